@@ -18,12 +18,12 @@ from sklearn.ensemble import ExtraTreesRegressor
 
 import catalode
 from benchmarks.harness import Figure, data_folder, folds_file
-from catalode.db.frozen import prepare
 from catalode.ml import Dataset, fit, parallel
-from catalode.ml.surface_screening import lowest_sites
+from catalode.ml.search.surfaces import lowest_sites
 from catalode.science.composition import fraction_matrix
 from catalode.science.surfaces.candidates import Candidates
 from catalode.science.surfaces.features import property_logarithms
+from catalode.snapshot.task import prepare
 
 MEASURES = {
     "random": ("MAE, random folds", "at most 0.072, aiming for 0.046"),

@@ -14,6 +14,7 @@ import polars as pl
 
 import catalode
 from benchmarks.harness import Figure, data_folder
+from tests.support.published_hydrides import against_published
 
 RECORDS = 2722
 
@@ -33,25 +34,6 @@ def invents(formula: str, composition: str) -> bool:
     blended = re.sub("CFMm|MmCF|Mm|MM|Lm|Ml", "LaCePrNd", formula)
     symbol = "[A-Z][a-z]?"
     return not set(re.findall(symbol, composition)) <= set(re.findall(symbol, blended))
-
-
-def against_published(store, folder: Path) -> pl.DataFrame:
-    """The differences in dS and ln P, for each published row with the export's dH."""
-    ours = store.sql(
-        "SELECT h.*, CAST(c.as_typed AS INTEGER) AS Item_No FROM hydrides h "
-        "JOIN source_cells c USING (source_id, source_row) WHERE c.header = 'Item_No'"
-    )
-    published = pl.read_csv(folder / "HYDPARK_ML_ready.csv", infer_schema_length=None)
-    return (
-        published.join(ours, "Item_No")
-        .filter(pl.col("Heat_of_Formation_kJperMolH2") == pl.col("enthalpy_kj_mol"))
-        .select(
-            entropy=(
-                pl.col("Entropy_of_Formation_kJperMolH2perK") - pl.col("entropy_j_mol_k")
-            ).abs(),
-            ln_p=(pl.col("LnEquilibrium_Pressure_25C") - pl.col("ln_p_25c")).abs(),
-        )
-    )
 
 
 def measure() -> list[Figure]:

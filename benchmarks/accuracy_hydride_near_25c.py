@@ -13,8 +13,8 @@ import numpy as np
 import catalode
 from benchmarks.harness import Figure, data_folder
 from catalode.ml.dataset import Dataset
-from catalode.ml.evaluation import fitter, validate
-from catalode.ml.splits import draw_folds
+from catalode.ml.evaluation.cross_validate import fitter, validate
+from catalode.ml.evaluation.folds import draw_folds
 
 FILES = {
     "the export": "Sandia_Hydride_Database_final.csv",

@@ -7,15 +7,15 @@ gap and haze. `simulated_signals.py` makes the signals, by other models than the
 
 import numpy as np
 
-from benchmarks import simulated_signals as simulated
 from benchmarks.harness import Figure, data_folder
-from catalode.ingest.instruments import measure as measure_file
+from catalode.instruments import measure as measure_file
 from catalode.science.instruments.afm import analyse_map
 from catalode.science.instruments.isotherms import analyse_isotherms
 from catalode.science.instruments.nox import analyse_trace
 from catalode.science.instruments.transient import analyse_decay
 from catalode.science.instruments.uvvis import analyse_spectrum
 from catalode.science.instruments.xrd import analyse_pattern
+from tests.support import simulated_signals as simulated
 
 
 def measure() -> list[Figure]:

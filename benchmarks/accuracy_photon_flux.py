@@ -11,7 +11,7 @@ from pathlib import Path
 import catalode
 from benchmarks.harness import Figure, data_folder
 from catalode.demo.photo_her import PUBLIC_FILES
-from catalode.ingest.readers import read
+from catalode.readers import read
 from catalode.science.light import active_flux
 
 FLUX = "photons/cm²/s"

@@ -22,8 +22,8 @@ import polars as pl
 
 import catalode
 from benchmarks.harness import Figure, data_folder
-from catalode.db.snapshot import Snapshot
 from catalode.science.composition import amount_matrix
+from catalode.snapshot.snapshot import Snapshot
 
 HERE = Path(__file__).parent
 SEEDS, BATCH, LIMIT = 20, 5, 200

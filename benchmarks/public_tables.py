@@ -5,8 +5,8 @@ from pathlib import Path
 
 import catalode
 from benchmarks.harness import Figure, data_folder, folds_file
-from catalode.db.snapshot import Snapshot
 from catalode.ml import Model
+from catalode.snapshot.snapshot import Snapshot
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 

@@ -20,7 +20,7 @@ from benchmarks.harness import Figure, data_folder
 from benchmarks.speed_tree_shap import cpu_seconds
 from catalode.ml import Dataset, fit
 from catalode.ml.explain.explainer import Explainer
-from catalode.ml.explain.sampling import representatives, shapley
+from catalode.ml.explain.sampled_shap import representatives, shapley
 from catalode.ml.fitted.forest import Forest
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 import polars as pl
 
 from benchmarks.harness import Figure, data_folder, seconds
-from catalode.ingest.readers import read
+from catalode.readers import read
 
 
 def measure() -> list[Figure]:

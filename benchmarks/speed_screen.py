@@ -19,7 +19,7 @@ import catalode
 from benchmarks.harness import Figure, data_folder, process
 from benchmarks.speed_magpie import matminer_magpie
 from catalode.ml.search.screening import screen
-from catalode.ml.search.space import Space
+from catalode.ml.search.space.definition import Space
 
 BOOSTING = {"n_estimators": 100, "max_depth": 4, "max_features": 0.2, "subsample": 0.8}
 A_SITE = ["Ti", "Zr", "Nb", "V", "Hf", "Y"]

@@ -17,7 +17,7 @@ import polars as pl
 import catalode
 from benchmarks.harness import Figure, data_folder, seconds
 from catalode.science.surfaces.features import site_features
-from tests.surfaces.plain_ase import plain_features, relaxed_structures
+from tests.support.plain_ase import plain_features, relaxed_structures
 
 
 def measure() -> list[Figure]:

@@ -8,8 +8,8 @@ from pathlib import Path
 import click
 
 from catalode.cli import cli
-from catalode.schema import overview
-from catalode.schema.bundle import built_in, built_in_names
+from catalode.schema import describe
+from catalode.schema.collection_folder import built_in, built_in_names
 from catalode.science.derivation import derivations
 
 DOCS = Path(__file__).parent
@@ -77,9 +77,9 @@ def commands(command: click.Command, parent: click.Context | None) -> Iterator[s
 def collection(name: str) -> Iterator[str]:
     definition = built_in(name).collection
     for title, listing in (
-        ("Fields", overview.fields),
-        ("Rules", overview.rules),
-        ("Tasks", overview.tasks),
+        ("Fields", describe.fields),
+        ("Rules", describe.rules),
+        ("Tasks", describe.tasks),
     ):
         header, rows = listing(definition)
         if rows:
@@ -87,7 +87,7 @@ def collection(name: str) -> Iterator[str]:
     for lookup in definition.lookups:
         described = built_in(lookup).collection
         yield f"## Lookup `{lookup}`\n\n{described.description}"
-        yield _table(*overview.fields(described))
+        yield _table(*describe.fields(described))
 
 
 def functions() -> Iterator[str]:

@@ -15,10 +15,10 @@ from pathlib import Path
 import polars as pl
 
 import catalode
-from catalode.api.fetching import data_folder
 from catalode.ml import Dataset, compare, cross_validate
-from catalode.ml.selection.choosing import select
-from catalode.tabulate import tabulate
+from catalode.ml.studies.features.select import select
+from catalode.remote.public_files import data_folder
+from catalode.util.tabulate import tabulate
 
 TREES = [
     "decision_tree",

@@ -17,16 +17,16 @@ import numpy as np
 import polars as pl
 
 import catalode
-from catalode.api.fetching import data_folder
 from catalode.ml import Dataset, cross_validate, fit
 from catalode.ml.explain.explainer import Explainer
 from catalode.ml.studies.clusters import METHODS, leave_clusters_out
 from catalode.ml.studies.errors import binned
 from catalode.ml.studies.learning import learning_curve
-from catalode.report.folder import write_folder
+from catalode.remote.public_files import data_folder
+from catalode.report.folders.write import write_folder
 from catalode.report.plots import explanation, studies
 from catalode.report.plots.style import panels
-from catalode.tabulate import tabulate
+from catalode.util.tabulate import tabulate
 
 FILES = {"DS0": "HYDPARK_ML_ready.csv", "DS1": "ML-HYDPARK_v0.0.5.csv"}
 MAGPIE = {"descriptors": ["magpie"]}

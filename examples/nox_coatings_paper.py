@@ -15,8 +15,8 @@ import polars as pl
 
 import catalode
 from catalode.demo.nox_coatings import SPACE, simulate
-from catalode.export import write_table
 from catalode.ml.search.summary import brief
+from catalode.util.table_export import write_table
 
 RECIPE = ["deposition_c", "bubbler_c", "time_min"]
 TASKS = ["nox_coatings", "nox_coatings_selectivity", "nox_coatings_vlt"]

@@ -17,16 +17,16 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF
 
 import catalode
-from catalode.api.fetching import data_folder
 from catalode.demo.photo_her import PUBLIC_FILES
 from catalode.ml import Dataset, cross_validate, fit
 from catalode.ml.explain.explainer import Explainer
 from catalode.ml.explain.response import response
-from catalode.ml.selection.choosing import select
-from catalode.report.folder import write_folder
+from catalode.ml.studies.features.select import select
+from catalode.remote.public_files import data_folder
+from catalode.report.folders.write import write_folder
 from catalode.report.plots.explanation import beeswarm
 from catalode.report.plots.response import responses
-from catalode.tabulate import tabulate
+from catalode.util.tabulate import tabulate
 
 FOREST = {"name": "random_forest", "parameters": {"n_estimators": 40}}
 CATALYST_AND_SOLUTION = ["cocatalyst_work_function_ev", "loading_wt_pct", "ati", "alcohol_vol_pct"]

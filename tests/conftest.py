@@ -7,6 +7,8 @@ from hypothesis import settings
 
 import catalode
 
+pytest_plugins = ["tests.support.lab", "tests.support.explained"]
+
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 

@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Any
 
 from catalode.db.database import Database
 from catalode.errors import CatalodeError
-from catalode.sandbox import single_query, sql_errors
+from catalode.util.sql_sandbox import single_query, sql_errors
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from catalode.db.changes import Change
-    from catalode.db.snapshot import Snapshot
+    from catalode.db.history.diff import Change
     from catalode.db.transaction import Transaction
     from catalode.ingest.summary import Summary
     from catalode.schema.collection import Collection
     from catalode.schema.mapping import Mapping
+    from catalode.snapshot.snapshot import Snapshot
 
 
 class StoreBase:
@@ -34,7 +34,7 @@ class StoreBase:
 
     def definition(self, name: str) -> Collection:
         """A collection's definition: the store's own, or else the built-in one."""
-        from catalode.ingest.installing import look_up
+        from catalode.ingest.install_collection import look_up
 
         return look_up(self.database, name)[0]
 
@@ -54,7 +54,7 @@ class StoreBase:
     ) -> Summary:
         """Take files, or polars or pandas frames, into a collection as one revision."""
         from catalode.ingest.pipeline import ingest
-        from catalode.ingest.reading import ReadOptions
+        from catalode.mapping.parsed_file import ReadOptions
 
         options = ReadOptions(mapping, sheet, header_row, decimal, units or {})
         flat = [each for it in sources for each in (it if isinstance(it, list) else [it])]
@@ -91,7 +91,7 @@ class StoreBase:
         folds: str | Path | None = None,
     ) -> Snapshot:
         """A task's training rows, frozen. With `folds`, exactly the source rows of that file."""
-        from catalode.db.snapshotting import take_snapshot
+        from catalode.db.tasks.take_snapshot import take_snapshot
 
         with self.database.read(as_of) as reader:
             snapshot = take_snapshot(reader, task, drop_outliers, folds)
@@ -103,7 +103,7 @@ class StoreBase:
         self, action: str, why: str | None, dry_run: bool, work: Callable[[Transaction], list[str]]
     ) -> Change:
         """Do `work`, which gives its notices, as one revision of a store that exists."""
-        from catalode.db.changes import change_of
+        from catalode.db.history.diff import change_of
 
         if why is not None and not why.strip():
             raise CatalodeError("Say why: the log keeps the reason for every change.")

@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from catalode.api.modelling import ModellingVerbs
-from catalode.progress import note
+from catalode.util.progress import note
 
 if TYPE_CHECKING:
-    from catalode.api.campaigns.state import Campaign
-    from catalode.api.campaigns.status import Status
-    from catalode.api.campaigns.suggesting import Suggestion
-    from catalode.db.snapshot import Snapshot
+    from catalode.campaign.state import Campaign
+    from catalode.campaign.status import Status
+    from catalode.campaign.suggest import Suggestion
     from catalode.ingest.summary import Summary
     from catalode.ml.recipe import ModelChoice
     from catalode.ml.search.replay import Replay
-    from catalode.ml.search.space import SpaceLike
+    from catalode.ml.search.space.definition import SpaceLike
+    from catalode.snapshot.snapshot import Snapshot
 
 
 class CampaigningVerbs(ModellingVerbs):
@@ -32,7 +32,7 @@ class CampaigningVerbs(ModellingVerbs):
         seed: int = 0,
     ) -> Campaign:
         """`others` are further tasks, whose targets the space's SQL may name."""
-        from catalode.api.campaigns.starting import start
+        from catalode.campaign.start import start
 
         return start(self.database, name, [task, *others], space, strategy, model, seed)
 
@@ -48,19 +48,19 @@ class CampaigningVerbs(ModellingVerbs):
         **options: Any,
     ) -> Suggestion:
         """Make the next round, and write its sheet. `space` replaces the campaign's from now on."""
-        from catalode.api.campaigns.suggesting import suggest
+        from catalode.campaign.suggest import suggest
 
         return suggest(self.database, name, out, size, repeats, reference, space, strategy, options)
 
     def campaign_record(self, name: str, source: Any, **options: Any) -> Summary:
         """Take back a round's sheet, whole or in part. `options` say how to read it."""
-        from catalode.api.campaigns.recording import record
-        from catalode.ingest.reading import ReadOptions
+        from catalode.campaign.record import record
+        from catalode.mapping.parsed_file import ReadOptions
 
         return record(self.database, name, source, ReadOptions(**options))
 
     def campaign_status(self, name: str) -> Status:
-        from catalode.api.campaigns.status import status
+        from catalode.campaign.status import status
 
         return status(self.database, name)
 
@@ -70,7 +70,7 @@ class CampaigningVerbs(ModellingVerbs):
 
     def campaign_export(self, name: str, out: str | Path, round: int | None = None) -> None:
         """Write a round's sheet, predictions and frozen models to a folder. Default: the latest."""
-        from catalode.api.campaigns.sheets import export
+        from catalode.campaign.sheets import export
 
         export(self.database, name, round, Path(out))
 

@@ -9,21 +9,21 @@ from catalode.api.base import StoreBase
 from catalode.errors import CatalodeError
 
 if TYPE_CHECKING:
-    from catalode.db.changes import Change
+    from catalode.db.history.diff import Change
     from catalode.db.transaction import Transaction
 
 
 class CuratingVerbs(StoreBase):
     def curate(self, statement: str, why: str, dry_run: bool = False) -> Change:
         """Run an UPDATE or DELETE, validated like an ingest."""
-        from catalode.ingest.curating import curate
+        from catalode.curate.statement import curate
 
         return self._change("curate", why, dry_run, lambda tx: curate(tx, statement))
 
     def revert(self, revision: int, why: str | None = None, dry_run: bool = False) -> Change:
         """Undo a revision by a new one."""
-        from catalode.db.reverting import revert
-        from catalode.ingest.retrying import adopt_orphans
+        from catalode.db.history.revert import revert
+        from catalode.ingest.orphans import adopt_orphans
 
         def work(tx: Transaction) -> list[str]:
             revert(tx, revision)
@@ -33,7 +33,7 @@ class CuratingVerbs(StoreBase):
 
     def retract(self, paper: str, why: str, dry_run: bool = False) -> Change:
         """Remove a paper's records from every collection, by its DOI or its exact reference."""
-        from catalode.ingest.curating import retract
+        from catalode.curate.statement import retract
 
         return self._change("retract", why, dry_run, lambda tx: retract(tx, paper))
 
@@ -41,13 +41,13 @@ class CuratingVerbs(StoreBase):
         self, collection: str | None = None, why: str | None = None, dry_run: bool = False
     ) -> Change:
         """Try the rows in quarantine again, after a rule has changed or a finding was waived."""
-        from catalode.ingest.retrying import retry
+        from catalode.curate.retry import retry
 
         return self._change("retry", why, dry_run, lambda tx: retry(tx, collection))
 
     def repair(self, file: str | Path, why: str | None = None, dry_run: bool = False) -> Change:
         """Take back a workbook from `export_for_repair`."""
-        from catalode.ingest.repairing import repair
+        from catalode.curate.repair_import import repair
 
         return self._change("repair", why, dry_run, lambda tx: repair(tx, file))
 
@@ -55,7 +55,7 @@ class CuratingVerbs(StoreBase):
         self, *finding_ids: int, why: str, cause: str | None = None, collection: str | None = None
     ) -> Change:
         """Accept findings as they are: those with these ids, or all of one cause."""
-        from catalode.db.waiving import waive
+        from catalode.curate.waive import waive
 
         ids = list(finding_ids)
         return self._change("waive", why, False, lambda tx: waive(tx, why, ids, cause, collection))
@@ -72,8 +72,8 @@ class CuratingVerbs(StoreBase):
 
         Values are in their fields' units, or text such as "3.2 ± 0.1 eV".
         """
-        from catalode.db.inspection import find_record
-        from catalode.ingest.curating import attach
+        from catalode.curate.statement import attach
+        from catalode.db.history.provenance import find_record
 
         try:
             raw = file if isinstance(file, tuple) else (Path(file).name, Path(file).read_bytes())

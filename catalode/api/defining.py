@@ -11,10 +11,10 @@ from catalode.errors import CatalodeError, unknown
 if TYPE_CHECKING:
     import polars as pl
 
-    from catalode.db.changes import Change
-    from catalode.db.lineage import Lineage
-    from catalode.schema.bundle import Bundle
+    from catalode.db.history.diff import Change
+    from catalode.db.tasks.lineage import Lineage
     from catalode.schema.collection import Collection
+    from catalode.schema.collection_folder import Bundle
 
 
 class DefiningVerbs(StoreBase):
@@ -31,7 +31,7 @@ class DefiningVerbs(StoreBase):
         why: str | None = None,
     ) -> Collection:
         """Add a definition, its TOML file or its folder. `mappings` and `views` are texts."""
-        from catalode.ingest.installing import install
+        from catalode.ingest.install_collection import install
 
         bundle = _bundle(definition, mappings, views)
         name = bundle.collection.name
@@ -50,16 +50,16 @@ class DefiningVerbs(StoreBase):
         self, definition: Collection | Bundle | str | Path, why: str, dry_run: bool = False
     ) -> Change:
         """Change a definition. New fields are filled from the kept sources, and no record goes."""
-        from catalode.ingest.updating import update_collection
+        from catalode.curate.update_definition import update_collection
 
         bundle = _bundle(definition)
         return self._change("define", why, dry_run, lambda tx: update_collection(tx, bundle))
 
     def export_collection(self, name: str, out: str | Path) -> None:
         """Write a collection's definition, views and mappings into a folder, to edit or pass on."""
-        from catalode.db.definitions import stored_bundle
-        from catalode.outputs import output_folder
-        from catalode.schema.bundle import built_in
+        from catalode.db.definitions.define import stored_bundle
+        from catalode.schema.collection_folder import built_in
+        from catalode.util.safe_write import output_folder
 
         self.definition(name)
         if self.database.exists and name in self.collections():
@@ -72,14 +72,14 @@ class DefiningVerbs(StoreBase):
 
     def add_view(self, name: str, sql: str, why: str | None = None, replace: bool = False) -> None:
         """Store a SELECT as a view. A comment on its first lines is its description."""
-        from catalode.db.definitions import define_view
+        from catalode.db.definitions.define import define_view
 
         self.database.require()
         with self.database.write("define", why) as tx:
             define_view(tx, name, sql, replace)
 
     def drop_view(self, name: str, why: str | None = None) -> None:
-        from catalode.db.definitions import define_view
+        from catalode.db.definitions.define import define_view
 
         self.database.require()
         with self.database.write("define", why) as tx:
@@ -87,7 +87,7 @@ class DefiningVerbs(StoreBase):
 
     def views(self, as_of: int | None = None) -> pl.DataFrame:
         """Every view, each after those that it reads."""
-        from catalode.db.views import list_views
+        from catalode.db.definitions.views import list_views
 
         with self.database.read(as_of) as reader:
             return list_views(reader)
@@ -108,7 +108,7 @@ class DefiningVerbs(StoreBase):
         **settings: Any,
     ) -> None:
         """Add a task. `settings` are those of a `[tasks.NAME]` table: target, features, group..."""
-        from catalode.db.definitions import define_task
+        from catalode.db.definitions.define import define_task
 
         self.database.require()
         with self.database.write("define", why) as tx:
@@ -116,7 +116,7 @@ class DefiningVerbs(StoreBase):
 
     def lineage(self, column: str, as_of: int | None = None) -> Lineage:
         """What `VIEW.COLUMN` is computed from, down to the fields that sources give."""
-        from catalode.db.lineage import Tracer
+        from catalode.db.tasks.lineage import Tracer
 
         view, dot, name = column.lower().partition(".")
         if not dot:
@@ -132,7 +132,7 @@ def _bundle(
 ) -> Bundle:
     from dataclasses import replace
 
-    from catalode.schema.bundle import Bundle
+    from catalode.schema.collection_folder import Bundle
 
     if isinstance(definition, str | Path):
         bundle = Bundle.read(definition)

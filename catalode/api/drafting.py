@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from catalode.api.defining import DefiningVerbs
-from catalode.sandbox import quote
+from catalode.util.sql_sandbox import quote
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from catalode.ingest.draft import Draft
+    from catalode.mapping.draft import Draft
 
 
 class DraftingVerbs(DefiningVerbs):
@@ -32,9 +32,9 @@ class DraftingVerbs(DefiningVerbs):
 
         `target` and `group` name columns. `out` is a folder that gets the draft, for editing.
         """
-        from catalode.ingest.draft import draft_collection
-        from catalode.ingest.readers import read
-        from catalode.outputs import check_output_folder, output_folder
+        from catalode.mapping.draft import draft_collection
+        from catalode.readers import read
+        from catalode.util.safe_write import check_output_folder, output_folder
 
         if out is not None:
             check_output_folder(out)
@@ -52,7 +52,7 @@ class DraftingVerbs(DefiningVerbs):
         """The store's collections with their record counts, then the built-in ones it lacks."""
         import polars as pl
 
-        from catalode.schema.bundle import built_in, built_in_names
+        from catalode.schema.collection_folder import built_in, built_in_names
 
         held, counts = {}, {}
         if self.database.exists:
@@ -75,6 +75,6 @@ class DraftingVerbs(DefiningVerbs):
 
     def template(self, collection: str, out: str | Path, rows: pl.DataFrame | None = None) -> None:
         """Write an xlsx entry sheet that ingests as it is. `rows` are filled in beforehand."""
-        from catalode.ingest.template import write_template
+        from catalode.mapping.entry_sheet import write_template
 
         write_template(self.definition(collection), out, rows)

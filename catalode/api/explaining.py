@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from catalode.api.modelling import open_model
 from catalode.api.studying import StudyingVerbs
-from catalode.outputs import check_output_folder
+from catalode.util.safe_write import check_output_folder
 
 if TYPE_CHECKING:
     from catalode.ml.explain.explanation import Explanation
@@ -33,9 +32,10 @@ class ExplainingVerbs(StudyingVerbs):
         the most important, and at the `waterfalls`: row numbers of the file, or else record ids.
         `options` are `ingest`'s. No store is needed.
         """
-        from catalode.ml.explain.cases import Cases
         from catalode.ml.explain.explainer import Explainer
+        from catalode.ml.explain.rows import Cases
         from catalode.ml.explain.terms import find
+        from catalode.ml.model import open_model
 
         if out is not None:
             check_output_folder(out)
@@ -48,8 +48,8 @@ class ExplainingVerbs(StudyingVerbs):
             cases = Cases.of_source(opened, source, waterfalls, **options)
         explanation = explainer.explain(cases.features).labelled(cases.labels)
         if out is not None:
-            from catalode.report.explanation_folder import contents
-            from catalode.report.folder import write_folder
+            from catalode.report.folders.explanation import contents
+            from catalode.report.folders.write import write_folder
 
             drawn = cases.waterfalls(explanation.prediction)
             parts = contents(explainer, explanation, cases.features, focus, drawn)

@@ -6,18 +6,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from catalode.api.base import StoreBase
-from catalode.sandbox import quote
+from catalode.util.sql_sandbox import quote
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from catalode.db.inspection import Record
+    from catalode.db.history.provenance import Record
 
 
 class InspectingVerbs(StoreBase):
     def show(self, record: int | str, as_of: int | None = None) -> Record:
         """A record, by id or key: each value with its source cell, its findings and history."""
-        from catalode.db.inspection import show
+        from catalode.db.history.provenance import show
 
         with self.database.read(as_of) as reader:
             return show(reader, record)
@@ -44,8 +44,8 @@ class InspectingVerbs(StoreBase):
 
     def extract(self, source: int | str, out: str | Path) -> None:
         """Write out a kept source file, byte for byte."""
-        from catalode.ingest.keeping import find_source
-        from catalode.outputs import output_file
+        from catalode.ingest.sources import find_source
+        from catalode.util.safe_write import output_file
 
         with self.database.read() as reader, output_file(out) as draft:
             sql = "SELECT sha256 FROM sources WHERE source_id = ?"
@@ -56,7 +56,7 @@ class InspectingVerbs(StoreBase):
 
     def diff(self, start: int, end: int) -> pl.DataFrame:
         """What turns one revision into another. Revision 0 is the empty store."""
-        from catalode.db.changes import diff
+        from catalode.db.history.diff import diff
 
         with self.database.read() as reader:
             for revision in (start, end):
@@ -73,14 +73,14 @@ class InspectingVerbs(StoreBase):
 
     def export_for_repair(self, findings: pl.DataFrame, out: str | Path) -> int:
         """Write the source rows behind `findings` or `quarantine` as a workbook for `repair`."""
-        from catalode.ingest.repair_book import export_for_repair
+        from catalode.curate.repair_export import export_for_repair
 
         with self.database.read() as reader:
             return export_for_repair(reader, findings, out)
 
     def export(self, name: str, out: str | Path, as_of: int | None = None) -> int:
         """Write a collection or a view as CSV, TSV, xlsx, Parquet or JSON. Gives the row count."""
-        from catalode.export import write_table
+        from catalode.util.table_export import write_table
 
         rows = self.sql(f"FROM {quote(name)}", as_of=as_of)
         write_table(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from catalode.api.base import StoreBase
 from catalode.errors import CatalodeError
-from catalode.progress import note
+from catalode.util.progress import note
 
 if TYPE_CHECKING:
     import polars as pl
@@ -35,7 +35,7 @@ class LightVerbs(StoreBase):
         Bare numbers are in mW/cm², eV, µmol/h and cm². The store's measured lamps count, and
         there need be no store. With a `spectrum` file, `lamp` names only the filters behind it.
         """
-        from catalode.ingest.light import LampFile, read_band_gap, read_intensity, read_quantity
+        from catalode.instruments.lamp import LampFile, read_band_gap, read_intensity, read_quantity
         from catalode.science.light import active_flux, efficiencies
 
         if spectrum is not None:
@@ -91,7 +91,7 @@ class LightVerbs(StoreBase):
         self, name: str, file: str | Path, column: str | None = None, sheet: str | None = None
     ) -> Spectrum:
         """Store a measured spectrum in place of any of that name, and recompute its records."""
-        from catalode.ingest.light import LampFile
+        from catalode.instruments.lamp import LampFile
 
         measured = LampFile.read(file, column, sheet)
         with self.database.write("lamp") as tx:

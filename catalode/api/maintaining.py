@@ -19,16 +19,16 @@ class MaintainingVerbs(StoreBase):
 
     def check(self) -> list[str]:
         """What is wrong with the store: its files, history, views or values. Empty if nothing."""
-        from catalode.db.integrity import faults, stale_values
-        from catalode.sandbox import sql_errors
+        from catalode.db.check import faults, stale_values
+        from catalode.util.sql_sandbox import sql_errors
 
         with self.database.read() as reader, sql_errors(f"{self.path} is damaged"):
             return [*faults(reader), *stale_values(reader)]
 
     def audit(self, collection: str, out: str | Path) -> Audit:
         """Judge a collection as a whole, and write Great Expectations' HTML docs into `out`."""
-        from catalode.db.records import stored
-        from catalode.outputs import output_folder
+        from catalode.db.edits import stored
+        from catalode.util.safe_write import output_folder
         from catalode.validation.audit import audit
         from catalode.validation.derive import as_given
 

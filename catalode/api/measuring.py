@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 from catalode.api.curating import CuratingVerbs
 from catalode.api.modelling import ModellingVerbs
 from catalode.errors import CatalodeError, unknown
-from catalode.progress import note
+from catalode.util.progress import note
 
 if TYPE_CHECKING:
-    from catalode.db.snapshot import Snapshot
     from catalode.ml.two_stage.learners import Grids
     from catalode.ml.two_stage.nested import Comparison
     from catalode.science.instruments.measurement import Measurement
+    from catalode.snapshot.snapshot import Snapshot
 
 
 class MeasuringVerbs(ModellingVerbs, CuratingVerbs):
@@ -32,7 +32,7 @@ class MeasuringVerbs(ModellingVerbs, CuratingVerbs):
         **settings: Any,
     ) -> Measurement:
         """Analyse an instrument's export. The store is touched only to attach to `record`."""
-        from catalode.ingest.instruments import measure
+        from catalode.instruments import measure
 
         result = measure(kind, files, **settings)
         if plot is not None:
@@ -52,7 +52,7 @@ class MeasuringVerbs(ModellingVerbs, CuratingVerbs):
         only: Sequence[str],
         why: str | None,
     ) -> None:
-        from catalode.db.inspection import find_record
+        from catalode.db.history.provenance import find_record
 
         with self.database.read() as reader:
             collection, _ = find_record(reader, record)
@@ -96,12 +96,12 @@ class MeasuringVerbs(ModellingVerbs, CuratingVerbs):
 
         `recipes`, a file or a frame, are predicted into the folder `out`.
         """
-        from catalode.ingest.new_rows import read_new_rows
+        from catalode.mapping.prediction_rows import read_new_rows
+        from catalode.ml.two_stage.columns import StageColumns
         from catalode.ml.two_stage.learners import GRIDS
         from catalode.ml.two_stage.nested import compare_strategies
-        from catalode.ml.two_stage.study import Study
-        from catalode.outputs import check_output_folder
-        from catalode.sandbox import quote
+        from catalode.util.safe_write import check_output_folder
+        from catalode.util.sql_sandbox import quote
 
         if out is not None:
             check_output_folder(out)
@@ -114,19 +114,19 @@ class MeasuringVerbs(ModellingVerbs, CuratingVerbs):
         new = None if recipes is None else read_new_rows(snapshot.task, recipes)
         grids = grids or GRIDS
         grids = {name: grids.get(name, {}) for name in learners or grids}
-        study = Study.of(snapshot, records, targets)
+        study = StageColumns.of(snapshot, records, targets)
         comparison = compare_strategies(
             study, strategies=strategies, folds=folds, grids=grids, seed=seed
         )
         if out is not None:
-            from catalode.report.two_stage import write_comparison
+            from catalode.report.folders.two_stage import write_comparison
 
             write_comparison(comparison, out, new)
         return comparison
 
 
 def _as_one_file(files: list[Path]) -> Path | tuple[str, bytes]:
-    from catalode.ingest.readers.archives import pack
+    from catalode.readers.archives import pack
 
     if len(files) == 1:
         return files[0]

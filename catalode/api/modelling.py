@@ -9,25 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 from catalode.api.base import StoreBase
 from catalode.errors import CatalodeError
-from catalode.outputs import check_output_file, check_output_folder
-from catalode.progress import note
+from catalode.util.progress import note
+from catalode.util.safe_write import check_output_file, check_output_folder
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from catalode.db.snapshot import Snapshot
     from catalode.ml.model import Model
     from catalode.ml.recipe import ModelChoice
-
-
-def open_model(model: Model | str | Path) -> Model:
-    """The model, or the one in that folder, with its caveats told to the user."""
-    from catalode.ml.model import Model
-
-    opened = model if isinstance(model, Model) else Model.load(model)
-    for caveat in opened.caveats:
-        note(f"Warning: {caveat}")
-    return opened
+    from catalode.snapshot.snapshot import Snapshot
 
 
 class ModellingVerbs(StoreBase):
@@ -46,7 +36,8 @@ class ModellingVerbs(StoreBase):
         folds: str | Path | None = None,
     ) -> Model:
         """Train on a task or a snapshot, as `catalode.ml.train` does, and write it to `out`."""
-        from catalode.ml.training import train
+        from catalode.ml.model import open_model
+        from catalode.ml.training.train import train
 
         if out is not None:
             check_output_folder(out)
@@ -69,7 +60,7 @@ class ModellingVerbs(StoreBase):
         folds: str | Path | None = None,
     ) -> pl.DataFrame:
         """Rank models on the same folds: `grouped`, `random`, `leave-one-out` or a column's."""
-        from catalode.ml.comparison import compare
+        from catalode.ml.evaluation.compare import compare
 
         snapshot = self.training_rows(task, drop_outliers, as_of, folds)
         if snapshot.simulated:
@@ -80,7 +71,8 @@ class ModellingVerbs(StoreBase):
         self, model: Model | str | Path, source: Any, out: str | Path | None = None, **options: Any
     ) -> pl.DataFrame:
         """Predict each row of a file or a frame. `options` are `ingest`'s. No store is needed."""
-        from catalode.export import check_table_suffix, write_table
+        from catalode.ml.model import open_model
+        from catalode.util.table_export import check_table_suffix, write_table
 
         if out is not None:
             check_table_suffix(out)
@@ -103,7 +95,7 @@ class ModellingVerbs(StoreBase):
         folds: str | Path | None = None,
     ) -> Snapshot:
         """The snapshot of a task of this store, or the one in a snapshot's or a model's folder."""
-        from catalode.db.snapshot import Snapshot
+        from catalode.snapshot.snapshot import Snapshot
 
         if not isinstance(task, Snapshot):
             if self._names_a_task(task):

@@ -10,7 +10,7 @@ from catalode.api.campaigning import CampaigningVerbs
 from catalode.api.defining import DefiningVerbs
 from catalode.api.inspecting import InspectingVerbs
 from catalode.errors import CatalodeError, unknown
-from catalode.outputs import check_output_file
+from catalode.util.safe_write import check_output_file
 
 if TYPE_CHECKING:
     from catalode.ml.model import Model
@@ -25,8 +25,8 @@ class ReportingVerbs(CampaigningVerbs, InspectingVerbs, DefiningVerbs):
         after its model, a file that `screen` wrote or a space to screen. The default is every
         collection that has records, and every campaign.
         """
-        from catalode.progress import track
         from catalode.report.page.blocks import write_page
+        from catalode.util.progress import track
 
         check_output_file(out)
         subjects = subjects or self._everything()

@@ -7,14 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from catalode.api.base import StoreBase
-from catalode.api.modelling import open_model
 
 if TYPE_CHECKING:
     import polars as pl
 
     from catalode.ml.model import Model
     from catalode.ml.search.screening import Screen
-    from catalode.ml.search.space import SpaceLike
+    from catalode.ml.search.space.definition import SpaceLike
 
 
 class SearchingVerbs(StoreBase):
@@ -27,8 +26,9 @@ class SearchingVerbs(StoreBase):
         **options: Any,
     ) -> Screen:
         """Rank a space's candidates. `options` are the command's. No store is needed."""
+        from catalode.ml.model import open_model
         from catalode.ml.search.screening import screen
-        from catalode.ml.search.space import Space
+        from catalode.ml.search.space.definition import Space
 
         space = Space.load(space)
         return screen(open_model(model), space, out, [open_model(it) for it in others], **options)
@@ -37,9 +37,9 @@ class SearchingVerbs(StoreBase):
         self, space: SpaceLike, size: int, out: str | Path | None = None, seed: int = 0
     ) -> pl.DataFrame:
         """A Latin hypercube of `size` experiments. Neither a model nor a store is needed."""
-        from catalode.export import write_table
-        from catalode.ml.search.design import design
-        from catalode.ml.search.space import Space
+        from catalode.ml.search.space.definition import Space
+        from catalode.ml.search.strategies.design import design
+        from catalode.util.table_export import write_table
 
         experiments = design(Space.load(space), size, seed)
         if out is not None:

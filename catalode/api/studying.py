@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING, Any
 
 from catalode.api.modelling import ModellingVerbs
 from catalode.errors import unknown
-from catalode.outputs import check_output_folder
-from catalode.progress import note
+from catalode.util.progress import note
+from catalode.util.safe_write import check_output_folder
 
 if TYPE_CHECKING:
-    from catalode.db.snapshot import Snapshot
     from catalode.ml.recipe import ModelChoice
     from catalode.ml.studies.study import Study
+    from catalode.snapshot.snapshot import Snapshot
 
 _OF_FEATURES = {
-    "rank": "selection.choosing.rank",
-    "select": "selection.choosing.select",
-    "ablate": "selection.choosing.ablate",
-    "reduce": "selection.reduction.reduce",
+    "rank": "studies.features.select.rank",
+    "select": "studies.features.select.select",
+    "ablate": "studies.features.select.ablate",
+    "reduce": "studies.features.reduction.reduce",
 }
 _OF_MODELS = {
     "learning": "studies.learning.learning_curve",
@@ -58,9 +58,9 @@ class StudyingVerbs(ModellingVerbs):
         folds: str | Path | None = None,
         **settings: Any,
     ) -> Study:
-        from catalode.db.snapshot import Snapshot
         from catalode.ml.dataset import Dataset
         from catalode.ml.model import Model
+        from catalode.snapshot.snapshot import Snapshot
 
         if kind not in known:
             raise unknown("study", kind, known)
@@ -80,8 +80,8 @@ class StudyingVerbs(ModellingVerbs):
         module, _, function = f"catalode.ml.{known[kind]}".rpartition(".")
         study = getattr(importlib.import_module(module), function)(snapshot, model, **settings)
         if out is not None:
-            from catalode.report.folder import write_folder
-            from catalode.report.study_folder import contents
+            from catalode.report.folders.study import contents
+            from catalode.report.folders.write import write_folder
 
             write_folder(out, contents(study), caveats)
         return study

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from catalode.api.base import StoreBase
 from catalode.errors import CatalodeError
-from catalode.outputs import check_output_file, check_output_folder
-from catalode.progress import note
+from catalode.util.progress import note
+from catalode.util.safe_write import check_output_file, check_output_folder
 
 if TYPE_CHECKING:
     import polars as pl
@@ -39,9 +39,9 @@ class SurfaceVerbs(StoreBase):
         `query` takes publication, adsorbate, surface, facet, functional and geometry. A second call
         goes on from the pages in `out`. A dry run only says how many requests it would take.
         """
-        from catalode.ingest.cathub.allowance import Allowance
-        from catalode.ingest.cathub.client import Client
-        from catalode.ingest.cathub.pull import Pull, Query
+        from catalode.remote.cathub.client import Client
+        from catalode.remote.cathub.pull import Pull, Query
+        from catalode.remote.cathub.rate_limit import Allowance
 
         pull = Pull(Client(url, Allowance(per_minute)), Query(**query), out)
         plan = pull.plan()
@@ -65,7 +65,7 @@ class SurfaceVerbs(StoreBase):
 
         `export` is a folder to fill with their idealised structures. No store is needed.
         """
-        from catalode.export import write_table
+        from catalode.util.table_export import write_table
 
         _check_outputs(out, export)
         candidates = _candidates(surfaces, facets, ())
@@ -73,7 +73,7 @@ class SurfaceVerbs(StoreBase):
         if out is not None:
             write_table(table, out)
         if export is not None:
-            from catalode.report.structure_files import write_inputs
+            from catalode.report.folders.structures import write_inputs
 
             write_inputs(candidates, range(table.height), Path(export), format)
         return table
@@ -98,10 +98,10 @@ class SurfaceVerbs(StoreBase):
         With no `surfaces`, they are the metals and binary alloys of `elements`, or of the model's
         own. `export` gets DFT inputs for the most stable `sites` of the `top` surfaces.
         """
-        from catalode.api.modelling import open_model
-        from catalode.export import write_table
-        from catalode.ml.surface_screening import check_model, rank_surfaces, trained_metals
+        from catalode.ml.model import open_model
+        from catalode.ml.search.surfaces import check_model, rank_surfaces, trained_metals
         from catalode.science.surfaces.alloys import binaries
+        from catalode.util.table_export import write_table
 
         _check_outputs(out, export)
         if plot is not None:
@@ -115,7 +115,7 @@ class SurfaceVerbs(StoreBase):
         if out is not None:
             write_table(ranking.surfaces, out)
         if export is not None:
-            from catalode.report.structure_files import write_inputs
+            from catalode.report.folders.structures import write_inputs
 
             write_inputs(candidates, ranking.most_stable(top, sites), Path(export), format)
         if plot is not None:
@@ -129,7 +129,7 @@ class SurfaceVerbs(StoreBase):
         self, out: Place, query: str | None = None, format: str = "poscar"
     ) -> int:
         """Write the structures of a query's `structure_id` column, and count them."""
-        from catalode.report.structure_files import write_stored
+        from catalode.report.folders.structures import write_stored
 
         rows = self.sql(query or _STORED)
         if "structure_id" not in rows:
@@ -148,7 +148,7 @@ class SurfaceVerbs(StoreBase):
 
 
 def _check_outputs(table: Place | None, folder: Place | None) -> None:
-    from catalode.export import check_table_suffix
+    from catalode.util.table_export import check_table_suffix
 
     if table is not None:
         check_table_suffix(table)
@@ -160,7 +160,7 @@ def _check_outputs(table: Place | None, folder: Place | None) -> None:
 def _candidates(
     surfaces: Sequence[Any], facets: Sequence[str], exclude: Sequence[str]
 ) -> Candidates:
-    from catalode.ingest.readers.structure_files import read_structure
+    from catalode.readers.structures.ase_files import read_structure
     from catalode.science.surfaces.candidates import Candidates
 
     candidates = Candidates([str(facet) for facet in facets], exclude)

@@ -15,7 +15,7 @@ _SHOWN_ROWS = 1000
 
 
 def print_json(content: Any) -> None:
-    from catalode.export import dump_json
+    from catalode.util.table_export import dump_json
 
     dump_json(content, sys.stdout)
 
@@ -36,11 +36,11 @@ def print_rows(header: Sequence[str], rows: Sequence[Sequence[Any]], style: str 
     if style == "json":
         print_json([dict(zip(header, row, strict=True)) for row in rows])
     elif style == "csv":
-        from catalode.export import dump_csv
+        from catalode.util.table_export import dump_csv
 
         dump_csv(header, rows, sys.stdout)
     else:
-        from catalode.tabulate import tabulate
+        from catalode.util.tabulate import tabulate
 
         shown = rows[:_SHOWN_ROWS] if sys.stdout.isatty() else rows
         click.echo(tabulate(header, shown))

@@ -41,7 +41,7 @@ seed_option = click.option("--seed", default=0, help="One seed gives one result.
 def _plot_file(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
     """Refuse a name that cannot be written before the work, and not after it."""
     if path:
-        from catalode.outputs import check_plot_file
+        from catalode.util.safe_write import check_plot_file
 
         check_plot_file(path)
     return path

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 
 import duckdb
 
-from catalode.db import layout
+from catalode.db import tables
 from catalode.db.locking import attached
 from catalode.db.migrations import copy_store, migrate, stored_format
-from catalode.db.reader import Reader
+from catalode.db.reader import ReadSession
 from catalode.errors import CatalodeError
-from catalode.sandbox import Connection, connect, define_macros, seal
+from catalode.util.sql_sandbox import Connection, connect, define_macros, seal
 
 if TYPE_CHECKING:
     from catalode.db.transaction import Transaction
@@ -38,13 +38,13 @@ class Database:
             )
 
     @contextmanager
-    def read(self, as_of: int | None = None) -> Iterator[Reader]:
+    def read(self, as_of: int | None = None) -> Iterator[ReadSession]:
         """The store as it is, or as it was when revision `as_of` had been made."""
         self.require()
         with attached(self.path, "READ_ONLY") as connection:
-            if stored_format(connection, self.path) == layout.FORMAT:
+            if stored_format(connection, self.path) == tables.FORMAT:
                 seal(connection)
-                reader = Reader(connection)
+                reader = ReadSession(connection)
                 if as_of is not None:
                     reader.go_back_to(as_of)
                 yield reader
@@ -85,7 +85,7 @@ class Database:
             ) from None
 
     def backup(self, target: Path) -> None:
-        from catalode.outputs import output_file
+        from catalode.util.safe_write import output_file
 
         self.require()
         if target.resolve() == self.path.resolve():
@@ -112,7 +112,7 @@ class Database:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".catalode", dir=self.path.parent) as folder:
             draft = Path(folder, "new.duckdb")
-            with attached(draft, f"STORAGE_VERSION '{layout.STORAGE_VERSION}'") as connection:
+            with attached(draft, f"STORAGE_VERSION '{tables.STORAGE_VERSION}'") as connection:
                 _furnish(connection)
                 connection.execute("CHECKPOINT")
             with suppress(OSError):
@@ -123,6 +123,6 @@ class Database:
 
 def _furnish(connection: Connection) -> None:
     connection.begin()
-    connection.execute(layout.creation_script())
+    connection.execute(tables.creation_script())
     define_macros(connection)
     connection.commit()

@@ -12,8 +12,8 @@ from pathlib import Path
 import duckdb
 
 from catalode.errors import CatalodeError
-from catalode.progress import note
-from catalode.sandbox import Connection, connect, literal
+from catalode.util.progress import note
+from catalode.util.sql_sandbox import Connection, connect, literal
 
 DEFAULT_WAIT_SECONDS = 120
 _HELD = re.compile("Could not set lock|used by another process|file handle conflict")

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import duckdb
 
-from catalode.db import layout
+from catalode.db import tables
 from catalode.errors import CatalodeError
-from catalode.progress import note
-from catalode.sandbox import Connection, literal
+from catalode.util.progress import note
+from catalode.util.sql_sandbox import Connection, literal
 
 STEPS: dict[int, Callable[[Connection], None]] = {}
 """For each old format, the step to the next one."""
@@ -24,9 +24,9 @@ def stored_format(connection: Connection, path: Path) -> int:
         raise CatalodeError(
             f"{path} is a DuckDB file, but not a Catalode store. Name another with --db."
         ) from None
-    if int(found) > layout.FORMAT:
+    if int(found) > tables.FORMAT:
         raise CatalodeError(
-            f"{path} has format {found}, and this Catalode reads up to {layout.FORMAT}. "
+            f"{path} has format {found}, and this Catalode reads up to {tables.FORMAT}. "
             "The file is untouched. Upgrade Catalode."
         )
     return int(found)
@@ -34,7 +34,7 @@ def stored_format(connection: Connection, path: Path) -> int:
 
 def migrate(connection: Connection, path: Path) -> None:
     start = stored_format(connection, path)
-    if start == layout.FORMAT:
+    if start == tables.FORMAT:
         return
     backup = path.with_name(f"{path.stem}.format{start}{path.suffix}")
     draft = backup.with_suffix(".draft")
@@ -42,8 +42,8 @@ def migrate(connection: Connection, path: Path) -> None:
         leftover.unlink(missing_ok=True)
     copy_store(connection, draft)
     draft.replace(backup)
-    note(f"Upgrading {path} from format {start} to {layout.FORMAT}. The old one is {backup}.")
-    for version in range(start, layout.FORMAT):
+    note(f"Upgrading {path} from format {start} to {tables.FORMAT}. The old one is {backup}.")
+    for version in range(start, tables.FORMAT):
         connection.begin()
         STEPS[version](connection)
         connection.execute("UPDATE _store.meta SET value = ? WHERE key = 'format'", [version + 1])
@@ -53,6 +53,6 @@ def migrate(connection: Connection, path: Path) -> None:
 def copy_store(connection: Connection, target: Path) -> None:
     connection.execute(
         f"ATTACH {literal(str(target))} AS _copy "
-        f"(TYPE duckdb, STORAGE_VERSION '{layout.STORAGE_VERSION}'); "
+        f"(TYPE duckdb, STORAGE_VERSION '{tables.STORAGE_VERSION}'); "
         "COPY FROM DATABASE _file TO _copy; CHECKPOINT _copy; DETACH _copy"
     )

@@ -6,9 +6,9 @@ import json
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from catalode.db import layout
+from catalode.db import tables
 from catalode.errors import CatalodeError, unknown
-from catalode.sandbox import Connection, as_frame, define_macros, quote, showing
+from catalode.util.sql_sandbox import Connection, as_frame, define_macros, quote, showing
 
 if TYPE_CHECKING:
     import polars as pl
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from catalode.schema.mapping import Mapping
 
 
-class Reader:
+class ReadSession:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
 
@@ -46,15 +46,15 @@ class Reader:
     def go_back_to(self, revision: int) -> None:
         """Stand in-memory twins, which end at `revision`, before every table and view."""
         self.check_revision(revision)
-        tables = self.rows(
+        stored = self.rows(
             "SELECT table_name FROM duckdb_tables() WHERE database_name = '_file' "
             "AND schema_name = '_store'"
         )
         self.connection.execute("USE memory; CREATE SCHEMA _store")
         define_macros(self.connection)
-        for (table,) in tables:
+        for (table,) in stored:
             columns, condition = "*", f"revision <= {revision}" if table == "revisions" else "true"
-            if table not in layout.PERMANENT:
+            if table not in tables.PERMANENT:
                 columns = f"* REPLACE (CASE WHEN rev_to <= {revision} THEN rev_to END AS rev_to)"
                 condition = f"rev_from <= {revision}"
             self.connection.execute(
@@ -103,7 +103,7 @@ class Reader:
     def lookup(self, name: str) -> pl.DataFrame:
         return self.frame(
             f"SELECT {', '.join(map(quote, self.collection(name).columns))} "
-            f"FROM _store.{layout.records_table(name)} WHERE rev_to IS NULL ORDER BY record_id"
+            f"FROM _store.{tables.records_table(name)} WHERE rev_to IS NULL ORDER BY record_id"
         )
 
     def lookups(self, collection: Collection) -> dict[str, pl.DataFrame]:

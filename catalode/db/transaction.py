@@ -14,9 +14,9 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from catalode.db import layout
-from catalode.db.reader import Reader
-from catalode.sandbox import Connection, quote, showing
+from catalode.db import tables
+from catalode.db.reader import ReadSession
+from catalode.util.sql_sandbox import Connection, quote, showing
 
 _ROW_GROUP = 122_880
 _APPEND_ROWS = 9 * _ROW_GROUP
@@ -34,7 +34,7 @@ class _Stream:
         return self.frame.__arrow_c_stream__(requested_schema)
 
 
-class Transaction(Reader):
+class Transaction(ReadSession):
     def __init__(self, connection: Connection, dry_run: bool) -> None:
         super().__init__(connection)
         self.dry_run = dry_run
@@ -47,7 +47,7 @@ class Transaction(Reader):
         """Append rows by column name. In a versioned table they hold from this revision."""
         if rows.is_empty():
             return
-        if table not in layout.PERMANENT:
+        if table not in tables.PERMANENT:
             constants["rev_from"] = self.revision
         extra = "".join(f", ? AS {name}" for name in constants)
         sql = f"INSERT INTO _store.{table} BY NAME SELECT *{extra} FROM _rows"

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from catalode.tabulate import tabulate
+from catalode.util.tabulate import tabulate
 
 if TYPE_CHECKING:
     from catalode.api.store import Store

@@ -7,10 +7,10 @@ from pathlib import Path
 from types import ModuleType
 
 import catalode
-from catalode.api.fetching import data_folder
 from catalode.api.store import Store
 from catalode.errors import unknown
-from catalode.outputs import output_file
+from catalode.remote.public_files import data_folder
+from catalode.util.safe_write import output_file
 
 COLLECTIONS = ("photo_her", "adsorption", "scr", "nox_coatings", "hydrides")
 """Each has a module here with `PUBLIC_FILES`, `simulate` and `run`."""

@@ -1,1 +1,1 @@
-"""From a file to records: read, map, normalise, validate, commit."""
+"""From a `Batch` to records, in one revision."""

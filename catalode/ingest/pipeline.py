@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from catalode.db.database import Database
-from catalode.db.records import recheck_dependents
+from catalode.db.edits import recheck_dependents
 from catalode.db.transaction import Transaction
 from catalode.errors import CatalodeError
-from catalode.ingest.installing import ensure, look_up
-from catalode.ingest.keeping import find_source, keep
-from catalode.ingest.landing import land
-from catalode.ingest.reading import Reading, ReadOptions
-from catalode.ingest.summary import Cause, Summary
-from catalode.progress import track
+from catalode.ingest.insert import land
+from catalode.ingest.install_collection import ensure, look_up
+from catalode.ingest.sources import find_source, keep
+from catalode.ingest.summary import FindingGroup, Summary
+from catalode.mapping.parsed_file import ParsedFile, ReadOptions
+from catalode.util.progress import track
 
 
 class Refused(CatalodeError):
@@ -47,7 +47,7 @@ def ingest(
         database.require()
     collection, mappings = look_up(database, name)
     readings = [
-        Reading.of(source, collection, mappings, options) for source in track(sources, "Reading")
+        ParsedFile.of(source, collection, mappings, options) for source in track(sources, "Reading")
     ]
     for reading in readings:
         _check_usable(reading)
@@ -69,7 +69,7 @@ def ingest(
     return commit(dry_run)
 
 
-def _check_usable(reading: Reading) -> None:
+def _check_usable(reading: ParsedFile) -> None:
     """A file that gives no field, or only remarks, is the wrong one or has another header row."""
     table, collection, batch = reading.table, reading.collection, reading.batch
     if table.frame.is_empty():
@@ -88,7 +88,7 @@ def _check_usable(reading: Reading) -> None:
         )
 
 
-def _commit(tx: Transaction, readings: list[Reading], replace: int | str | None) -> Summary:
+def _commit(tx: Transaction, readings: list[ParsedFile], replace: int | str | None) -> Summary:
     name = readings[0].collection.name
     summary, source_ids = Summary(name), []
     for reading in readings:
@@ -102,7 +102,7 @@ def _commit(tx: Transaction, readings: list[Reading], replace: int | str | None)
         if old is None:
             land(tx, kept)
         else:
-            from catalode.ingest.replacing import replace_source
+            from catalode.ingest.replace_source import replace_source
 
             summary.replaced = replace_source(tx, old, kept)
         source_ids.append(kept.source_id)
@@ -115,7 +115,7 @@ def _commit(tx: Transaction, readings: list[Reading], replace: int | str | None)
 
 
 def _seen_before(
-    tx: Transaction, reading: Reading, replacing: int | None, summary: Summary
+    tx: Transaction, reading: ParsedFile, replacing: int | None, summary: Summary
 ) -> bool:
     """Count the rows of a file that the store already has as duplicates."""
     table = reading.table
@@ -140,16 +140,16 @@ def _seen_before(
         summary.duplicates += lines
         summary.skipped += skipped
         example = f"{table.where()}, which is source {source_id}"
-        summary.causes.append(Cause("duplicates", "file already ingested", lines, example))
+        summary.causes.append(FindingGroup("duplicates", "file already ingested", lines, example))
         if not read_alike:
             summary.notices.append(f"To read it by this other mapping, add --replace {source_id}.")
         return True
     return False
 
 
-def _land_related(tx: Transaction, reading: Reading) -> None:
+def _land_related(tx: Transaction, reading: ParsedFile) -> None:
     for name, table in reading.table.related.items():
         if table.frame.height:
             ensure(tx, name)
-            related = Reading.of(table, tx.collection(name), tx.mappings(name), ReadOptions())
+            related = ParsedFile.of(table, tx.collection(name), tx.mappings(name), ReadOptions())
             land(tx, keep(tx, related, "related"))

@@ -5,17 +5,17 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from catalode.tabulate import tabulate
+from catalode.util.tabulate import tabulate
 
 if TYPE_CHECKING:
-    from catalode.db.reader import Reader
+    from catalode.db.reader import ReadSession
 
 SHOWN_CHANGES = 50
 _FATES = {"quarantined": "quarantined", "duplicate": "duplicates", "skipped": "skipped"}
 
 
 @dataclass(frozen=True)
-class Cause:
+class FindingGroup:
     what: str
     """A row's fate, or the severity of a finding on rows that were accepted."""
     cause: str
@@ -36,7 +36,7 @@ class Summary:
     revision: int | None = None
     """The store's revision afterwards. None after a dry run."""
     changed: bool = False
-    causes: list[Cause] = field(default_factory=list)
+    causes: list[FindingGroup] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     mappings: list[str] = field(default_factory=list)
     """For each file, the mapping that read it, as TOML."""
@@ -54,7 +54,7 @@ class Summary:
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 
-    def count(self, reader: Reader, source_ids: list[int]) -> None:
+    def count(self, reader: ReadSession, source_ids: list[int]) -> None:
         """Add what the store says became of these sources."""
         counts = ("read", "accepted", *_FATES.values())
         for row in reader.rows(
@@ -78,7 +78,7 @@ class Summary:
         order = [*_FATES, "error", "warning", "note"]
         for what, cause, count, source_id, row in sorted(groups, key=lambda g: order.index(g[0])):
             example = examples.get((source_id, row, cause), f"row {row}")
-            self.causes.append(Cause(_FATES.get(what, what), cause, count, example))
+            self.causes.append(FindingGroup(_FATES.get(what, what), cause, count, example))
 
     def __str__(self) -> str:
         lines = [f"{self.collection}: {self.read:,} rows read"]
@@ -116,11 +116,13 @@ def _replacement(replaced: dict[str, Any]) -> list[str]:
     return lines
 
 
-def _line(cause: Cause) -> str:
+def _line(cause: FindingGroup) -> str:
     return f"{cause.count:,} x {cause.cause}, such as {cause.example}"
 
 
-def _examples(reader: Reader, groups: list[tuple[Any, ...]]) -> dict[tuple[int, int, str], str]:
+def _examples(
+    reader: ReadSession, groups: list[tuple[Any, ...]]
+) -> dict[tuple[int, int, str], str]:
     if not groups:
         return {}
     found = reader.rows(

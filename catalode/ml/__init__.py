@@ -9,25 +9,25 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from catalode.ml.comparison import compare as compare
     from catalode.ml.dataset import Dataset as Dataset
-    from catalode.ml.evaluation import cross_validate as cross_validate
-    from catalode.ml.magpie_features import magpie as magpie
+    from catalode.ml.evaluation.compare import compare as compare
+    from catalode.ml.evaluation.cross_validate import cross_validate as cross_validate
+    from catalode.ml.features.magpie import magpie as magpie
     from catalode.ml.model import Model as Model
     from catalode.ml.recipe import Recipe as Recipe
-    from catalode.ml.training import fit as fit
-    from catalode.ml.training import train as train
+    from catalode.ml.training.train import fit as fit
+    from catalode.ml.training.train import train as train
 
 _MODULES = {
     "Dataset": "dataset",
     "Model": "model",
     "Recipe": "recipe",
-    "compare": "comparison",
-    "cross_validate": "evaluation",
-    "fit": "training",
-    "magpie": "magpie_features",
-    "train": "training",
-    "tree_shap": "explain.trees",
+    "compare": "evaluation.compare",
+    "cross_validate": "evaluation.cross_validate",
+    "fit": "training.train",
+    "magpie": "features.magpie",
+    "train": "training.train",
+    "tree_shap": "explain.tree_shap",
 }
 __all__ = list(_MODULES)
 

@@ -10,13 +10,13 @@ import numpy as np
 import polars as pl
 
 from catalode.errors import CatalodeError, unknown
-from catalode.ml.encoding import Encoder
+from catalode.ml.evaluation.folds import codes, draw_folds
+from catalode.ml.features.encoder import Encoder
 from catalode.ml.recipe import Descriptor, ModelChoice, Recipe
-from catalode.ml.splits import codes, draw_folds
 
 if TYPE_CHECKING:
-    from catalode.db.frozen import Variable
-    from catalode.db.snapshot import Snapshot
+    from catalode.snapshot.snapshot import Snapshot
+    from catalode.snapshot.task import Variable
 
 FOLDS = 10
 Folds = str | np.ndarray | Sequence[int]

@@ -11,15 +11,16 @@ import numpy as np
 import polars as pl
 
 from catalode.ml.dataset import Dataset
-from catalode.ml.domain import Domain
-from catalode.ml.encoding import COMPOSITIONS, ROWS_AT_ONCE
-from catalode.ml.intervals import Intervals, doubts_of, errors_of
+from catalode.ml.features.encoder import COMPOSITIONS, ROWS_AT_ONCE
 from catalode.ml.predictor import Predictor
 from catalode.ml.recipe import Recipe
+from catalode.ml.uncertainty.domain import Domain
+from catalode.ml.uncertainty.intervals import Intervals, doubts_of, errors_of
+from catalode.util.progress import note
 
 if TYPE_CHECKING:
-    from catalode.db.frozen import FrozenTask
-    from catalode.db.snapshot import Snapshot
+    from catalode.snapshot.snapshot import Snapshot
+    from catalode.snapshot.task import CompiledTask
 
 _LISTED = 3
 
@@ -42,19 +43,19 @@ class Model:
 
     @classmethod
     def load(cls, folder: str | Path) -> Model:
-        from catalode.ml.folder import read_model
+        from catalode.ml.storage.folder import read_model
 
         return read_model(Path(folder))
 
     def save(self, folder: str | Path) -> None:
-        from catalode.ml.folder import write_model
-        from catalode.outputs import output_folder
+        from catalode.ml.storage.folder import write_model
+        from catalode.util.safe_write import output_folder
 
         with output_folder(folder) as draft:
             write_model(self, draft)
 
     @property
-    def task(self) -> FrozenTask:
+    def task(self) -> CompiledTask:
         return self.snapshot.task
 
     @cached_property
@@ -68,12 +69,12 @@ class Model:
     @property
     def caveats(self) -> list[str]:
         """What anyone who uses this model must be told. Show them with each of its results."""
-        from catalode.ml.card import caveats
+        from catalode.ml.storage.card import caveats
 
         return caveats(self)
 
     def __str__(self) -> str:
-        from catalode.ml.card import summary
+        from catalode.ml.storage.card import summary
 
         return summary(self)
 
@@ -132,3 +133,11 @@ class Model:
 
 def _listed(texts: pl.Series, places: np.ndarray) -> pl.Expr:
     return pl.concat_str([texts.gather(column) for column in places.T[:_LISTED]], separator=" | ")
+
+
+def open_model(model: Model | str | Path) -> Model:
+    """The model, or the one in that folder, with its caveats told to the user."""
+    opened = model if isinstance(model, Model) else Model.load(model)
+    for caveat in opened.caveats:
+        note(f"Warning: {caveat}")
+    return opened

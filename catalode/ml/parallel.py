@@ -9,7 +9,7 @@ from typing import TypeVar
 import joblib
 from threadpoolctl import ThreadpoolController
 
-from catalode.progress import track
+from catalode.util.progress import track
 
 T = TypeVar("T")
 R = TypeVar("R")

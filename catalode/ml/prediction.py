@@ -4,9 +4,9 @@ from typing import Any
 
 import polars as pl
 
-from catalode.ingest.new_rows import read_new_rows
+from catalode.mapping.prediction_rows import read_new_rows
 from catalode.ml.model import Model
-from catalode.progress import note
+from catalode.util.progress import note
 
 
 def predict(model: Model, source: Any, **options: Any) -> pl.DataFrame:

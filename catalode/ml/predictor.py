@@ -13,10 +13,10 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from catalode.ml.encoding import ROWS_AT_ONCE, Encoder
+from catalode.ml.features.encoder import ROWS_AT_ONCE, Encoder
+from catalode.ml.features.scaler import Scaler
+from catalode.ml.features.target_transform import Link
 from catalode.ml.fitted import Fitted
-from catalode.ml.link import Link
-from catalode.ml.scaling import Scaler
 
 
 @dataclass(frozen=True)

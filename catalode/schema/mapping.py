@@ -56,7 +56,7 @@ class Assumption(Definition):
     """A SQL condition over the file's columns. Without one: wherever the cell is empty."""
 
 
-class Source(Definition):
+class FieldSource(Definition):
     """Where one field's values come from."""
 
     column: str | None = None
@@ -141,7 +141,7 @@ class Mapping(Definition):
     decimal: Literal[".", ","] | None = None
     ignore: list[str] = []
     """Headers that are not worth a notice. A `*` stands for any text."""
-    fields: dict[str, Source] = {}
+    fields: dict[str, FieldSource] = {}
     skip: list[Skip] = []
     unpivot: Unpivot | None = None
 

@@ -10,8 +10,8 @@ import polars as pl
 
 from catalode.errors import require_extra
 from catalode.schema.collection import Collection
-from catalode.tabulate import tabulate
-from catalode.validation.damage import SIGNS, damage
+from catalode.util.tabulate import tabulate
+from catalode.validation.spreadsheet_damage import SIGNS, damage
 
 _USUAL_SHARE = 0.95
 _DRIFT_ROWS = 10

@@ -9,7 +9,7 @@ from catalode.schema.collection import Collection
 from catalode.schema.field import Field
 from catalode.validation.batch import FINDINGS
 from catalode.validation.derive import derive
-from catalode.validation.rowwise import Lookups, evaluate
+from catalode.validation.sql_expressions import Lookups, evaluate
 
 MISSING = "required value missing"
 

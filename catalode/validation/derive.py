@@ -10,7 +10,7 @@ from catalode.schema.collection import Collection
 from catalode.schema.field import Derive
 from catalode.science.derivation import find_derivation
 from catalode.validation.batch import FINDINGS
-from catalode.validation.rowwise import Lookups, evaluate, mentioned
+from catalode.validation.sql_expressions import Lookups, evaluate, mentioned
 
 COMPUTED = "_computed"
 """The column that lists, between commas, a row's fillable fields that no source gave."""

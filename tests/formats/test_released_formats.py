@@ -8,8 +8,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import catalode
-from catalode.db.snapshot import Snapshot
 from catalode.ml import Model
+from catalode.snapshot.snapshot import Snapshot
 
 
 @pytest.fixture(params=["format1"])

@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from benchmarks import simulated_signals as simulated
 from catalode.errors import CatalodeError
-from catalode.ingest.instruments import measure
-from catalode.ingest.number_block import read_block
-from catalode.ingest.readers.source import Source
-from catalode.ingest.signals import Signals
+from catalode.instruments import measure
+from catalode.instruments.columns import Signals
+from catalode.readers.raw_file import RawFile
+from catalode.readers.tables.instrument_text import read_block
+from tests.support import simulated_signals as simulated
 
 
 @pytest.fixture
@@ -74,7 +74,7 @@ def test_numbers_survive_any_layout(rows, layout, preamble, footer):
     separator, mark = layout[:-1], layout[-1]
     lines = [separator.join(f"{x:.4f}".replace(".", mark) for x in row) for row in rows]
     text = preamble + "\r\n".join([separator.join(["a", "b", "c"]), *lines]) + footer
-    file = Signals(read_block(Source("scan.txt", text.encode()))[0])
+    file = Signals(read_block(RawFile("scan.txt", text.encode()))[0])
     assert file.table.frame.columns == ["a", "b", "c"]
     assert file.grid() == approx(np.array(rows), abs=1e-4)
 

@@ -3,7 +3,7 @@ import json
 import numpy as np
 from pytest import approx
 
-from benchmarks import simulated_signals as simulated
+from tests.support import simulated_signals as simulated
 
 
 def save(path, header, columns):

@@ -6,8 +6,9 @@ import zipfile
 
 import pytest
 
-from catalode import CatalodeError, limits
-from catalode.ingest.readers import archives, read, read_bytes
+from catalode import CatalodeError
+from catalode.readers import archives, read, read_bytes
+from catalode.util import limits
 
 
 def zipped(files):

@@ -9,7 +9,7 @@ import pytest
 import xlwt
 
 from catalode import CatalodeError
-from catalode.ingest.readers import read, read_bytes
+from catalode.readers import read, read_bytes
 
 HEADERS = ["formula", "T (°C)", "pressure", "remark"]
 ROWS = [

@@ -1,8 +1,8 @@
 import pytest
 
 import catalode
-from catalode.ingest.readers import large_csv
-from catalode.schema.bundle import Bundle
+from catalode.readers.tables import large_csv
+from catalode.schema.collection_folder import Bundle
 
 DEFINITION = """name = "runs"
 [fields]

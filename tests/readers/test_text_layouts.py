@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from catalode import CatalodeError
-from catalode.ingest.readers import large_csv, read, read_bytes
+from catalode.readers import read, read_bytes
+from catalode.readers.tables import large_csv
 
 HEADER = "formula,dH,T\n"
 BODY = "TiFe,28.1,30\nLaNi5,30.8,25\nMg2Ni,64.5,300\n"

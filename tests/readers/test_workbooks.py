@@ -8,7 +8,7 @@ from odf.table import Table, TableCell, TableRow
 from odf.text import P
 
 from catalode import CatalodeError
-from catalode.ingest.readers import read
+from catalode.readers import read
 
 HEADER = ["formula", "dH", "T"]
 MAY = [HEADER, ["TiFe", 28.1, 30], ["LaNi5", 30.8, 25]]

@@ -5,8 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from catalode.schema.spelling import parse_unit
-from catalode.schema.units import (
+from catalode.schema.units.convert import (
     UnitError,
     conversion,
     convert,
@@ -15,6 +14,7 @@ from catalode.schema.units import (
     split_header,
     suffix,
 )
+from catalode.schema.units.parse import parse_unit
 
 AVOGADRO = 6.02214076e23
 FARADAY_KJ = 96.48533212331
@@ -160,7 +160,7 @@ def test_any_text_converts_or_is_refused(text):
 
 def test_another_spelling_of_the_same_unit_needs_no_pint():
     code = (
-        "import sys; from catalode.schema.units import conversion; "
+        "import sys; from catalode.schema.units.convert import conversion; "
         "conversion('mW cm−2', 'mW/cm2'); sys.exit('pint' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -12,8 +12,8 @@ import polars as pl
 from catalode.errors import CatalodeError
 from catalode.ml.dataset import Dataset
 from catalode.ml.explain.explanation import Explanation, Interactions
-from catalode.ml.explain.games import Game, game_of, stored_points
-from catalode.ml.explain.sampling import EXACT_PLAYERS, some
+from catalode.ml.explain.sampled_shap import EXACT_PLAYERS, some
+from catalode.ml.explain.shap_by_model import ShapMethod, game_of, stored_points
 from catalode.ml.explain.terms import find, terms_of
 from catalode.ml.predictor import Member, Predictor
 
@@ -91,7 +91,7 @@ class Explainer:
     def training_matrix(self) -> np.ndarray:
         return self.encoder.encode(self.training)
 
-    def _games(self, teams: np.ndarray) -> Iterator[tuple[Member, float, np.ndarray, Game]]:
+    def _games(self, teams: np.ndarray) -> Iterator[tuple[Member, float, np.ndarray, ShapMethod]]:
         """Each member, its weight, the teams of terms that it reads, and its game among those."""
         team = {c: t for term, t in zip(self.terms, teams, strict=True) for c in term.columns}
         for member in self.predictor.members:

@@ -11,7 +11,7 @@ import polars as pl
 from catalode.ml.explain.terms import Term, find
 
 if TYPE_CHECKING:
-    from catalode.db.frozen import Variable
+    from catalode.snapshot.task import Variable
 
 
 @dataclass(frozen=True, eq=False, repr=False)

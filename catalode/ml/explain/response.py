@@ -10,13 +10,14 @@ import numpy as np
 import polars as pl
 
 from catalode.errors import CatalodeError, unknown
-from catalode.ml import ingredients, parallel
+from catalode.ml import parallel
 from catalode.ml.explain.explainer import Explainer
-from catalode.ml.explain.sampling import some
+from catalode.ml.explain.sampled_shap import some
 from catalode.ml.explain.terms import Term, find
+from catalode.ml.features import ingredients
 
 if TYPE_CHECKING:
-    from catalode.db.frozen import Variable
+    from catalode.snapshot.task import Variable
 
 # The points on each axis and the rows averaged over, for a curve and for a surface.
 _SIZES = {1: (25, 100), 2: (15, 40)}

@@ -10,10 +10,10 @@ import numpy as np
 import polars as pl
 
 from catalode.errors import CatalodeError, unknown
-from catalode.ml.encoding import Encoder
+from catalode.ml.features.encoder import Encoder
 
 if TYPE_CHECKING:
-    from catalode.db.frozen import Variable
+    from catalode.snapshot.task import Variable
 
 _DESCRIPTOR_UNITS = {
     "log molar volume": None,

@@ -53,7 +53,7 @@ class Forest:
         """The prediction for rows with no missing value."""
         if len(x) <= _FEW_ROWS:
             return self.base + self.leaves(x).sum(axis=0)
-        from catalode.ml.fitted.walk import sum_leaves
+        from catalode.ml.fitted.forest_kernel import sum_leaves
 
         feature = self.feature.view(np.uint32)
         if feature.max() >= x.shape[1] or self._children.max() >= len(self.value):

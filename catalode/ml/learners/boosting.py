@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from catalode.errors import unknown
-from catalode.ml.fitted.conversion import to_forest
 from catalode.ml.fitted.forest import Forest
+from catalode.ml.fitted.from_libraries import to_forest
 from catalode.ml.learners import Sample, library, only
 
 # Both libraries ignore a misspelt name, and have settings that name files and machines.

@@ -10,10 +10,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from catalode.ml.fitted.curve import Curve, lowest_line
-from catalode.ml.fitted.smooth import Clipped
+from catalode.ml.fitted.kernels_and_networks import Clipped
 from catalode.ml.learners import Sample
-from catalode.ml.learners.descent import Descent
-from catalode.ml.learners.sweeps import find_curves
+from catalode.ml.learners.adamw import Descent
+from catalode.ml.learners.find_curves import find_curves
 
 _CURVES_AT_ONCE = 96
 # Where the lines start: a steep rise, a plateau, a fall and a slow rise.

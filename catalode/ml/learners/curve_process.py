@@ -11,9 +11,9 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve, lapack
 
 from catalode.ml.fitted.curve import Sum
-from catalode.ml.fitted.smooth import KernelSum, Linear, correlation, distance_blocks
+from catalode.ml.fitted.kernels_and_networks import KernelSum, Linear, correlation, distance_blocks
 from catalode.ml.learners import Sample
-from catalode.ml.learners.sweeps import find_curves
+from catalode.ml.learners.find_curves import find_curves
 
 _MOST_ROWS = 6000
 # Logarithms to start from: the stretch of the trend and of the relatives, and the variances.

@@ -16,7 +16,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve, lapack
 
-from catalode.ml.fitted.smooth import KernelSum, Linear, correlation, distance_blocks
+from catalode.ml.fitted.kernels_and_networks import KernelSum, Linear, correlation, distance_blocks
 from catalode.ml.learners import Sample
 
 _EXACT_ROWS, _CENTRES = 5000, 1500

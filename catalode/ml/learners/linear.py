@@ -6,9 +6,9 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn import linear_model
 
-from catalode.ml.fitted.smooth import Clipped, KernelSum, Linear, correlation
+from catalode.ml.evaluation.folds import draw_folds, splits
+from catalode.ml.fitted.kernels_and_networks import Clipped, KernelSum, Linear, correlation
 from catalode.ml.learners import Sample
-from catalode.ml.splits import draw_folds, splits
 
 # How far the kernel may bend the plane, against the slope of one column.
 _BUMP_HEIGHT = 20

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from catalode.ml.fitted.smooth import Network
+from catalode.ml.fitted.kernels_and_networks import Network
 from catalode.ml.learners import Sample
-from catalode.ml.learners.descent import Descent
+from catalode.ml.learners.adamw import Descent
 
 _BATCH = 128
 _LEAST_STEPS = 1000

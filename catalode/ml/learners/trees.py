@@ -5,8 +5,8 @@ from typing import Any
 from sklearn import ensemble
 from sklearn.tree import DecisionTreeRegressor
 
-from catalode.ml.fitted.conversion import join, sklearn_tree, to_forest
 from catalode.ml.fitted.forest import Forest, MedianForest
+from catalode.ml.fitted.from_libraries import join, sklearn_tree, to_forest
 from catalode.ml.learners import Sample
 
 # Past this many rows each tree gets a sample of them, which bounds a forest's size.

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from catalode.ml.search.space import Space
+from catalode.ml.search.space.definition import Space
 from catalode.science.composition import amount_matrix, fraction_matrix
 
 

@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from catalode.db.frozen import prepare
-from catalode.db.snapshot import Snapshot
 from catalode.errors import CatalodeError
-from catalode.ml.search import binding
-from catalode.ml.search.expressions import ID
-from catalode.ml.search.identity import KEY, keys
-from catalode.ml.search.judging import Judge
+from catalode.ml.search.candidate_key import KEY, keys
+from catalode.ml.search.objectives import Objectives
 from catalode.ml.search.ranking import LOSSES
-from catalode.ml.search.space import Space
+from catalode.ml.search.space import binding
+from catalode.ml.search.space.definition import Space
+from catalode.ml.search.space.sql import ID
 from catalode.schema.field import Field
+from catalode.snapshot.snapshot import Snapshot
+from catalode.snapshot.task import prepare
 from catalode.validation.derive import derive, steps_for
-from catalode.validation.rowwise import mentioned
+from catalode.validation.sql_expressions import mentioned
 
 if TYPE_CHECKING:
     from catalode.ml.model import Model
@@ -37,7 +37,7 @@ class Problem:
     fields: dict[str, Field]
     conditions: dict[str, Any]
     """The fixed and the passive values."""
-    judge: Judge
+    judge: Objectives
     avoided: pl.DataFrame | None = None
     """If given: neither these experiments nor measured ones are proposed."""
 
@@ -62,7 +62,7 @@ class Problem:
             known = (it.inputs[name] for it in snapshots if name in it.inputs)
             mean = binding.average(next(known, pl.Series()))
             conditions[name] = (passive or {}).get(name, mean)
-        judge = Judge.of(space, [task.target.name for task in tasks])
+        judge = Objectives.of(space, [task.target.name for task in tasks])
         problem = cls(space, [], fields, conditions, judge)
         sample = problem.rows(problem._sample()).drop(ID)
         for snapshot in snapshots:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from catalode.ml.search.identity import KEY
+from catalode.ml.search.candidate_key import KEY
 
 LOSSES = pl.col(r"^_loss_\d+$")
 """A column for each objective, in which lower is better."""

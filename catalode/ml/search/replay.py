@@ -10,17 +10,17 @@ import polars as pl
 
 from catalode.errors import CatalodeError, unknown
 from catalode.ml.dataset import Dataset
-from catalode.ml.domain import Domain
-from catalode.ml.fitting import fit_rows
 from catalode.ml.parallel import run
 from catalode.ml.recipe import ModelChoice, Recipe
-from catalode.ml.search.acquisition import choose_batch
-from catalode.ml.search.bayesian import around, uncertainty_of
-from catalode.ml.training import FEWEST_ROWS
-from catalode.validation.rowwise import evaluate
+from catalode.ml.search.strategies.acquisition import choose_batch
+from catalode.ml.search.strategies.bayesian import around, uncertainty_of
+from catalode.ml.training.fit import fit_rows
+from catalode.ml.training.train import FEWEST_ROWS
+from catalode.ml.uncertainty.domain import Domain
+from catalode.validation.sql_expressions import evaluate
 
 if TYPE_CHECKING:
-    from catalode.db.snapshot import Snapshot
+    from catalode.snapshot.snapshot import Snapshot
 
 STRATEGIES = ("bayesian", "exhaustive", "random")
 

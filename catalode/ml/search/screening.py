@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from catalode.errors import CatalodeError, unknown
-from catalode.export import check_table_suffix, write_table
-from catalode.ml.search.binding import typed
 from catalode.ml.search.checkpoint import Checkpoints, Progress
-from catalode.ml.search.exhaustive import check_size, exhaustive
 from catalode.ml.search.frequencies import frequencies
 from catalode.ml.search.problem import Problem
 from catalode.ml.search.ranking import LOSSES, Ranking, spread_along
-from catalode.ml.search.space import Space, SpaceLike
-from catalode.outputs import check_output_file
+from catalode.ml.search.space.binding import typed
+from catalode.ml.search.space.definition import Space, SpaceLike
+from catalode.ml.search.strategies.exhaustive import check_size, exhaustive
+from catalode.util.safe_write import check_output_file
+from catalode.util.table_export import check_table_suffix, write_table
 
 if TYPE_CHECKING:
     from catalode.ml.model import Model
@@ -132,17 +132,17 @@ def _search(
     if strategy == "exhaustive":
         progress = exhaustive(problem, wider, checkpoints)
     elif strategy == "hypercube":
-        from catalode.ml.search.hypercube import SAMPLES, hypercube
+        from catalode.ml.search.strategies.hypercube import SAMPLES, hypercube
 
         progress = hypercube(problem, wider, budget or SAMPLES, seed)
     elif strategy == "genetic":
-        from catalode.ml.search.genetic import EVALUATIONS, genetic
+        from catalode.ml.search.strategies.genetic import EVALUATIONS, genetic
 
         progress, winners = genetic(
             problem, ranking, settings.restarts, budget or EVALUATIONS, seed
         )
     else:
-        from catalode.ml.search.bayesian import POOL, bayesian
+        from catalode.ml.search.strategies.bayesian import POOL, bayesian
 
         pending, done = (history.pending, history.count) if history else (pl.DataFrame(), 0)
         progress = bayesian(problem, ranking, budget or POOL, seed, pending, done)

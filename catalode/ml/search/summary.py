@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from catalode.tabulate import tabulate
+from catalode.util.tabulate import tabulate
 
 if TYPE_CHECKING:
     from catalode.ml.search.screening import Screen

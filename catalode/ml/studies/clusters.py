@@ -13,11 +13,11 @@ from sklearn.cluster import DBSCAN, KMeans
 from sklearn.metrics import pairwise_distances, silhouette_score
 
 from catalode.errors import CatalodeError, unknown
-from catalode.ml.evaluation import cross_validate
-from catalode.ml.explain.sampling import some
-from catalode.ml.fitted.smooth import nearest
+from catalode.ml.evaluation.cross_validate import cross_validate
+from catalode.ml.explain.sampled_shap import some
+from catalode.ml.fitted.kernels_and_networks import nearest
 from catalode.ml.recipe import ModelChoice
-from catalode.ml.selection.pool import Pool
+from catalode.ml.studies.features.terms import Pool
 from catalode.ml.studies.study import Study, named, subject
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ import polars as pl
 
 from catalode.errors import CatalodeError
 from catalode.ml.dataset import Folds
-from catalode.ml.evaluation import fitter, validate
+from catalode.ml.evaluation.cross_validate import fitter, validate
 from catalode.ml.recipe import ModelChoice
 from catalode.ml.studies.study import Study, named, on, subject
 

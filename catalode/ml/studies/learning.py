@@ -13,9 +13,9 @@ import polars as pl
 from catalode.errors import CatalodeError
 from catalode.ml import parallel
 from catalode.ml.dataset import Dataset, Folds
-from catalode.ml.evaluation import Fitter, Validation, fitter
+from catalode.ml.evaluation.cross_validate import Fitter, Validation, fitter
+from catalode.ml.evaluation.folds import splits
 from catalode.ml.recipe import ModelChoice
-from catalode.ml.splits import splits
 from catalode.ml.studies.study import Study, against, on, subject
 
 if TYPE_CHECKING:

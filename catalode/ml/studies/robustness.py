@@ -9,11 +9,11 @@ import polars as pl
 
 from catalode.errors import CatalodeError
 from catalode.ml.dataset import Folds
-from catalode.ml.evaluation import fitter, validate
+from catalode.ml.evaluation.cross_validate import fitter, validate
 from catalode.ml.recipe import ModelChoice
 from catalode.ml.studies.study import Study, named, on, subject
-from catalode.ml.training import has_skill
-from catalode.progress import track
+from catalode.ml.training.train import has_skill
+from catalode.util.progress import track
 
 if TYPE_CHECKING:
     from catalode.ml.studies.study import Rows

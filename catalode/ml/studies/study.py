@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from catalode.ml.dataset import Dataset, Folds
-from catalode.ml.evaluation import Validation
+from catalode.ml.evaluation.cross_validate import Validation
 from catalode.ml.recipe import ModelChoice, Recipe
-from catalode.ml.training import check_learnable
-from catalode.tabulate import tabulate
+from catalode.ml.training.train import check_learnable
+from catalode.util.tabulate import tabulate
 
 if TYPE_CHECKING:
-    from catalode.db.frozen import Variable
-    from catalode.db.snapshot import Snapshot
+    from catalode.snapshot.snapshot import Snapshot
+    from catalode.snapshot.task import Variable
 
     Rows = Snapshot | Dataset
 

@@ -3,12 +3,12 @@
 import numpy as np
 import polars as pl
 
-from catalode.db.frozen import Variable
 from catalode.ml.explain.explanation import Explanation
-from catalode.ml.explain.sampling import representatives, shapley, some
+from catalode.ml.explain.sampled_shap import representatives, shapley, some
 from catalode.ml.explain.terms import Term
 from catalode.ml.two_stage.nested import Comparison
 from catalode.ml.two_stage.strategies import STRATEGIES
+from catalode.snapshot.task import Variable
 
 BOTH_KINDS = [name for name, reads in STRATEGIES.items() if "recipe" in reads and len(reads) > 1]
 _ROWS, _BACKGROUND = 200, 25

@@ -12,11 +12,11 @@ import polars as pl
 
 from catalode.errors import CatalodeError, unknown
 from catalode.ml import parallel
-from catalode.ml.metrics import Mean, score
+from catalode.ml.evaluation.metrics import Mean, score
+from catalode.ml.two_stage.columns import StageColumns
 from catalode.ml.two_stage.learners import GRIDS, Candidate, Grids, candidates_of
 from catalode.ml.two_stage.strategies import STRATEGIES, Samples, Stages, fit_stages
-from catalode.ml.two_stage.study import Study
-from catalode.tabulate import tabulate
+from catalode.util.tabulate import tabulate
 
 FEWEST_GROUPS = 8
 MOST_ROWS_FOR_LEAVE_ONE_OUT = 100
@@ -26,7 +26,7 @@ FROM_RECIPE = [name for name, reads in STRATEGIES.items() if "measured" not in r
 
 @dataclass(frozen=True)
 class Comparison:
-    study: Study
+    study: StageColumns
     candidates: list[Candidate]
     seed: int
     scheme: str
@@ -108,7 +108,7 @@ class Comparison:
 
 
 def compare_strategies(
-    study: Study,
+    study: StageColumns,
     *,
     strategies: Sequence[str] = (),
     folds: str | None = None,
@@ -161,11 +161,13 @@ def _fit_split(
     return fit_stages(samples[split[0]], samples[split[1]], strategies, candidates, seed)
 
 
-def _kept(study: Study, train: np.ndarray) -> np.ndarray:
+def _kept(study: StageColumns, train: np.ndarray) -> np.ndarray:
     return train[~study.snapshot.outlying(train)] if study.snapshot.outliers else train
 
 
-def _outer_folds(study: Study, groups: np.ndarray, folds: str | None) -> tuple[np.ndarray, str]:
+def _outer_folds(
+    study: StageColumns, groups: np.ndarray, folds: str | None
+) -> tuple[np.ndarray, str]:
     count, grouping = len(set(groups)), study.snapshot.grouping
     if count < FEWEST_GROUPS:
         raise CatalodeError(

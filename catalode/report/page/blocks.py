@@ -13,7 +13,7 @@ import jinja2
 import polars as pl
 
 from catalode import __version__
-from catalode.outputs import output_file
+from catalode.util.safe_write import output_file
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -23,7 +23,7 @@ _TABLE_ROWS, _VISIBLE_ROWS = 100, 15
 
 
 @dataclass(frozen=True)
-class Block:
+class PageBlock:
     kind: str
     title: str
     content: Any
@@ -36,11 +36,11 @@ class Section:
     title: str
     summary: str
     facts: dict[str, Any]
-    blocks: list[Block | None]
+    blocks: list[PageBlock | None]
     caveats: list[str] = field(default_factory=list)
 
 
-def table(title: str, rows: pl.DataFrame, note: str = "") -> Block | None:
+def table(title: str, rows: pl.DataFrame, note: str = "") -> PageBlock | None:
     if rows.is_empty():
         return None
     if rows.height > _TABLE_ROWS:
@@ -49,14 +49,16 @@ def table(title: str, rows: pl.DataFrame, note: str = "") -> Block | None:
         note = f"{note} {rows.height} rows: the table scrolls.".strip()
     columns = [(c.name, c.dtype.is_numeric()) for c in rows if c.count()]
     content = {"columns": columns, "rows": rows.head(_TABLE_ROWS)[[n for n, _ in columns]].rows()}
-    return Block("table", title, content, note)
+    return PageBlock("table", title, content, note)
 
 
-def picture(title: str, figure: Figure, note: str = "") -> Block:
+def picture(title: str, figure: Figure, note: str = "") -> PageBlock:
     stream = io.BytesIO()
     figure.savefig(stream, format="png")
     source = "data:image/png;base64," + base64.b64encode(stream.getvalue()).decode()
-    return Block("picture", title, {"source": source, "width": figure.get_figwidth() * 92}, note)
+    return PageBlock(
+        "picture", title, {"source": source, "width": figure.get_figwidth() * 92}, note
+    )
 
 
 def shown(value: Any) -> str:

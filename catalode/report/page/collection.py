@@ -6,20 +6,20 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from catalode.db.reader import Reader
-from catalode.db.snapshotting import is_simulated
-from catalode.report.page.blocks import Block, Section, table
+from catalode.db.reader import ReadSession
+from catalode.db.tasks.take_snapshot import is_simulated
+from catalode.report.page.blocks import PageBlock, Section, table
 from catalode.report.page.records import record_browser
-from catalode.sandbox import quote
 from catalode.schema.collection import Collection
 from catalode.schema.field import Field
 from catalode.science.elements import SYMBOLS
+from catalode.util.sql_sandbox import quote
 
 _BINS, _TERMS, _CHARTS = 24, 6, 24
 _PERIOD_ENDS = (2, 10, 18, 36, 54, 86, 118)
 
 
-def collection_section(reader: Reader, name: str) -> Section:
+def collection_section(reader: ReadSession, name: str) -> Section:
     collection = reader.collection(name)
     records = reader.frame(f"FROM {quote(name)}")
     sources = reader.frame(
@@ -59,15 +59,15 @@ def collection_section(reader: Reader, name: str) -> Section:
     )
 
 
-def _completeness(collection: Collection, records: pl.DataFrame) -> Block | None:
+def _completeness(collection: Collection, records: pl.DataFrame) -> PageBlock | None:
     shares = {name: records[name].count() / (records.height or 1) for name in collection.given}
     filled = {name: share for name, share in shares.items() if share}
     empty = ", ".join(name for name in shares if name not in filled)
     note = f"Always empty: {empty}." if empty else ""
-    return Block("shares", "Completeness", filled, note) if filled else None
+    return PageBlock("shares", "Completeness", filled, note) if filled else None
 
 
-def _distributions(collection: Collection, records: pl.DataFrame) -> Block | None:
+def _distributions(collection: Collection, records: pl.DataFrame) -> PageBlock | None:
     """Outcomes first, and what sources gave before what was derived."""
     names = [
         name
@@ -76,7 +76,7 @@ def _distributions(collection: Collection, records: pl.DataFrame) -> Block | Non
     ]
     names.sort(key=lambda n: (collection.columns[n].role != "outcome", n not in collection.given))
     charts = [_chart(collection.columns[n], records[n].drop_nulls()) for n in names[:_CHARTS]]
-    return Block("charts", "Distributions", charts) if charts else None
+    return PageBlock("charts", "Distributions", charts) if charts else None
 
 
 def _chart(field: Field, values: pl.Series) -> dict[str, Any]:
@@ -96,7 +96,7 @@ def _chart(field: Field, values: pl.Series) -> dict[str, Any]:
     return chart | {"bins": list(zip(heights.tolist(), ends, ends[1:], strict=False)), "log": log}
 
 
-def _coverage(collection: Collection, records: pl.DataFrame) -> Block | None:
+def _coverage(collection: Collection, records: pl.DataFrame) -> PageBlock | None:
     """How many records name each element: in a composition, in amounts, or as a category."""
     patterns = {
         "composition": r"[A-Z][a-z]?",
@@ -126,7 +126,7 @@ def _coverage(collection: Collection, records: pl.DataFrame) -> Block | None:
         (symbol, *_place(number), counts.get(symbol, 0), math.log1p(counts.get(symbol, 0)) / most)
         for number, symbol in enumerate(SYMBOLS, start=1)
     ]
-    return Block("elements", "Coverage", cells, "The number of records that hold each element.")
+    return PageBlock("elements", "Coverage", cells, "The number of records that hold each element.")
 
 
 def _place(number: int) -> tuple[int, int]:
@@ -138,7 +138,7 @@ def _place(number: int) -> tuple[int, int]:
     return period, offset if offset <= min(period, 2) else 18 - (_PERIOD_ENDS[period - 1] - number)
 
 
-def _outliers(reader: Reader, collection: Collection) -> Block | None:
+def _outliers(reader: ReadSession, collection: Collection) -> PageBlock | None:
     if not collection.tasks:
         return None
     task = collection.name if collection.name in collection.tasks else min(collection.tasks)

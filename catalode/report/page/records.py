@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from catalode.db.reader import Reader
-from catalode.report.page.blocks import Block, shown
+from catalode.db.reader import ReadSession
+from catalode.report.page.blocks import PageBlock, shown
 from catalode.schema.collection import Collection
 
 _CELLS = 100_000
@@ -11,7 +11,9 @@ _CELLS = 100_000
 _COLUMNS = 7
 
 
-def record_browser(reader: Reader, collection: Collection, records: pl.DataFrame) -> Block | None:
+def record_browser(
+    reader: ReadSession, collection: Collection, records: pl.DataFrame
+) -> PageBlock | None:
     if records.is_empty():
         return None
     names = [name for name in collection.columns if records[name].count()]
@@ -66,10 +68,10 @@ def record_browser(reader: Reader, collection: Collection, records: pl.DataFrame
         "texts": list(texts),
         "records": list(entries.values()),
     }
-    return Block("records", "Records", content, note)
+    return PageBlock("records", "Records", content, note)
 
 
-def _chosen(reader: Reader, records: pl.DataFrame, room: int) -> pl.DataFrame:
+def _chosen(reader: ReadSession, records: pl.DataFrame, room: int) -> pl.DataFrame:
     if records.height <= room:
         return records.sort("record_id")
     doubted = reader.frame(

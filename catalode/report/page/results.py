@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from catalode.errors import CatalodeError
-from catalode.ingest.readers import read
 from catalode.ml.explain.explainer import Explainer
-from catalode.ml.explain.sampling import some
-from catalode.report.page.blocks import Block, Section, picture, shown, table
+from catalode.ml.explain.sampled_shap import some
+from catalode.readers import read
+from catalode.report.page.blocks import PageBlock, Section, picture, shown, table
 from catalode.report.plots.explanation import beeswarm
 from catalode.report.plots.intervals import interval_coverage
 from catalode.report.plots.parity import parity
@@ -127,7 +127,7 @@ def campaign_section(
     )
 
 
-def _candidates(model: Model, candidates: pl.DataFrame, summary: str, plot: Block) -> Section:
+def _candidates(model: Model, candidates: pl.DataFrame, summary: str, plot: PageBlock) -> Section:
     facts = {"candidates listed": candidates.height, "in domain": candidates["in_domain"].sum()}
     rows = candidates.drop("distance", "nearest_records", "nearest_papers", strict=False)
     return Section(

@@ -12,13 +12,13 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
-from catalode.ml.explain.sampling import some
+from catalode.ml.explain.sampled_shap import some
 from catalode.report.plots.layout import grid, listing, positions, ticks
 from catalode.report.plots.style import BLUE, GREY, PURPLE, RED, label, panels
 
 if TYPE_CHECKING:
-    from catalode.db.frozen import Variable
     from catalode.ml.explain.explanation import Explanation, Interactions
+    from catalode.snapshot.task import Variable
 
 _LOW_TO_HIGH = LinearSegmentedColormap.from_list("", [BLUE, PURPLE, RED]).with_extremes(bad=GREY)
 _MOST_DOTS = 5000

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from catalode.report.plots.style import BLUE, GREY, ORANGE, label, panels
 
 if TYPE_CHECKING:
-    from catalode.db.frozen import Variable
+    from catalode.snapshot.task import Variable
 
 _SHOWN, _BINS = 120, 5
 

@@ -9,11 +9,11 @@ import numpy as np
 import polars as pl
 from matplotlib.figure import Figure
 
-from catalode.ml.metrics import score
+from catalode.ml.evaluation.metrics import score
 from catalode.report.plots.style import COLOURS, GREY, label, panels
 
 if TYPE_CHECKING:
-    from catalode.db.frozen import Variable
+    from catalode.snapshot.task import Variable
 
 
 def parity(

@@ -13,8 +13,8 @@ from matplotlib.ticker import NullLocator
 from catalode.report.plots.style import BLUE, COLOURS, GREY, ORANGE, RED, label, panels
 
 if TYPE_CHECKING:
-    from catalode.db.frozen import Variable
     from catalode.ml.studies.study import Study
+    from catalode.snapshot.task import Variable
 
 
 def mae_label(target: Variable) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from catalode.outputs import check_plot_file, output_file
+from catalode.util.safe_write import check_plot_file, output_file
 
 BLUE, ORANGE, GREEN, RED, PURPLE, GREY = COLOURS = (
     "#1f6f9f",

@@ -6,13 +6,13 @@ convention that is applied leaves a remark.
 """
 
 from catalode.science.formula.mixture import read_mixture
-from catalode.science.formula.reading import FormulaError, Reading, Remark
+from catalode.science.formula.reading import FormulaError, ParsedFormula, Remark
 from catalode.science.formula.spelling import MAX_LENGTH, tidy
 
-__all__ = ["MAX_LENGTH", "FormulaError", "Reading", "Remark", "parse_formula", "read_formula"]
+__all__ = ["MAX_LENGTH", "FormulaError", "ParsedFormula", "Remark", "parse_formula", "read_formula"]
 
 
-def read_formula(text: str) -> Reading:
+def read_formula(text: str) -> ParsedFormula:
     """The composition that `text` names, with remarks on each assumption made in reading it."""
     remarks: list[Remark] = []
     try:
@@ -22,7 +22,7 @@ def read_formula(text: str) -> Reading:
         raise FormulaError(error.cause, f'"{shown}": {error}', error.elements) from None
     total = sum(amounts.values())
     fractions = {symbol: amount / total for symbol, amount in amounts.items() if amount}
-    return Reading(fractions, tuple(dict.fromkeys(remarks)))
+    return ParsedFormula(fractions, tuple(dict.fromkeys(remarks)))
 
 
 def parse_formula(text: str) -> dict[str, float]:

@@ -23,7 +23,7 @@ class Remark(NamedTuple):
     severity: Literal["note", "warning"] = "note"
 
 
-class Reading(NamedTuple):
+class ParsedFormula(NamedTuple):
     fractions: dict[str, float]
     remarks: tuple[Remark, ...]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.constants import R, zero_Celsius
 
-from catalode.science.instruments.measurement import Curve, Measurement, Panel
+from catalode.science.instruments.measurement import Measurement, Panel, Trace
 from catalode.science.instruments.plateau import Plateau, find_plateau
 from catalode.science.instruments.traces import standard_errors
 
@@ -50,10 +50,10 @@ def analyse_isotherms(
         plateaus = [find_plateau(x[branch], p[branch]) for branch in (~falling, falling)]
         isotherms.append(_Isotherm(temperature, x.max(), *plateaus))
         label = f"{temperature:.0f} °C" if np.isfinite(temperature) else "measured"
-        panel.curves.append(Curve(label, x, p, "points"))
+        panel.curves.append(Trace(label, x, p, "points"))
         for plateau in filter(None, plateaus):
             ends = np.array([plateau.low, plateau.high])
-            panel.curves.append(Curve("", ends, np.exp([*map(plateau.ln_p, ends)]), "guide"))
+            panel.curves.append(Trace("", ends, np.exp([*map(plateau.ln_p, ends)]), "guide"))
 
     flat = [(isotherm, isotherm.plateau) for isotherm in isotherms if isotherm.plateau]
     if not flat:
@@ -116,7 +116,7 @@ def _van_t_hoff(plateaus: dict[float, Plateau], prefix: str) -> Measurement:
     errors = R * standard_errors(np.vander(coldness, 2), ln_p - fitted)
     for name, value, error in zip(THERMODYNAMICS, (-slope, intercept), errors, strict=True):
         result.give(prefix + name, R * value, error if len(plateaus) > 2 else None)
-    fit = Curve("van 't Hoff", coldness, fitted, "fit")
-    curves = [Curve("plateaus", coldness, ln_p, "points"), fit]
+    fit = Trace("van 't Hoff", coldness, fitted, "fit")
+    curves = [Trace("plateaus", coldness, ln_p, "points"), fit]
     result.panels.append(Panel("1000 / T (1/K)", "ln(P / 1 atm)", curves))
     return result

@@ -9,7 +9,7 @@ import numpy as np
 
 
 @dataclass(frozen=True)
-class Curve:
+class Trace:
     label: str
     x: np.ndarray
     y: np.ndarray
@@ -22,7 +22,7 @@ class Panel:
 
     x_label: str
     y_label: str
-    curves: list[Curve] = field(default_factory=list)
+    curves: list[Trace] = field(default_factory=list)
     log_x: bool = False
     log_y: bool = False
     marks: dict[str, tuple[float, float]] = field(default_factory=dict)

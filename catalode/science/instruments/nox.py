@@ -8,7 +8,7 @@ steady drift of the analyser.
 import numpy as np
 from scipy.ndimage import median_filter
 
-from catalode.science.instruments.measurement import Curve, Measurement, Panel
+from catalode.science.instruments.measurement import Measurement, Panel, Trace
 from catalode.science.instruments.traces import in_order, noise, thinned
 
 NAMES = ("no_conversion_pct", "nox_conversion_pct", "no2_selectivity_pct")
@@ -30,7 +30,7 @@ def analyse_trace(
     """Readings within `settle_min` after a switch are left out. The light is found from NO."""
     time, no, no2 = in_order(time_min, no_ppm, no2_ppm)
     result = Measurement(settings={"settle_min": settle_min})
-    curves = [Curve("NO", time, no), Curve("NO₂", time, no2), Curve("NOx", time, no + no2)]
+    curves = [Trace("NO", time, no), Trace("NO₂", time, no2), Trace("NOx", time, no + no2)]
     flowing = _gas_flowing(no)
     time, gases = time[flowing], np.c_[no, no2][flowing]
     light = light_min or _find_light(time, gases[:, 0])
@@ -79,7 +79,7 @@ def analyse_trace(
     result.give("inlet_no_ppm", levels[0])
     result.settings["light_min"] = [round(float(on), 2), round(float(off), 2)]
     for label, period, level in [("inlet", time, levels[0]), ("outlet", time[lit], levels[2])]:
-        curves.append(Curve(f"NO {label}", period[[0, -1]], np.full(2, level), "guide"))
+        curves.append(Trace(f"NO {label}", period[[0, -1]], np.full(2, level), "guide"))
     return result
 
 

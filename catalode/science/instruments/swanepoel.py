@@ -14,7 +14,7 @@ from scipy.optimize import least_squares
 
 from catalode.science.instruments.film import IDEAL, PARAMETERS, dispersion, transmittance
 from catalode.science.instruments.fringes import Order, likely_orders
-from catalode.science.instruments.measurement import Curve, Measurement, Panel
+from catalode.science.instruments.measurement import Measurement, Panel, Trace
 from catalode.science.instruments.traces import in_order, noise, standard_errors, thinned
 
 GLASS_INDEX = 1.52
@@ -71,8 +71,8 @@ def film_thickness(
         return result.withhold(no_fringes, "thickness_nm"), None
 
     curves = [
-        Curve("measured", 1e3 / k, 100 * measured),
-        Curve("fit", 1e3 / k, 100 * fitted, "fit"),
+        Trace("measured", 1e3 / k, 100 * measured),
+        Trace("fit", 1e3 / k, 100 * fitted, "fit"),
     ]
     result.panels.append(Panel("Wavelength (nm)", "Transmittance (%)", curves))
     middle = len(k) // 2

@@ -7,7 +7,7 @@ So a straight baseline is taken off first, and baseline and edge are found in tu
 import numpy as np
 from scipy.ndimage import median_filter
 
-from catalode.science.instruments.measurement import Curve, Measurement, Panel
+from catalode.science.instruments.measurement import Measurement, Panel, Trace
 from catalode.science.instruments.traces import binned, in_order, noise, standard_errors
 from catalode.science.light.spectrum import HC_EV_NM
 
@@ -59,7 +59,7 @@ def band_gap(
 
     line = np.array([gap, energy[edge][-1]])
     shown = (energy > gap - 1) & (energy < line[1] + 0.4)
-    curves = [Curve("measured, less baseline", energy[shown], tauc[shown])]
+    curves = [Trace("measured, less baseline", energy[shown], tauc[shown])]
     y_label = f"{'(αhν)²' if direct else '√(αhν)'} (arbitrary units)"
     if edge_ev is None and not _stands_out(energy, absorbance, baseline, edge, below):
         return result.withhold(no_edge, "band_gap_ev")
@@ -79,7 +79,7 @@ def band_gap(
             "band_gap_ev",
         )
     result.give("band_gap_ev", gap, error)
-    curves.append(Curve("extrapolation", line, slope * (line - gap), "fit"))
+    curves.append(Trace("extrapolation", line, slope * (line - gap), "fit"))
     marks = {f"{gap:.2f} eV": (gap, 0.0)}
     band = (energy[edge][0], line[1])
     result.panels.append(Panel("Photon energy (eV)", y_label, curves, marks=marks, band=band))

@@ -7,7 +7,7 @@ stretched exponentials and simple decays alike, so no mechanism is assumed.
 import numpy as np
 from scipy.optimize import nnls
 
-from catalode.science.instruments.measurement import Curve, Measurement, Panel
+from catalode.science.instruments.measurement import Measurement, Panel, Trace
 from catalode.science.instruments.traces import binned, in_order, noise
 
 START_S = 10e-6
@@ -24,12 +24,12 @@ def analyse_decay(time_s: np.ndarray, absorbance_mod: np.ndarray) -> Measurement
     # The first microseconds hold scattered laser light and the amplifier's rise.
     time, signal = time[time >= START_S / 2], signal[time >= START_S / 2]
     if len(time) < 10 or not time[0] <= 1.1 * START_S <= time[-1]:
-        result.panels.append(Panel("Time (s)", "ΔA (mΔOD)", [Curve("measured", time, signal)]))
+        result.panels.append(Panel("Time (s)", "ΔA (mΔOD)", [Trace("measured", time, signal)]))
         return result.withhold("the trace does not cover 10 µs after the pulse", *NAMES)
 
     scatter = noise(signal)
     time, signal, counts = binned(np.floor(np.log10(time) * BINS_PER_DECADE), time, signal)
-    curves = [Curve("measured", 1e3 * time, signal, "points")]
+    curves = [Trace("measured", 1e3 * time, signal, "points")]
     panel = Panel("Time (ms)", "ΔA (mΔOD)", curves, log_x=True)
     result.panels.append(panel)
     sign = np.sign(signal[time <= 3 * START_S].mean())
@@ -57,7 +57,7 @@ def analyse_decay(time_s: np.ndarray, absorbance_mod: np.ndarray) -> Measurement
     if abs(misfit) > 0.1 * decay[0] + 4 * scatter / np.sqrt(early.sum()):
         return result.withhold("the signal grows after 10 µs, so it is no decay", *NAMES)
     result.give(NAMES[0], decay[0], error)
-    curves.append(Curve("fit", 1e3 * grid, sign * decay, "fit"))
+    curves.append(Trace("fit", 1e3 * grid, sign * decay, "fit"))
     panel.marks["10 µs"] = (1e3 * START_S, sign * decay[0])
     if sign < 0:
         result.notes.append("The signal is a bleach. Its size is given.")

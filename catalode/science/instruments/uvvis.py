@@ -3,7 +3,7 @@
 import numpy as np
 
 from catalode.science.instruments.film import own_absorbance
-from catalode.science.instruments.measurement import Curve, Measurement, Panel
+from catalode.science.instruments.measurement import Measurement, Panel, Trace
 from catalode.science.instruments.swanepoel import GLASS_INDEX, film_thickness
 from catalode.science.instruments.tauc import band_gap
 from catalode.science.instruments.traces import in_order, noise
@@ -59,14 +59,14 @@ def analyse_spectrum(
     if signal == "reflectance":
         kubelka_munk = (1 - np.minimum(lit, 1)) ** 2 / (2 * lit)
         gap = band_gap(wavelength, kubelka_munk, direct=direct, edge_ev=edge_ev, ceiling=20)
-        curves = [Curve("measured", wavelength, reading)]
+        curves = [Trace("measured", wavelength, reading)]
         gap.panels.insert(0, Panel("Wavelength (nm)", "Reflectance (%)", curves))
         return gap.withhold("it needs a transmittance spectrum", "vlt_pct", "thickness_nm")
 
     result = visible_transmittance(wavelength, 100 * fraction)
     shown = np.where((fraction > -0.05) & (fraction < 1.1), 100 * fraction, np.nan)
     band = VISIBLE_NM if result.values else None
-    curves = [Curve("measured", wavelength, shown)]
+    curves = [Trace("measured", wavelength, shown)]
     result.panels.append(Panel("Wavelength (nm)", "Transmittance (%)", curves, band=band))
     thickness, film = film_thickness(wavelength, 100 * fraction, substrate_index, film_index)
     if reflectance is not None:

@@ -5,7 +5,7 @@ from scipy.interpolate import BSpline
 from scipy.ndimage import gaussian_filter1d, grey_opening, median_filter
 from scipy.optimize import least_squares
 
-from catalode.science.instruments.measurement import Curve, Measurement, Panel
+from catalode.science.instruments.measurement import Measurement, Panel, Trace
 from catalode.science.instruments.traces import in_order, noise, standard_errors, thinned
 
 CU_K_ALPHA_NM = 0.15406
@@ -42,7 +42,7 @@ def analyse_pattern(
     angle, counts = thinned(4000, *in_order(two_theta_deg, counts))
     settings = {"instrument_width_deg": instrument_width_deg, "wavelength_nm": wavelength_nm}
     result = Measurement(settings=settings)
-    panel = Panel("2θ (°)", "Intensity (counts)", [Curve("measured", angle, counts)])
+    panel = Panel("2θ (°)", "Intensity (counts)", [Trace("measured", angle, counts)])
     result.panels.append(panel)
     peak = _strongest_peak(angle, counts)
     if peak is None:
@@ -194,7 +194,7 @@ def _texture(
     if seen[len(planes)] and areas[len(planes)] > 0.1 * areas[: len(planes)].max():
         result.notes.append("The pattern also shows rutile.")
     fitted = y + residuals / weight
-    panel.curves.append(Curve("fit", x, fitted, "fit"))
+    panel.curves.append(Trace("fit", x, fitted, "fit"))
     for plane, line in zip(TEXTURE_PLANES, expected[chosen] + shift, strict=True):
         panel.marks[f"({plane})"] = (line, float(np.interp(line, x, fitted)))
     return result

@@ -1,0 +1,1 @@
+"""Commands that query, correct and look after the records."""

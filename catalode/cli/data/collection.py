@@ -1,0 +1,158 @@
+"""`collection` and `template`: what a store can hold."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from catalode.cli.printing import print_frame, print_rows
+from catalode.cli.root import (
+    EXISTING,
+    PATH,
+    cli,
+    current_store,
+    dry_run_option,
+    format_option,
+    sheet_option,
+)
+
+
+@cli.group()
+def collection() -> None:
+    """Define, inspect and change collections.
+
+    \b
+    Example:
+      catalode collection new my_runs --from runs.xlsx --target "Yield (%)"
+    """
+
+
+@collection.command()
+@click.argument("name")
+@click.option("--from", "source", type=EXISTING, required=True, help="The table to draft it from.")
+@click.option("--target", metavar="COLUMN", help="What a model should learn. Default: a guess.")
+@click.option("--group", metavar="COLUMN", help="Rows that share it are held out together.")
+@sheet_option
+@click.option("--header-row", type=int, help="The row of column names, if it is not found.")
+@click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark.")
+@click.option("--out", type=PATH, help="Also write the draft into this folder, for editing.")
+@dry_run_option
+def new(name: str, source: Path, **options: Any) -> None:
+    """Draft a collection from a file, and add it with a task of the same name.
+
+    \b
+    Example:
+      catalode collection new my_runs --from runs.xlsx --target "Yield (%)" --group Paper
+    """
+    draft = current_store().new_collection(name, source, **options)
+    print_frame(draft.fields)
+    click.echo(f"\n{draft.describe_task()}")
+    if options["dry_run"]:
+        click.echo("This was a dry run: the store is unchanged.")
+        return
+    command = ["catalode", "ingest", name, str(source)]
+    for option in ("sheet", "header_row", "decimal"):
+        if options[option] is not None:
+            command += [f"--{option.replace('_', '-')}", str(options[option])]
+    click.echo(f"Added {name}. Next: {shlex.join(command)}")
+
+
+@collection.command()
+@click.argument("definition", type=EXISTING)
+def add(definition: Path) -> None:
+    """Add a collection from its TOML file, or from its folder with views and mappings.
+
+    \b
+    Example:
+      catalode collection add examples/rwgs
+    """
+    added = current_store().add_collection(definition)
+    tasks = f" Tasks: {', '.join(added.tasks)}." if added.tasks else ""
+    click.echo(f"Added {added.name}, with {len(added.fields)} fields.{tasks}")
+
+
+@collection.command("list")
+@format_option
+def list_collections(style: str) -> None:
+    """List the store's collections, and the built-in ones that a first ingest would add.
+
+    \b
+    Example:
+      catalode collection list
+    """
+    print_frame(current_store().list_collections(), style)
+
+
+@collection.command()
+@click.argument("name")
+@format_option
+def show(name: str, style: str) -> None:
+    """Show a collection's fields, rules and tasks. As csv or json, only the fields.
+
+    \b
+    Example:
+      catalode collection show hydrides
+    """
+    from catalode.schema import describe
+
+    definition = current_store().definition(name)
+    if style != "table":
+        print_rows(*describe.fields(definition), style)
+        return
+    click.echo(f"{definition.name}: {definition.description}".removesuffix(": "))
+    for part in (describe.fields, describe.rules, describe.tasks):
+        header, rows = part(definition)
+        if rows:
+            click.echo()
+            print_rows(header, rows)
+
+
+@collection.command()
+@click.argument("name")
+@click.option("--out", type=PATH, help="The folder to write. Default: the collection's name.")
+def export(name: str, out: Path | None) -> None:
+    """Write a collection's definition, views and mappings, to edit or to pass on.
+
+    \b
+    Example:
+      catalode collection export hydrides --out my_hydrides
+    """
+    current_store().export_collection(name, out or Path(name))
+    click.echo(f"Wrote {(out or Path(name)) / 'collection.toml'}")
+
+
+@collection.command()
+@click.argument("definition", type=EXISTING)
+@click.option("--why", help="The reason, which the log keeps.")
+@dry_run_option
+def update(definition: Path, why: str | None, dry_run: bool) -> None:
+    """Change a collection to an edited definition, as one revision that loses no record.
+
+    At a terminal, it shows the effect and asks first.
+
+    \b
+    Example:
+      catalode collection update my_hydrides --why "Add the cycle count" --dry-run
+    """
+    store, why = current_store(), why or f"updated from {definition.name}"
+    if not dry_run and sys.stdin.isatty() and sys.stdout.isatty():
+        click.echo(store.update_collection(definition, why, dry_run=True))
+        click.confirm("Apply it?", abort=True)
+    click.echo(store.update_collection(definition, why, dry_run))
+
+
+@cli.command()
+@click.argument("name", metavar="COLLECTION")
+@click.option("--out", type=PATH, help="The xlsx file to write. Default: COLLECTION.xlsx.")
+def template(name: str, out: Path | None) -> None:
+    """Write an xlsx entry sheet, with units, drop-downs and help. It ingests as it is.
+
+    \b
+    Example:
+      catalode template hydrides --out hydrides.xlsx
+    """
+    path = out or Path(f"{name}.xlsx")
+    current_store().template(name, path)
+    click.echo(f"Wrote {path}. Fill it in, then: catalode ingest {name} {path}")

@@ -1,0 +1,61 @@
+"""`catalode ingest`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from catalode.cli.printing import print_json, print_result
+from catalode.cli.root import (
+    EXISTING,
+    PATH,
+    cli,
+    current_store,
+    dry_run_option,
+    json_option,
+    note_option,
+    reading_options,
+)
+
+
+@cli.command()
+@click.argument("collection")
+@click.argument("files", nargs=-1, required=True, type=EXISTING)
+@reading_options
+@click.option("--replace", metavar="SOURCE", help="The id or name of this file's older version.")
+@click.option("--strict", is_flag=True, help="Store nothing if any row would go to quarantine.")
+@dry_run_option
+@click.option("--save-mapping", type=PATH, help="Write the mapping that was used, for editing.")
+@note_option
+@json_option
+def ingest(
+    collection: str,
+    files: tuple[Path, ...],
+    save_mapping: Path | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Read, validate and store files, as one revision.
+
+    \b
+    Example:
+      catalode ingest hydrides alloys.xlsx --unit "T=K" --dry-run
+    """
+    from catalode.ingest.pipeline import Refused
+    from catalode.util.safe_write import check_output_file, output_file
+
+    if save_mapping:
+        check_output_file(save_mapping)
+    try:
+        summary = current_store().ingest(collection, *files, **options)
+    except Refused as refusal:
+        if as_json:
+            print_json(refusal.summary.to_dict())
+        raise
+    if save_mapping:
+        with output_file(save_mapping) as draft:
+            draft.write_text(summary.mappings[0], encoding="utf-8")
+    if options["dry_run"] and not as_json:
+        for file, mapping in zip(files, summary.mappings, strict=True):
+            click.echo(f"# The mapping for {file.name}\n{mapping}")
+    print_result(summary, as_json)

@@ -1,0 +1,1 @@
+"""Commands that train, explain and study models."""

@@ -1,0 +1,1 @@
+"""A curator's changes: statements, repairs, retries, waivers and changes of definition."""

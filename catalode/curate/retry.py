@@ -1,0 +1,20 @@
+"""Putting the rows in quarantine through the checks again."""
+
+from catalode.curate.repair_import import repair_again
+from catalode.db.edits import recheck_dependents
+from catalode.db.transaction import Transaction
+from catalode.ingest.insert import land_again, quarantined
+from catalode.ingest.sources import read_again
+
+
+def retry(tx: Transaction, collection: str | None = None) -> list[str]:
+    """Put the rows in quarantine through today's definition and waivers."""
+    waiting = quarantined(tx, collection=collection and tx.collection(collection).name)
+    for (source_id,), lines in waiting.partition_by("source_id", as_dict=True).items():
+        kept = read_again(tx, source_id)
+        land_again(tx, kept, lines.join(repair_again(tx, kept), "line", "anti"))
+        recheck_dependents(tx, kept.reading.collection.name)
+    left = quarantined(tx, collection=collection).height
+    tx.changed = left < waiting.height
+    tx.detail = f"{waiting.height - left} of {waiting.height} rows left quarantine"
+    return [f"{tx.detail}."]

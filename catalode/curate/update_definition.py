@@ -1,0 +1,91 @@
+"""Changing a collection's definition. Records stay, whatever the new rules say of them."""
+
+import polars as pl
+
+from catalode.db.edits import (
+    CELL,
+    apply,
+    attached_to,
+    check_keys,
+    propose,
+    recheck,
+    recheck_dependents,
+    stored,
+)
+from catalode.db.transaction import Transaction
+from catalode.ingest.insert import land_again
+from catalode.ingest.install_collection import install
+from catalode.ingest.merge_by_key import records_fed_by
+from catalode.ingest.sources import StoredSource, note_reading, read_again
+from catalode.schema.collection_folder import Bundle
+from catalode.validation.derive import as_given
+
+
+def update_collection(tx: Transaction, bundle: Bundle) -> list[str]:
+    new = bundle.collection
+    old = tx.collection(new.name)
+    install(tx, bundle)
+    if once_derived := [name for name in new.given if name in old.columns.keys() - old.given]:
+        recheck(tx, new, once_derived)
+    reread = [
+        name
+        for name, field in new.given.items()
+        if name not in old.given or field.vocabulary != old.given[name].vocabulary
+    ]
+    sources = "SELECT source_id FROM sources WHERE collection = ? AND kind IN ('file', 'seed')"
+    added = [name for name in reread if name not in old.given]
+    for (source_id,) in tx.rows(sources, new.name) if reread else []:
+        kept = read_again(tx, source_id, reread)
+        note_reading(tx, kept)
+        _fill_from(tx, kept, reread)
+        _part_duplicates(tx, kept, added)
+    recheck(tx, new)
+    check_keys(tx, new)
+    errors = tx.value(
+        "SELECT count(DISTINCT record_id) FROM findings WHERE severity = 'error' AND revision = ?",
+        tx.revision,
+    )
+    recheck_dependents(tx, new.name)
+    tx.detail = f"updated collection {new.name}"
+    notices = [
+        f"{name} leaves the view. Its values stay in the history."
+        for name in old.given
+        if name not in new.columns
+    ]
+    if errors:
+        notices.append(
+            f"{errors:,} records break a rule. They stay, with a finding, and are left out of "
+            "training until they are corrected or the finding is waived."
+        )
+    return notices
+
+
+def _fill_from(tx: Transaction, kept: StoredSource, fields: list[str]) -> None:
+    """Give these fields what a kept source says, except where a curator or another source has."""
+    collection, source_id = kept.reading.collection, kept.source_id
+    records = records_fed_by(tx, kept)
+    others = attached_to(tx, "origins", records).filter(pl.col("source_id").ne_missing(source_id))
+    cells = kept.filled_cells().filter(pl.col("field").is_in(fields)).join(records, "line")
+    cells = cells.join(others, CELL, "anti").sort("line").unique(CELL, keep="first")
+    if cells.height:
+        apply(tx, propose(tx, collection, kept.edits(cells)))
+
+
+def _part_duplicates(tx: Transaction, kept: StoredSource, fields: list[str]) -> None:
+    """A row that was taken for a duplicate is none if a new field tells it from its record."""
+    collection, values = kept.reading.collection, kept.reading.batch.values
+    fields = [name for name in fields if name in values]
+    twins = tx.frame(
+        "SELECT line, record_id FROM _store.set_aside WHERE source_id = ? AND rev_to IS NULL "
+        "AND fate = 'duplicate'",
+        kept.source_id,
+    )
+    if not fields or twins.is_empty():
+        return
+    records = as_given(collection, stored(tx, collection, twins))
+    ours, theirs = (pl.col(fields).name.prefix(side) for side in ("_row ", "_record "))
+    both = twins.join(values.select("line", ours), "line")
+    both = both.join(records.select("record_id", theirs), "record_id")
+    differs = (pl.col(f"_row {name}") != pl.col(f"_record {name}") for name in fields)
+    if (parted := both.filter(pl.any_horizontal(differs))).height:
+        land_again(tx, kept, parted)

@@ -1,0 +1,1 @@
+"""Collections, views and tasks as the store keeps them."""

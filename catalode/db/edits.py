@@ -1,0 +1,233 @@
+"""Changing stored records: propose edits, see what they would break, then apply them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from catalode.db.reader import ReadSession
+from catalode.db.tables import RECORD_COLUMNS, records_table
+from catalode.db.transaction import Transaction
+from catalode.errors import CatalodeError
+from catalode.schema.collection import Collection
+from catalode.util.sql_sandbox import quote
+from catalode.validation.checks import validate
+from catalode.validation.derive import as_given
+
+CELL = ["record_id", "field"]
+_SAME_FINDING = [*CELL, "severity", "cause", "message"]
+_NO_CELLS = pl.Schema({"record_id": pl.Int64(), "field": pl.String()})
+
+
+@dataclass
+class Edits:
+    """New values for some fields of some records. Every frame has `record_id`."""
+
+    values: pl.DataFrame
+    cells: pl.DataFrame = field(default_factory=_NO_CELLS.to_frame)
+    """The fields that `values` sets, with the source, row and position of each, if it has them."""
+    qualifiers: pl.DataFrame = field(default_factory=_NO_CELLS.to_frame)
+    findings: pl.DataFrame = field(default_factory=_NO_CELLS.to_frame)
+
+    def without(self, records: pl.DataFrame) -> "Edits":
+        parts = (self.values, self.cells, self.qualifiers, self.findings)
+        return Edits(*(part.join(records, "record_id", "anti") for part in parts))
+
+
+@dataclass
+class Proposal:
+    """Records as they would be stored, and what the checks find in them."""
+
+    collection: Collection
+    edits: Edits
+    records: pl.DataFrame
+    findings: pl.DataFrame
+    new_findings: pl.DataFrame
+
+    @property
+    def errors(self) -> pl.DataFrame:
+        """The errors that the records do not have already."""
+        return self.new_findings.filter(severity="error")
+
+    def without(self, records: pl.DataFrame) -> "Proposal":
+        parts = (self.records, self.findings, self.new_findings)
+        kept = (part.join(records, "record_id", "anti") for part in parts)
+        return Proposal(self.collection, self.edits.without(records), *kept)
+
+
+def stored(
+    reader: ReadSession,
+    collection: Collection,
+    ids: pl.DataFrame | None = None,
+    at: int | None = None,
+) -> pl.DataFrame:
+    """Whole rows of the records table, now or `at` a revision: those in `ids`, or all."""
+    columns = ", ".join(map(quote, [*RECORD_COLUMNS, *collection.columns]))
+    held = "rev_to IS NULL" if at is None else f"rev_from <= {at} AND coalesce(rev_to > {at}, true)"
+    sql = f"SELECT {columns} FROM _store.{records_table(collection.name)} WHERE {held}"
+    if ids is None:
+        return reader.frame(sql).sort("record_id")
+    sql += " AND record_id IN (SELECT record_id FROM _ids)"
+    return reader.frame(sql, _ids=ids.select("record_id")).sort("record_id")
+
+
+def attached_to(reader: ReadSession, table: str, ids: pl.DataFrame) -> pl.DataFrame:
+    """The current rows of a side table that belong to these records."""
+    return reader.frame(
+        f"SELECT * EXCLUDE (rev_from, rev_to) FROM _store.{table} "
+        "WHERE rev_to IS NULL AND record_id IN (SELECT record_id FROM _ids)",
+        _ids=ids.select("record_id"),
+    )
+
+
+def corrections(reader: ReadSession, ids: pl.DataFrame) -> pl.DataFrame:
+    """The cells of these records that a person has set: curated, repaired or attached."""
+    return reader.frame(
+        """SELECT record_id, field FROM _store.origins
+           WHERE rev_to IS NULL AND record_id IN (FROM _ids) AND (source_id IN (
+               SELECT source_id FROM _store.sources WHERE kind IN ('repair', 'attachment')
+           ) OR source_id IS NULL) ORDER BY ALL""",
+        _ids=ids.select("record_id"),
+    )
+
+
+def propose(
+    reader: ReadSession, collection: Collection, edits: Edits, base: pl.DataFrame | None = None
+) -> Proposal:
+    """Lay `edits` over the records, or over `base`, and derive and check the result."""
+    if base is None:
+        base = as_given(collection, stored(reader, collection, edits.values))
+    new = base.select("record_id").join(edits.values, "record_id", "left", maintain_order="left")
+    edited = base.with_columns(
+        pl.when(pl.col("record_id").is_in(cells["record_id"].implode()))
+        .then(new[name].cast(base.schema[name]))
+        .otherwise(name)
+        .alias(name)
+        for (name,), cells in edits.cells.partition_by("field", as_dict=True).items()
+    )
+    kept_bounds = attached_to(reader, "qualifiers", base).join(edits.cells, CELL, "anti")
+    explained = pl.concat([kept_bounds.select(CELL), edits.qualifiers.select(CELL)])
+    records, findings = validate(
+        collection,
+        edited.with_columns(line="record_id"),
+        reader.lookups(collection),
+        explained.rename({"record_id": "line"}),
+    )
+    findings = findings.rename({"line": "record_id"})
+    known = attached_to(reader, "findings", base)
+    new_findings = findings.join(known, _SAME_FINDING, "anti", nulls_equal=True)
+    return Proposal(collection, edits, records.drop("line"), findings, new_findings)
+
+
+def apply(tx: Transaction, proposal: Proposal) -> None:
+    """Store a proposal. A record that it leaves as it was gets no new version."""
+    collection, edits, records = proposal.collection, proposal.edits, proposal.records
+    before = stored(tx, collection, records)
+    changed = records.join(before, before.columns, "anti", nulls_equal=True)
+    changed = _with_dropped_fields(tx, collection, changed)
+    tx.retire(records_table(collection.name), changed.select("record_id"))
+    tx.add(records_table(collection.name), changed)
+
+    cells = edits.cells.select(CELL)
+    origins = edits.cells
+    if "position" in origins:  # A value in its usual cell of the record's own row needs no entry.
+        usual = records.select(
+            "record_id", "source_id", "source_row", position=pl.lit(None, pl.Int64)
+        )
+        origins = origins.join(usual, usual.columns, "anti", nulls_equal=True)
+    for table, rows in (("origins", origins), ("qualifiers", edits.qualifiers)):
+        tx.retire(table, cells)
+        tx.add(table, rows)
+    tx.retire("findings", cells.with_columns(stage=pl.lit("cell")))
+    add_findings(tx, collection, edits.findings.with_columns(stage=pl.lit("cell")))
+
+    known = attached_to(tx, "findings", records).filter(stage="check")
+    mended = known.join(proposal.findings, _SAME_FINDING, "anti", nulls_equal=True)
+    tx.retire("findings", mended.select("finding_id"))
+    add_findings(tx, collection, _placed(tx, proposal.new_findings, records))
+
+
+def _with_dropped_fields(
+    reader: ReadSession, collection: Collection, records: pl.DataFrame
+) -> pl.DataFrame:
+    """A field that has left the definition keeps its given values, for the day that it returns."""
+    table = f"_store.{records_table(collection.name)}"
+    known = {*records.columns, "rev_from", "rev_to"}
+    dropped = [name for name in reader.connection.sql(f"FROM {table}").columns if name not in known]
+    if not dropped or records.is_empty():
+        return records
+    given = (
+        f"if(contains(_computed, ',{name},'), NULL, {quote(name)}) AS {quote(name)}"
+        for name in dropped
+    )
+    latest = reader.frame(
+        f"SELECT record_id, {', '.join(given)} FROM {table} WHERE record_id IN (FROM _ids) "
+        "QUALIFY rev_from = max(rev_from) OVER (PARTITION BY record_id)",
+        _ids=records.select("record_id"),
+    )
+    return records.join(latest, "record_id", "left", maintain_order="left")
+
+
+def _placed(reader: ReadSession, findings: pl.DataFrame, records: pl.DataFrame) -> pl.DataFrame:
+    """Findings of the checks, each at the cell of the file that gave its field."""
+    if findings.is_empty():
+        return findings
+    return reader.frame(
+        """SELECT f.*, 'check' AS stage, o.position,
+                  coalesce(o.source_id, r.source_id) AS source_id,
+                  coalesce(o.source_row, r.source_row) AS source_row,
+                  if(o.source_id <> r.source_id, NULL, r._line) AS line
+           FROM _found f JOIN _records r ON r.record_id = f.record_id
+           LEFT JOIN _store.origins o
+               ON o.record_id = f.record_id AND o.field = f.field AND o.rev_to IS NULL
+               AND o.source_id IN (SELECT source_id FROM sources WHERE kind = 'file')
+           ORDER BY f.record_id, f.field, f.cause""",
+        _found=findings,
+        _records=records.select("record_id", "source_id", "source_row", "_line"),
+    )
+
+
+def add_findings(tx: Transaction, collection: Collection, findings: pl.DataFrame) -> None:
+    """A finding's `stage` is "cell" if reading found it, and "check" if each change looks again."""
+    if findings.height:
+        numbered = findings.with_columns(tx.new_ids("finding_id", findings.height))
+        tx.add("findings", numbered, collection=collection.name)
+
+
+def delete(tx: Transaction, collection: Collection, ids: pl.DataFrame) -> None:
+    for table in (records_table(collection.name), "origins", "qualifiers", "findings"):
+        tx.retire(table, ids.select("record_id"))
+
+
+def recheck(tx: Transaction, collection: Collection, once_derived: Iterable[str] = ()) -> None:
+    """Derive and check every record again, after its definition or a lookup has changed.
+
+    What stands in the `once_derived` fields came from no source, and goes.
+    """
+    base = as_given(collection, stored(tx, collection))
+    base = base.with_columns(base[name].clear(base.height) for name in once_derived)
+    apply(tx, propose(tx, collection, Edits(base.select("record_id")), base))
+
+
+def recheck_dependents(tx: Transaction, changed: str) -> None:
+    for collection in tx.collections().values():
+        if changed in collection.lookups:
+            recheck(tx, collection)
+            recheck_dependents(tx, collection.name)
+
+
+def check_keys(reader: ReadSession, collection: Collection) -> None:
+    """Refuse a change that leaves two records with one key."""
+    if not collection.key:
+        return
+    key = ", ".join(map(quote, collection.key))
+    whole = " AND ".join(f"{quote(name)} IS NOT NULL" for name in collection.key)
+    if records := reader.value(
+        "SELECT min(record_id) || ' and ' || max(record_id) "
+        f"FROM _store.{records_table(collection.name)} "
+        f"WHERE rev_to IS NULL AND {whole} GROUP BY {key} HAVING count(*) > 1 LIMIT 1"
+    ):
+        raise CatalodeError(
+            f"Records {records} would have the same {', '.join(collection.key)}, which is the key "
+            f"of {collection.name}. Correct or delete one of them with `catalode curate`."
+        )

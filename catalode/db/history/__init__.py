@@ -1,0 +1,1 @@
+"""Looking back and going back: differences, provenance and reverts."""

@@ -1,0 +1,130 @@
+"""One record in full: each value with its source cell, its findings and its history."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from catalode.db.reader import ReadSession
+from catalode.errors import CatalodeError
+from catalode.schema.collection import Collection
+from catalode.util.sql_sandbox import quote
+from catalode.util.tabulate import tabulate
+
+
+@dataclass(frozen=True)
+class Record:
+    record_id: int
+    collection: str
+    fields: pl.DataFrame
+    """Lines of the `provenance` view. Empty once the record has been removed."""
+    findings: pl.DataFrame
+    history: pl.DataFrame
+
+    def to_dict(self) -> dict[str, object]:
+        parts = {name: getattr(self, name).to_dicts() for name in ("fields", "findings", "history")}
+        return {"record_id": self.record_id, "collection": self.collection, **parts}
+
+    def __str__(self) -> str:
+        def bounds(column: str, text: str) -> pl.Expr:
+            return pl.lit(text) + pl.col(column).cast(pl.String)
+
+        value = pl.concat_str(
+            pl.when(qualifier="~").then(pl.lit("~")),
+            pl.when(pl.col("number"))
+            .then(pl.col("value").cast(pl.Float64, strict=False).round_sig_figs(10).cast(pl.String))
+            .otherwise("value"),
+            pl.when(qualifier="range").then(bounds("low", "") + bounds("high", " to ")),
+            pl.when(pl.col("qualifier").str.contains("[<>]")).then(
+                pl.col("qualifier") + pl.coalesce("low", "high").cast(pl.String)
+            ),
+            bounds("uncertainty", " ± "),
+            ignore_nulls=True,
+        )
+        cell = pl.concat_str(
+            "file",
+            pl.format('sheet "{}"', "sheet"),
+            pl.when(pl.col("header").is_not_null()).then(
+                pl.format('row {}, column {} "{}"', "source_row", "column_letter", "header")
+            ),
+            separator=", ",
+            ignore_nulls=True,
+        )
+        fields = self.fields.select(
+            "field",
+            value.alias("value"),
+            "unit",
+            pl.col("as_typed").alias("as typed"),
+            pl.when(origin="source").then(cell).otherwise("origin").alias("from"),
+            "conversion",
+        )
+        state = "" if self.fields.height else ", removed"
+        parts = {
+            f"Record {self.record_id} of {self.collection}{state}": fields,
+            "Findings": self.findings,
+            "History": self.history,
+        }
+        return "\n\n".join(
+            f"{title}\n{tabulate(rows.columns, rows.rows())}" if rows.height else title
+            for title, rows in parts.items()
+            if rows.height or title.startswith("Record")
+        )
+
+
+def find_record(reader: ReadSession, record: int | str) -> tuple[Collection, int]:
+    """A current record by its id, or by its key in a collection whose key is one field."""
+    found = []
+    for name, collection in reader.collections().items():
+        for column in [
+            "record_id",
+            *(collection.key if len(collection.key) == 1 and isinstance(record, str) else []),
+        ]:
+            sql = f"SELECT record_id FROM {quote(name)} WHERE CAST({quote(column)} AS VARCHAR) = ?"
+            found += [(name, record_id) for (record_id,) in reader.rows(sql, str(record))]
+    if len(set(found)) != 1:
+        ids = " and ".join(str(record_id) for _, record_id in found)
+        raise CatalodeError(
+            f'"{record}" fits records {ids}: one by id and one by key.'
+            if found
+            else f'There is no record "{record}". Find its record_id with `catalode sql`.'
+        )
+    return reader.collection(found[0][0]), found[0][1]
+
+
+def show(reader: ReadSession, record: int | str) -> Record:
+    sql = "SELECT collection, record_id FROM record_versions WHERE record_id = ? LIMIT 1"
+    if (
+        str(record).isdecimal()
+        and len(str(record)) < 19
+        and (found := reader.rows(sql, int(record)))
+    ):
+        collection, record_id = reader.collection(found[0][0]), found[0][1]
+    else:
+        collection, record_id = find_record(reader, record)
+    units = pl.DataFrame(
+        [(name, field.unit, field.type == "number") for name, field in collection.columns.items()],
+        {"field": pl.String, "unit": pl.String, "number": pl.Boolean},
+        orient="row",
+    )
+    fields = reader.frame(
+        "SELECT * EXCLUDE (collection, record_id) FROM provenance WHERE record_id = ? "
+        "AND (value IS NOT NULL OR as_typed IS NOT NULL OR qualifier IS NOT NULL "
+        "OR origin = 'curated')",
+        record_id,
+    )
+    findings = reader.frame(
+        "SELECT finding_id, severity, field, message, waived FROM findings WHERE record_id = ? "
+        "ORDER BY 1",
+        record_id,
+    )
+    history = reader.frame(
+        "SELECT revision, time_utc, who, action, change, field, before, after, why "
+        "FROM changes JOIN revisions USING (revision) WHERE record_id = ? ORDER BY revision, field",
+        record_id,
+    )
+    return Record(
+        record_id,
+        collection.name,
+        units.join(fields, "field", maintain_order="left"),
+        findings,
+        history,
+    )

@@ -1,0 +1,65 @@
+"""Bringing a collection into a store, with its lookups and their seed rows."""
+
+from catalode.db.database import Database
+from catalode.db.definitions.define import define_collection, settle
+from catalode.db.transaction import Transaction
+from catalode.errors import CatalodeError, unknown
+from catalode.ingest.insert import land
+from catalode.ingest.sources import keep
+from catalode.mapping.parsed_file import ParsedFile, ReadOptions
+from catalode.schema.collection import Collection
+from catalode.schema.collection_folder import Bundle, built_in, built_in_names
+from catalode.schema.mapping import Mapping
+
+SHARED = "publications"
+
+
+def look_up(database: Database, name: str) -> tuple[Collection, dict[str, Mapping]]:
+    """A collection and its mappings: the store's own, or else the built-in ones."""
+    stored: dict[str, str] = {}
+    if database.exists:
+        with database.read() as reader:
+            stored = reader.definitions("collection")
+            if name in stored:
+                return reader.collection(name), reader.mappings(name)
+    if name not in built_in_names():
+        error = unknown("collection", name, {*stored, *built_in_names()})
+        raise CatalodeError(f"{error} `catalode collection new` drafts one from a file.")
+    bundle = built_in(name)
+    return bundle.collection, {n: Mapping.from_toml(text) for n, text in bundle.mappings.items()}
+
+
+def ensure(tx: Transaction, name: str) -> None:
+    """Install a built-in collection, unless the store has one of that name."""
+    if name not in tx.definitions("collection"):
+        install(tx, built_in(name), trusted=True)
+
+
+def install(tx: Transaction, bundle: Bundle, trusted: bool = False) -> None:
+    bundles = _with_lookups(tx, bundle)
+    fresh = [it for it in bundles if it.collection.name not in tx.definitions("collection")]
+    for each in bundles:
+        define_collection(tx, each)
+    settle(tx, trusted)
+    for each in fresh:
+        if each.seed:
+            name = each.collection.name
+            seed = (f"{name}/{each.seed.name}", each.seed.read_bytes())
+            reading = ParsedFile.of(seed, each.collection, tx.mappings(name), ReadOptions())
+            land(tx, keep(tx, reading, "seed"))
+
+
+def _with_lookups(tx: Transaction, bundle: Bundle) -> list[Bundle]:
+    """The bundle, after each built-in lookup that it needs and that the store lacks."""
+    present, ordered = set(tx.definitions("collection")), []
+
+    def visit(current: Bundle) -> None:
+        collection = current.collection
+        present.add(collection.name)
+        for name in (SHARED, *collection.lookups):
+            if name not in present:
+                visit(built_in(name))
+        ordered.append(current)
+
+    visit(bundle)
+    return ordered

@@ -1,0 +1,1 @@
+"""From a `Table` to a typed `Batch`. Nothing here needs a store."""

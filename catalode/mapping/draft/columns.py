@@ -1,0 +1,165 @@
+"""The type, unit and vocabulary that one column's cells suggest."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter
+from difflib import get_close_matches
+from typing import Any
+
+import polars as pl
+
+from catalode.mapping.cells.numbers import PURE_NUMBER, is_ratio, parse_numbers
+from catalode.mapping.cells.result import ColumnFault
+from catalode.mapping.draft.guess import Guess
+from catalode.readers.notation.decimals import Decimals
+from catalode.readers.notation.missing import as_text, missing_text, spreadsheet_errors, tidy
+from catalode.readers.table import Column, written_unit
+from catalode.schema.units.convert import same_unit, split_header
+from catalode.schema.units.parse import parse_unit
+from catalode.science.formula import FormulaError, parse_formula
+
+DOI = r"10\.\d{4,9}/\S"
+_DATE = r"^(\d{4}-\d\d-\d\d|\d\d?[-/.]\d\d?[-/.]\d{4})([T ]\d.*)?$"
+_YES_OR_NO = ({"yes", "no"}, {"true", "false"})
+_FORMULA_WORDS = "formula|composition|alloy|compound|material|perovskite|oxide"
+_MOST_TERMS, _LONGEST_TERM, _MOST_CATEGORIES = 50, 40, 500
+
+
+def guess_column(column: Column, cells: pl.Series, decimals: Decimals) -> Guess:
+    label, unit = split_header(column.header)[0], written_unit(column)
+    unit = unit if unit and parse_unit(unit) else None
+    texts = tidy(as_text(cells))
+    texts = texts.set((missing_text(texts) | spreadsheet_errors(texts)).fill_null(False), None)
+    if number := _as_number(Guess(label, [column.header], "number", texts, unit), cells, decimals):
+        return number
+    guess = Guess(column.header, [column.header], "text", texts)
+    filled = texts.drop_nulls()
+    if filled.is_empty():
+        return guess
+    spellings = set(filled.str.to_lowercase())
+    if spellings == {"y", "n"} or any(spellings <= words for words in _YES_OR_NO):
+        guess.type = "boolean"
+    elif _share(filled.str.contains(_DATE)) >= 0.8:
+        guess.type = "date"
+    elif _share(filled.str.contains(DOI) & ~filled.str.contains(r"\s.*\s")) >= 0.5:
+        guess.type = "doi"
+    elif _are_formulas(guess):
+        guess.type = "formula"
+    elif _are_terms(filled):
+        guess.type = "category"
+        if guess.distinct <= _MOST_TERMS:
+            guess.settings["vocabulary"] = _vocabulary(filled)
+            guess.remark = _stray_term(filled, list(guess.settings["vocabulary"]))
+    return guess
+
+
+def elements_of(text: str) -> dict[str, float]:
+    """The composition that a text names, or an empty one."""
+    try:
+        return parse_formula(text)
+    except FormulaError:
+        return {}
+
+
+def _share(flags: pl.Series) -> float:
+    return int(flags.sum()) / len(flags)
+
+
+def _as_number(guess: Guess, cells: pl.Series, decimals: Decimals) -> Guess | None:
+    ratios = not guess.unit and is_ratio(guess.headers[0])
+    try:
+        plain, others, _ = parse_numbers(cells, decimals, ratios)
+    except ColumnFault:  # Ingest asks for the decimal mark. The type is the same with either.
+        plain, others, _ = parse_numbers(cells, Decimals(decimals.frame, "."), ratios)
+    texts, filled = as_text(cells), guess.values.count()
+    readable = plain.count() + int(texts.is_in(others["text"].implode()).sum())
+    zeros = int((plain == 0).sum())  # They may stand for "none" in a column of names.
+    codes = texts.str.contains(r"^0\d+$").any()
+    mostly = readable - zeros >= (filled - zeros) * (0.5 if guess.unit else 0.75)
+    if not mostly or not (guess.unit or filled) or codes:
+        return None
+    read = texts.replace_strict(others["text"], others["value"], default=None)
+    guess.values = plain.fill_null(read.cast(pl.Float64))
+    if not guess.unit and others["unit"].count() * 2 > texts.drop_nulls().n_unique():
+        guess.unit = Counter(others["unit"].drop_nulls()).most_common(1)[0][0]
+    if guess.unit == PURE_NUMBER:
+        guess.unit = None
+    if guess.unit:
+        guess.settings = _limits(guess.unit)
+    guess.remark = _stray_number(guess.values)
+    return guess
+
+
+def _limits(unit: str) -> dict[str, Any]:
+    """Only what the unit itself implies: one file does not show what is possible."""
+    if same_unit(unit, "K"):
+        return {"range": (0, math.inf)}
+    return {"range": (-273.15, math.inf)} if same_unit(unit, "°C") else {}
+
+
+def limit_percentages(guesses: list[Guess]) -> list[dict[str, str]]:
+    """Make 0-100 the plausible range of each percentage, or else return a rule that says so.
+
+    Under that range, ingest takes a column below 1 % for fractions, so small ones get the rule.
+    """
+    rules = []
+    for guess in guesses:
+        unit = parse_unit(guess.unit) if guess.type == "number" and guess.unit else None
+        if not (unit and unit.terms and unit.terms[0].symbol == "%"):
+            continue
+        if (guess.values >= 10).sum() > guess.values.is_between(0, 10, "none").sum():
+            guess.settings["plausible"] = (0, 100)
+        else:
+            check, message = f"{guess.name} BETWEEN 0 AND 100", "It lies outside 0-100 %."
+            rule = {"name": f"unusual_{guess.name}"[:60], "field": guess.name, "check": check}
+            rules.append(rule | {"severity": "warning", "message": message})
+    return rules
+
+
+def _stray_number(values: pl.Series) -> str:
+    """A remark on a lone value far above the rest, which may have a digit too many."""
+    if values.count() < 20:
+        return ""
+    highest, second = values.top_k(2).sort(descending=True)
+    stray = highest > 5 * second > 0
+    return f"check {highest:g}: the next largest value is {second:g}" if stray else ""
+
+
+def _stray_term(texts: pl.Series, terms: list[str]) -> str:
+    """A remark on a word that stands once, and is spelled nearly like a commoner one."""
+    counts = Counter(texts)
+    common = [term for term in terms if counts[term] > 1]
+    for term in terms:
+        if counts[term] == 1 and not re.search(r"\d", term):
+            for meant in get_close_matches(term, common, 1, 0.85):
+                return f'check "{term}": it may be "{meant}"'
+    return ""
+
+
+def _are_formulas(guess: Guess) -> bool:
+    """A few oxides or metals are better kept as a category, unless the header says formula."""
+    texts = guess.values.drop_nulls().unique(maintain_order=True).head(300)
+    elements = pl.Series([len(elements_of(text)) for text in texts])
+    if guess.says(_FORMULA_WORDS) and not guess.says("class|type|family|name|id"):
+        return _share(elements > 0) >= 0.6
+    numbered = texts.str.replace(r"\d+$", "").n_unique() * 4 <= len(texts)  # BC1, BC2, ...
+    return len(texts) > 12 and _share(elements > 1) >= 0.8 and not numbered
+
+
+def _are_terms(texts: pl.Series) -> bool:
+    distinct = texts.n_unique()
+    short = _share(texts.str.len_chars() <= _LONGEST_TERM) >= 0.9
+    repeated = distinct <= min(0.7 * len(texts), _MOST_CATEGORIES) or distinct <= 6
+    return short and repeated
+
+
+def _vocabulary(texts: pl.Series) -> dict[str, list[str]]:
+    """Spellings that differ only in case or spacing are one term, but Co and CO are two."""
+    spellings: dict[str, list[str]] = {}
+    for text, _ in Counter(texts).most_common():
+        key = re.sub(r"(?<=\w)[-_ ]+(?=\w)", "", text.casefold())
+        one, other = elements_of(spellings.get(key, [text])[0]), elements_of(text)
+        spellings.setdefault(f"={text}" if one and other and one != other else key, []).append(text)
+    return {term: others for term, *others in sorted(spellings.values())}

@@ -1,0 +1,152 @@
+"""One file, read and normalised against a collection. Nothing here needs a store."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from catalode.errors import unknown
+from catalode.mapping.headers.match_columns import Needed, choose_mapping, complete_mapping
+from catalode.mapping.headers.meaning import stem
+from catalode.mapping.normalise import normalise
+from catalode.readers import read, read_bytes
+from catalode.readers.raw_file import loose
+from catalode.readers.table import Table
+from catalode.schema.collection import Collection
+from catalode.schema.mapping import Mapping
+from catalode.validation.batch import Batch
+
+_ADDRESS = r"^\s*[\w.+-]+@[\w-]+(\.[\w-]+)*\.[a-z]{2,}\s*$"
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What a user may say about a file. Each overrules the mapping's own setting."""
+
+    mapping: Mapping | str | Path | None = None
+    """A mapping, its TOML file, or the name of a stored one."""
+    sheet: str | None = None
+    header_row: int | None = None
+    decimal: str | None = None
+    units: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class ParsedFile:
+    collection: Collection
+    table: Table
+    mapping: Mapping
+    batch: Batch
+
+    @classmethod
+    def of(
+        cls,
+        source: Any,
+        collection: Collection,
+        mappings: dict[str, Mapping],
+        options: ReadOptions,
+        needed: Needed = None,
+    ) -> ParsedFile:
+        """Read a path, a frame, a `Table`, or a file's name and bytes."""
+        chosen = _chosen(options.mapping, mappings)
+        layout = {
+            name: value
+            for holder in (chosen, options)
+            for name in ("sheet", "header_row", "decimal")
+            if (value := getattr(holder, name, None)) is not None
+        }
+        candidates = [chosen] if chosen else list(mappings.values())
+        known = _known_headers(collection, candidates)
+        if isinstance(source, Table):
+            table = source
+        elif isinstance(source, tuple):
+            table = read_bytes(*source, known=known, **layout)
+        else:
+            # A prediction repeats its file's cells, so it needs them as text.
+            numbers = _number_headers(collection, candidates) if needed is None else []
+            table = read(source, known=known, numbers=numbers, **layout)
+        if chosen:
+            mapping = complete_mapping(table, collection, chosen)
+        else:
+            mapping = choose_mapping(table, collection, mappings, needed)
+        mapping = mapping.with_units(options.units).model_copy(update=layout)
+        return cls(collection, table, mapping, normalise(table, collection, mapping, needed))
+
+    @property
+    def skipped(self) -> pl.DataFrame:
+        """The rows that hold no record, whether the reader or the mapping said so."""
+        notes = pl.DataFrame(
+            list(self.table.skipped.items()), self.batch.skipped.schema, orient="row"
+        )
+        return pl.concat([notes, self.batch.skipped])
+
+    @property
+    def explained(self) -> pl.DataFrame:
+        """By line and field, the cells that gave no value although they were not empty."""
+        unread = self.batch.findings.filter(severity="error")
+        return pl.concat([part.select("line", "field") for part in (self.batch.qualifiers, unread)])
+
+    def placed(self, cells: pl.DataFrame) -> pl.DataFrame:
+        """`cells`, by line and field, with each one's row, and its column where that is unusual."""
+        rows = self.batch.values.select("line", _own_row="source_row")
+        return (
+            cells.join(rows, "line")
+            .join(self.batch.origins.unique(["line", "field"]), ["line", "field"], "left")
+            .with_columns(pl.col("source_row").fill_null(pl.col("_own_row")))
+            .drop("_own_row")
+        )
+
+    def describe(self, finding: dict[str, Any]) -> str:
+        """A placed finding as an error message: file, row, column, cause and remedy."""
+        usual = (use.position for use in self.batch.uses if use.field == finding["field"])
+        position = finding["position"] if finding["position"] is not None else next(usual, None)
+        header = next((c.header for c in self.table.columns if c.position == position), None)
+        return f"{self.table.where(finding['source_row'], header)}: {finding['message']}"
+
+
+def _chosen(given: Mapping | str | Path | None, stored: dict[str, Mapping]) -> Mapping | None:
+    if given is None or isinstance(given, Mapping):
+        return given
+    if given in stored:
+        return stored[str(given)]
+    if Path(given).suffix or Path(given).is_file():
+        return Mapping.from_file(given)
+    raise unknown("mapping", str(given), stored)
+
+
+def _known_headers(collection: Collection, mappings: list[Mapping]) -> list[str]:
+    named = (h for n, f in collection.columns.items() for h in (n, *f.aliases, *f.bare_aliases))
+    return [*named, *(header for mapping in mappings for header in mapping.known_headers)]
+
+
+def _number_headers(collection: Collection, mappings: list[Mapping]) -> list[str]:
+    """Headers under which only a cell's value can matter, and never its spelling."""
+    if collection.private:
+        return []
+    numbers: list[str] = []
+    others: list[str] = []
+    for name, kind in collection.given.items():
+        sources = [mapping.fields[name] for mapping in mappings if name in mapping.fields]
+        headers = [name, stem(name, kind), *kind.aliases, *kind.bare_aliases]
+        headers += [header for source in sources for header in source.columns]
+        plain = kind.numeric and not any(source.values or source.missing for source in sources)
+        (numbers if plain else others).extend(headers)
+    spelled = set(map(loose, others))
+    return [header for header in numbers if loose(header) not in spelled]
+
+
+def visible_cells(reading: ParsedFile) -> pl.DataFrame:
+    """The table's cells as text. Where a collection has private columns, those are blank, and so
+    is an e-mail address that a renamed column or a shifted row has put elsewhere."""
+    private = reading.collection.private
+
+    def visible(header: str) -> pl.Series:
+        cells = reading.table.frame[header].cast(pl.String)
+        if reading.collection.is_private(header):
+            return cells.clear(cells.len())
+        return cells.set(cells.str.contains(_ADDRESS).fill_null(False), None) if private else cells
+
+    return pl.DataFrame(visible(column.header) for column in reading.table.columns)

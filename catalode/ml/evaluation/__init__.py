@@ -1,0 +1,1 @@
+"""Scores from rows that no fit has seen."""

@@ -1,0 +1,108 @@
+"""Cross-validation: each row predicted by a fit that has not seen it, nor its fold."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from catalode.ml import parallel
+from catalode.ml.dataset import Dataset, Folds
+from catalode.ml.evaluation.folds import splits
+from catalode.ml.evaluation.metrics import Mean, score
+from catalode.ml.predictor import Predictor
+from catalode.ml.recipe import ModelChoice
+from catalode.ml.training.fit import fit_rows
+
+if TYPE_CHECKING:
+    from catalode.snapshot.snapshot import Snapshot
+
+Fitter = Callable[[np.ndarray | None], Predictor]
+"""Makes a predictor from the places of its training rows, or from all rows."""
+
+
+@dataclass(frozen=True)
+class Validation:
+    """Out-of-fold results, with an entry for each row. A row that was never tested has NaN."""
+
+    y: np.ndarray
+    groups: np.ndarray
+    folds: np.ndarray
+    predictions: np.ndarray
+    baseline: np.ndarray
+    """The median of the fold's training rows."""
+    disagreement: np.ndarray
+
+    @property
+    def scores(self) -> dict[str, float]:
+        return score(self.y[self._tested], self.predictions[self._tested])
+
+    @property
+    def baseline_scores(self) -> dict[str, float]:
+        return self.of_baseline().scores
+
+    @property
+    def mae(self) -> Mean:
+        return self._mean(abs(self.predictions - self.y))
+
+    def of_baseline(self) -> Validation:
+        return replace(self, predictions=self.baseline)
+
+    def gain_over(self, other: np.ndarray) -> Mean:
+        """By how much the MAE is lower than that of `other` predictions of the same rows."""
+        return self._mean(abs(other - self.y) - abs(self.predictions - self.y))
+
+    def by_fold(self, labels: pl.Series | None = None) -> pl.DataFrame:
+        """The rows, MAE and baseline MAE of each fold, under its number or its `labels`."""
+        errors = {
+            "mae": abs(self.predictions - self.y),
+            "baseline_mae": abs(self.baseline - self.y),
+        }
+        frame = pl.DataFrame({"fold": self.folds if labels is None else labels} | errors)
+        by_fold = frame.filter(self._tested).group_by("fold")
+        return by_fold.agg(pl.len().alias("rows"), pl.all().mean()).sort("fold")
+
+    @property
+    def _tested(self) -> np.ndarray:
+        return self.folds >= 0
+
+    def _mean(self, values: np.ndarray) -> Mean:
+        return Mean.of(values[self._tested], self.groups[self._tested])
+
+
+def cross_validate(
+    source: Snapshot | Dataset, model: ModelChoice = None, folds: Folds = "grouped", seed: int = 0
+) -> Validation:
+    """Score `model`, by default the task's own. Every row is scored, outliers too."""
+    data = Dataset.of(source)
+    recipe = data.choose(model)
+    return validate(data, [(fitter(data, recipe, seed), data.folds(folds))], recipe.label)[0]
+
+
+def fitter(data: Dataset, model: ModelChoice, seed: int) -> Fitter:
+    return partial(fit_rows, data, data.choose(model), seed=seed)
+
+
+def validate(
+    data: Dataset, runs: Sequence[tuple[Fitter, np.ndarray]], description: str = ""
+) -> list[Validation]:
+    """Several cross-validations, each a fitter with its folds, as one batch of parallel work."""
+    results = [
+        Validation(data.y, data.groups, folds, *np.full((3, len(data)), np.nan))
+        for _, folds in runs
+    ]
+    jobs = [(i, fit, *split) for i, (fit, folds) in enumerate(runs) for split in splits(folds)]
+    opinions = parallel.run(partial(_test, data), [job[1:] for job in jobs], description)
+    for (i, _, train, test), opinion in zip(jobs, opinions, strict=True):
+        results[i].predictions[test], results[i].disagreement[test] = opinion
+        results[i].baseline[test] = np.median(data.y[train])
+    return results
+
+
+def _test(data: Dataset, job: tuple[Fitter, np.ndarray, np.ndarray]) -> tuple[np.ndarray, ...]:
+    fit, train, test = job
+    return fit(train).opinion(data.features[test])

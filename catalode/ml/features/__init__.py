@@ -1,0 +1,1 @@
+"""From a task's features to a matrix of numbers."""

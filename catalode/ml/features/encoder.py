@@ -1,0 +1,196 @@
+"""A task's features as one matrix of numbers.
+
+Each value depends on its own row alone, so the matrix is made once and shared by all folds.
+Whatever is learned from rows (fill values, scales, which columns vary) is `scaling`'s, in the fold.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from catalode.errors import CatalodeError, unknown
+from catalode.ml.features import composition as descriptors
+from catalode.ml.features import ingredients
+from catalode.ml.features.composition import Columns, Mixtures
+from catalode.ml.recipe import Descriptor, ElementStatistics
+from catalode.science.composition import amount_matrix
+
+if TYPE_CHECKING:
+    from catalode.snapshot.task import Variable
+
+NUMBERS = ("number", "integer", "boolean", "date")
+COMPOSITIONS = ("composition", "formula")
+ROWS_AT_ONCE = 4096
+
+_MOST_TERMS = 256
+_LARGEST = float(np.finfo(np.float32).max) / 4
+
+
+@dataclass(frozen=True)
+class Block:
+    """Adjacent columns that come from one feature in one way."""
+
+    feature: str
+    kind: str
+    """`number`, `missing`, `category`, `amounts`, `statistics` or a descriptor set."""
+    labels: list[str]
+    statistics: dict[str, Any] | None = None
+
+    @property
+    def columns(self) -> list[str]:
+        if self.kind == "number":
+            return [self.feature]
+        joint = " = " if self.kind == "category" else ": "
+        return [f"{self.feature}{joint}{label}" for label in self.labels]
+
+    @property
+    def descriptor(self) -> Any:
+        """The entry of a recipe's `descriptors` that asks for this block, if one must."""
+        if self.statistics:
+            return ElementStatistics(**self.statistics)
+        return self.kind if self.kind in (*descriptors.SETS, "fractions", "ingredients") else None
+
+
+@dataclass(frozen=True)
+class Encoder:
+    blocks: list[Block]
+
+    @classmethod
+    def learn(
+        cls, features: pl.DataFrame, variables: Sequence[Variable], wanted: Iterable[Descriptor]
+    ) -> Encoder:
+        """An encoder with a column for each term, element and ingredient in `features`."""
+        rows, wanted = _Rows(features), list(wanted)
+        compositions = [each.name for each in variables if each.type in COMPOSITIONS]
+        for each in wanted:
+            named = [] if isinstance(each, str) else [*(each.features or []), each.minus]
+            if strange := [name for name in named if name and name not in compositions]:
+                raise unknown("composition feature", strange[0], compositions)
+        blocks = [block for variable in variables for block in _plan(rows, variable, wanted)]
+        return cls([block for i, block in enumerate(blocks) if block not in blocks[:i]])
+
+    @cached_property
+    def columns(self) -> list[str]:
+        return [column for block in self.blocks for column in block.columns]
+
+    @cached_property
+    def sources(self) -> list[str]:
+        """The task feature that each column comes from."""
+        return [block.feature for block in self.blocks for _ in block.labels]
+
+    def index(self, columns: Iterable[str]) -> np.ndarray:
+        place = {column: i for i, column in enumerate(self.columns)}
+        return np.array([place[column] for column in columns], dtype=np.intp)
+
+    def keeping(self, columns: Collection[str]) -> Encoder:
+        """The encoder of the blocks that hold any of `columns`."""
+        return Encoder([b for b in self.blocks if any(column in columns for column in b.columns)])
+
+    def merged(self, other: Encoder) -> Encoder:
+        """An encoder that makes the columns of both."""
+        blocks: dict[tuple, Block] = {}
+        for block in (*self.blocks, *other.blocks):
+            key = block.feature, block.kind, str(block.statistics)
+            labels = [*blocks.get(key, block).labels, *block.labels]
+            blocks[key] = replace(block, labels=list(dict.fromkeys(labels)))
+        return Encoder(list(blocks.values()))
+
+    def encode(self, features: pl.DataFrame) -> np.ndarray:
+        """A float32 row for each row of `features`, with NaN for what is missing."""
+        if absent := [name for name in self.sources if name not in features.columns]:
+            raise CatalodeError(f'The model needs the feature "{absent[0]}", which is not given.')
+        matrix = np.empty((features.height, len(self.columns)), np.float32)
+        for start in range(0, features.height, ROWS_AT_ONCE):
+            rows, column = _Rows(features.slice(start, ROWS_AT_ONCE)), 0
+            for block in self.blocks:
+                values = np.clip(rows.encode(block), -_LARGEST, _LARGEST)
+                matrix[start : start + ROWS_AT_ONCE, column : column + len(block.labels)] = values
+                column += len(block.labels)
+        return matrix
+
+
+def numbers(column: pl.Series) -> np.ndarray:
+    """A number, boolean or date column as floats, with NaN for all that is not finite."""
+    values = (column.to_physical() if column.dtype.is_temporal() else column).cast(pl.Float64)
+    return np.where(values.is_finite().fill_null(False).to_numpy(), values.to_numpy(), np.nan)
+
+
+class _Rows:
+    """Rows of features, whose compositions are parsed once however many blocks read them."""
+
+    def __init__(self, frame: pl.DataFrame):
+        self.frame = frame
+        self._mixtures: dict[str, Mixtures] = {}
+
+    def mixtures(self, feature: str) -> Mixtures:
+        if feature not in self._mixtures:
+            self._mixtures[feature] = Mixtures(self.frame[feature])
+        return self._mixtures[feature]
+
+    def describe(self, feature: str, wanted: Descriptor) -> Columns:
+        mixtures = self.mixtures(feature)
+        if wanted == "fractions":
+            return dict(zip(mixtures.symbols, mixtures.fractions.T, strict=True))
+        if isinstance(wanted, str):
+            return descriptors.SETS[wanted](mixtures)
+        own = descriptors.element_statistics(mixtures, wanted)
+        if not wanted.minus:
+            return own
+        other = descriptors.element_statistics(self.mixtures(wanted.minus), wanted)
+        return {f"{label} minus {wanted.minus}'s": own[label] - other[label] for label in own}
+
+    def encode(self, block: Block) -> np.ndarray:
+        column = self.frame[block.feature]
+        if block.kind == "number":
+            return numbers(column)[:, None]
+        if block.kind == "missing":
+            return missing(column)[:, None].astype(float)
+        if block.kind == "category":
+            codes = column.cast(pl.String).cast(pl.Enum(block.labels), strict=False).to_physical()
+            return (numbers(codes)[:, None] == np.arange(len(block.labels))).astype(np.float32)
+        if block.kind == "amounts":
+            total = amount_matrix(column)[0].sum(axis=1)
+            return np.column_stack([total, amount_matrix(column, block.labels[1:])[0]])
+        if block.kind == "ingredients":
+            return ingredients.averages(column)
+        columns = self.describe(block.feature, block.descriptor)
+        none = np.where(self.mixtures(block.feature).known, 0, np.nan)
+        return np.stack([columns.get(label, none) for label in block.labels]).T
+
+
+def _plan(rows: _Rows, variable: Variable, wanted: list[Descriptor]) -> Iterator[Block]:
+    name, column = variable.name, rows.frame[variable.name]
+    if variable.type in NUMBERS:
+        yield Block(name, "number", [name])
+    elif variable.type == "amounts":
+        amounts, names = amount_matrix(column)
+        common = np.argsort(-(amounts != 0).sum(axis=0), kind="stable")[:_MOST_TERMS]
+        yield Block(name, "amounts", ["(total)", *sorted(names[i] for i in common)])
+    elif variable.type in COMPOSITIONS:
+        for each in wanted:
+            if each == "ingredients":
+                continue
+            if isinstance(each, str):
+                yield Block(name, each, list(rows.describe(name, each)))
+            elif name in (each.features or [name]) and name != each.minus:
+                yield Block(name, "statistics", list(rows.describe(name, each)), each.model_dump())
+    else:
+        counts = column.cast(pl.String).drop_nulls().rename("term").value_counts()
+        terms = counts.sort("count", "term", descending=[True, False])["term"].head(_MOST_TERMS)
+        yield Block(name, "category", sorted(terms))
+    named = variable.type not in (*NUMBERS, *COMPOSITIONS)
+    if named and "ingredients" in wanted and ingredients.are_chemicals(column):
+        yield Block(name, "ingredients", ingredients.LABELS)
+    if missing(column).any():
+        yield Block(name, "missing", ["(missing)"])
+
+
+def missing(column: pl.Series) -> np.ndarray:
+    """Where a feature has no value to learn from: a null, or a number that is not finite."""
+    return np.isnan(numbers(column)) if column.dtype.is_float() else column.is_null().to_numpy()

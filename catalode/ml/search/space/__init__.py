@@ -1,0 +1,1 @@
+"""The candidates to consider, and what the search is after."""

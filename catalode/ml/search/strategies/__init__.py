@@ -1,0 +1,1 @@
+"""Ways to go through a space."""

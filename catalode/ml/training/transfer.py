@@ -1,0 +1,95 @@
+"""Transfer: a model of many rows, corrected by a few rows of another material or rig."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from catalode.errors import CatalodeError
+from catalode.ml.dataset import Dataset
+from catalode.ml.evaluation.cross_validate import Fitter
+from catalode.ml.model import Model
+from catalode.ml.parallel import one_thread
+from catalode.ml.predictor import Predictor
+from catalode.ml.recipe import Learner, Recipe
+from catalode.ml.training.fit import Fitting, fit_rows
+from catalode.snapshot.snapshot import rounded
+from catalode.util.progress import note
+
+_CORRECTIONS = [
+    Learner(name="ridge", residual=True),
+    Learner(name="extra_trees", parameters={"max_features": 0.5}, residual=True),
+]
+# The base model's effects keep their size until about this many rows say otherwise.
+_PRIOR_ROWS = 2
+# With this many rows, half of what the corrections find is believed.
+_HALF_BELIEF = 10
+
+
+def transfer_fitter(base: Model, data: Dataset, recipe: Recipe, seed: int) -> Fitter:
+    _check_compatible(base, data)
+    return partial(_transfer, _without_shared_rows(base, data), data, recipe, seed)
+
+
+def _transfer(
+    base: Predictor, data: Dataset, recipe: Recipe, seed: int, rows: np.ndarray | None
+) -> Predictor:
+    """Shift and stretch the base model on its link's scale, then learn what is left."""
+    rows = data.kept(rows)
+    y = base.link.forward(data.y[rows])
+    prior = base.linked(base.encoder.encode(data.features[rows]))
+    centred = prior - prior.mean()
+    stiffness = _PRIOR_ROWS * np.var(y - prior) + 1e-12 * base.scale**2
+    slope = max((centred @ (y - y.mean()) + stiffness) / (centred @ centred + stiffness), 0)
+    left = y - y.mean() - slope * centred
+
+    members = [replace(member, weight=member.weight * slope) for member in base.members]
+    fitting = Fitting(data, recipe.changed(padre=False), rows, seed)
+    if (size := left.std()) > 0:
+        weight = size / base.scale / len(_CORRECTIONS) * len(rows) / (len(rows) + _HALF_BELIEF)
+        with one_thread():
+            members += [
+                fitting.member(it, left / size, weight) for it in fitting.able(_CORRECTIONS)
+            ]
+    used = {column for member in members for column in member.columns}
+    link = replace(base.link, ceiling=max(base.link.ceiling, 2 * data.y[rows].max()))
+    intercept = float(y.mean() + slope * (base.intercept - prior.mean()))
+    encoder = base.encoder.merged(fitting.encoder).keeping(used)
+    return Predictor(encoder, members, link, intercept, base.scale)
+
+
+def _check_compatible(base: Model, data: Dataset) -> None:
+    given = {(it.name, it.type, it.unit) for it in data.variables}
+    for it in base.task.features:
+        if (it.name, it.type, it.unit) not in given:
+            raise CatalodeError(
+                f"The model to transfer from needs the feature {it.name} "
+                f"({it.unit or it.type}), which this task lacks. Give the task the same features."
+            )
+    link = base.predictor.link
+    if np.mean((data.y < link.low) | (data.y > link.high)) > 0.1:
+        raise CatalodeError(
+            f"The model to transfer from predicts values from {link.low:g} to {link.high:g}, and "
+            f"{data.target.name} lies outside them. Transfer from a model of a like quantity."
+        )
+
+
+def _without_shared_rows(base: Model, data: Dataset) -> Predictor:
+    """The base predictor, refitted if it has seen rows that the transfer is scored on."""
+    names = base.data.features.columns
+    old, new = (
+        rounded(it.features.select(names).with_columns(_y=pl.Series(it.y)))
+        for it in (base.data, data)
+    )
+    others = old.with_row_index("_place").join(new, old.columns, "anti", nulls_equal=True)
+    if others.height == old.height:
+        return base.predictor
+    if base.base or others.height < 2:
+        raise CatalodeError(
+            "The model to transfer from was trained on these very rows, so a transfer could not "
+            "be scored. Train it on the other rows, or give a task of the new rows alone."
+        )
+    shared = old.height - others.height
+    note(f"The model to transfer from has seen {shared} of these rows, so it is refitted without.")
+    return fit_rows(base.data, base.recipe, others["_place"].sort().to_numpy(), base.seed)

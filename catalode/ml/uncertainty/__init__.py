@@ -1,0 +1,1 @@
+"""How far to trust one prediction: its interval, and whether it is in the domain."""

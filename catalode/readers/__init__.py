@@ -1,0 +1,80 @@
+"""From a file, a folder or a frame to a `Table`.
+
+A reader is a module in `_READERS` with `accepts(name, content) -> bool` and
+`read(source: RawFile) -> Table`. All are imported at the first read, so each keeps its heavy
+imports inside `read`. A gzip is opened before any reader sees it.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from catalode.errors import CatalodeError
+from catalode.readers import archives
+from catalode.readers.cathub import catbench, database, graphql_pages
+from catalode.readers.raw_file import RawFile
+from catalode.readers.structures import archive
+from catalode.readers.table import Table
+from catalode.readers.tables import bibtex, delimited, frames, json_rows, packed, workbook
+from catalode.util import limits
+
+_READERS = (
+    *(bibtex, catbench, database, graphql_pages, archive),
+    *(workbook, packed, frames, json_rows, delimited),
+)
+"""They are asked in this order. The second line takes any file of its format."""
+
+
+def read(source: Any, **options: Any) -> Table:
+    """Read a path, or a polars or pandas frame, with the options of `read_bytes`."""
+    if isinstance(source, str | os.PathLike):
+        name, content = load(Path(source).expanduser())
+    else:
+        name, content = "frame.parquet", frames.to_parquet(source)
+    return read_bytes(name, content, **options)
+
+
+def read_bytes(
+    name: str,
+    content: bytes,
+    *,
+    sheet: str | None = None,
+    header_row: int | None = None,
+    decimal: str | None = None,
+    known: Iterable[str] = (),
+    numbers: Iterable[str] = (),
+) -> Table:
+    """Read a file's bytes, such as those of a kept source. `RawFile` describes the options."""
+    if decimal not in (None, ".", ","):
+        raise CatalodeError(f'The decimal mark is "." or ",", not "{decimal}".')
+    inner_name, inner = archives.gunzip(name, content)
+    if not inner:
+        raise CatalodeError(f"{name} is empty.")
+    source = RawFile(inner_name, inner, sheet, header_row, decimal, tuple(known), tuple(numbers))
+    return replace(dispatch(source), name=name, content=content)
+
+
+def dispatch(source: RawFile) -> Table:
+    """Read with the first reader that accepts the source."""
+    for reader in _READERS:
+        if reader.accepts(source.name, source.content):
+            return reader.read(source)
+    raise CatalodeError(
+        f"{source.name} is not in a format that Catalode reads. "
+        "Save it as CSV (UTF-8), xlsx, ods, JSON or Parquet."
+    )
+
+
+def load(path: Path) -> tuple[str, bytes]:
+    """The name and bytes of a file, or of a folder as a zip."""
+    try:
+        if path.is_dir():
+            return f"{path.resolve().name}.zip", archives.pack(path)
+        limits.check(path.name, "bytes", path.stat().st_size, limits.FILE_BYTES)
+        return path.name, path.read_bytes()
+    except OSError as error:
+        raise CatalodeError(f"Cannot read {error.filename or path}: {error.strerror}.") from error

@@ -1,0 +1,1 @@
+"""Readers of Catalysis-hub's saved formats."""

@@ -1,0 +1,1 @@
+"""Readers of a lab's own calculations."""

@@ -1,0 +1,1 @@
+"""Readers of spreadsheets, text tables, JSON and frames."""

@@ -1,0 +1,166 @@
+"""The block of numbers in an instrument's text export, between its settings and its footer."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections import Counter
+from itertools import groupby
+
+import polars as pl
+
+from catalode.errors import CatalodeError
+from catalode.readers.raw_file import SPACES, RawFile, trimmed, unique_headers
+from catalode.readers.table import Column, Table
+from catalode.schema.units.parse import parse_unit
+
+_NUMERIC = re.compile(
+    r"[-+−–]?(?:\d{1,3}(?:[.,'’\s]\d{3})+|\d+|(?=[.,]\d))(?:[.,]\d+|\.)?(?:[eE][-+−]?\d+)? ?%?"
+    r"|(?:\d+[-/.]\w+[-/.]\d+[ T]?)?(?:\d+:\d\d[\d:.]*(?: ?[AP]M|Z|[-+][\d:]+)?)?(?<=\w)"
+)
+NO_READING = re.compile(r"(?i)[-+]?inf(inity)?|nan|over\w*|ovf|under\w*|\*+|#[\w/]+[!?A]")
+_SEPARATORS = ("\t", ";", "|", ", ", " ", ",")
+_LABEL = re.compile(r'"([^"]*)"|<\s*([^<>]*?)\s*>|(\S+(?: [(\[][^)\]]*[)\]])?)')
+_UNITLESS = ("", "a.u.", "abs", "counts", "cps", "deg", "od", "mod")
+_LONGEST_BREAK = 5
+"""Lines of other text that may interrupt the numbers, such as a repeated header."""
+
+
+def read_block(source: RawFile) -> tuple[Table, str]:
+    """The numbers under their headers, if they have any, and all the text above them."""
+    lines = [line.strip(SPACES.replace("\t", "")) for line in source.utf8().decode().splitlines()]
+    separator = _separator(lines)
+    filled = {n: _cells(line, separator) for n, line in enumerate(lines) if line.strip(';,\t|" ')}
+    rows = _longest_block(filled)
+    if len(rows) < 3:
+        raise CatalodeError(
+            f"{source.name} holds no columns of numbers. Export the readings as text or CSV."
+        )
+    width = _usual_width([filled[n] for n in rows])
+    above = [n for n in filled if n < rows[0]]
+    # The first readings may be overloads or errors, which the header stands above.
+    while above and len(filled[above[-1]]) == width and _is_spoilt(filled[above[-1]]):
+        rows.insert(0, above.pop())
+    names = _headers([lines[n] for n in above[-3:]], separator, width)
+    whole = all(lines[n].replace(",", "", 1).isdecimal() for n in rows)
+    if whole and above and not names and source.decimal != ".":
+        raise CatalodeError(
+            f'{source.name}, row {rows[0] + 1}: "{lines[rows[0]]}" may be one number or two. '
+            'If they are two, give --decimal ".".'
+        )
+    width = max(width, len(names))
+    headers = unique_headers(names + [""] * (width - len(names)), range(width))
+    for n in rows:
+        ragged = separator == " " and len(filled[n]) < width and n != rows[-1]
+        if ragged or len(filled[n]) > width:
+            raise CatalodeError(
+                f"{source.name}, row {n + 1} has {len(filled[n])} cells where most have {width}. "
+                "Mend it, or export the readings with tabs between them."
+            )
+    padded = (filled[n] + [""] * (width - len(filled[n])) for n in rows)
+    frame = pl.DataFrame(dict(zip(headers, zip(*padded, strict=True), strict=True)))
+    table = Table(
+        source.name,
+        source.content,
+        frame.select(trimmed(pl.all())),
+        pl.Series([n + 1 for n in rows]),
+        [Column(header, position) for position, header in enumerate(headers)],
+        decimal=source.decimal,
+    )
+    return table, "\n".join(lines[: rows[0]])
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    if separator == " ":
+        return line.replace('"', "").split()
+    if '"' not in line:
+        return line.rstrip(separator[0] + " ").split(separator)
+    cells = next(csv.reader([line[:100_000]], delimiter=separator[0], skipinitialspace=True))
+    while cells and not cells[-1].strip():
+        cells.pop()
+    return cells
+
+
+def _is_reading(cells: list[str]) -> bool:
+    """Some of the first cells are numbers, and the line does not start with a remark."""
+    first = "".join(cells[:1]).strip(SPACES)
+    if first.startswith(("#", "//")):
+        return False
+    return _two_numbers(cells) or (len(cells) <= 3 and bool(_NUMERIC.fullmatch(first)))
+
+
+def _usual_width(rows: list[list[str]]) -> int:
+    return max([2, *(width for width, _ in Counter(map(len, rows)).most_common(1))])
+
+
+def _is_spoilt(cells: list[str]) -> bool:
+    return all(
+        _NUMERIC.fullmatch(cell.strip()) or NO_READING.fullmatch(cell.strip()) for cell in cells
+    )
+
+
+def _separator(lines: list[str]) -> str:
+    """The first that splits about as many lines into numbers as any does."""
+    sample = [line for line in lines[:: max(len(lines) // 200, 1)] if line]
+
+    def splits(separator: str) -> int:
+        rows = (_cells(line[:2000], separator) for line in sample)
+        return sum(map(_two_numbers, rows))
+
+    counts = {separator: splits(separator) for separator in _SEPARATORS}
+    return next(mark for mark, count in counts.items() if count >= 0.8 * max(counts.values()))
+
+
+def _two_numbers(cells: list[str]) -> bool:
+    return sum(bool(_NUMERIC.fullmatch(cell.strip(SPACES))) for cell in cells[:6]) > 1
+
+
+def _longest_block(lines: dict[int, list[str]]) -> list[int]:
+    """Line numbers, from the first to the last line of the usual width in the longest run."""
+    blocks: list[list[int]] = [[]]
+    for reading, run in groupby(lines, key=lambda n: _is_reading(lines[n])):
+        numbers = list(run)
+        if reading:
+            blocks[-1] += numbers
+        elif len(numbers) > _LONGEST_BREAK or len(blocks[-1]) < 3:
+            blocks.append([])
+    block = max(blocks, key=len)
+    width = _usual_width([lines[n] for n in block])
+    full = [n for n in block if _two_numbers(lines[n]) or len(lines[n]) == width]
+    return [n for n in block if full and full[0] <= n <= full[-1]]
+
+
+def _headers(above: list[str], separator: str, width: int) -> list[str]:
+    """The names over the numbers, with the units of a row between the two."""
+    rows: list[list[str]] = []
+    for line in reversed(above):
+        line = line.lstrip("#/ ")
+        if not any(map(str.isalnum, line)) and "%" not in line:
+            continue
+        options = [_cells(line, separator[0])]
+        if separator == " ":
+            labels = ["".join(groups) for groups in _LABEL.findall(line)]
+            options = [
+                cells for cells in (labels, re.split(r"\s{2,}", line)) if len(cells) == width
+            ]
+        if not options or len(options[0]) < min(width, 3) - (0 if rows else width > 2):
+            break
+        cells = [cell.strip(SPACES + '"') for cell in options[0]]
+        if cells[0].endswith((":", "=")) or _is_reading(cells) or any(c[:1] == "=" for c in cells):
+            break
+        rows.append(cells)
+        if not all(map(_is_unit, cells)):
+            break
+    if len(rows) < 2:
+        return rows[0] if rows else []
+    units = [*(cell.strip("()[]") for cell in rows[0]), *[""] * len(rows[1])]
+    pairs = zip(rows[1], units, strict=False)
+    return [
+        f"{name} ({unit})" if unit.strip("-") and not name.endswith((")", "]")) else name
+        for name, unit in pairs
+    ]
+
+
+def _is_unit(cell: str) -> bool:
+    bare = cell.strip("()[]-")
+    return cell[:1] in "([" or bare.lower() in _UNITLESS or parse_unit(bare) is not None

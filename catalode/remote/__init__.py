@@ -1,0 +1,1 @@
+"""All that uses the network: the public files and Catalysis-hub."""

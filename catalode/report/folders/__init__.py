@@ -1,0 +1,1 @@
+"""Results that are written as a folder of tables, plots or structures."""

@@ -1,0 +1,31 @@
+"""A folder of tables and plots."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from pathlib import Path
+
+import polars as pl
+from matplotlib.figure import Figure
+
+from catalode.report.plots.style import RED, label
+from catalode.util.safe_write import output_folder
+from catalode.util.table_export import write_table
+
+Part = pl.DataFrame | Figure | str
+
+
+def write_folder(
+    out: str | Path, parts: Iterable[tuple[str, Part]], caveats: Sequence[str] = ()
+) -> None:
+    """Write a table as NAME.csv, a text as NAME, and a plot as NAME.png with any caveats below."""
+    warning = "\n".join(caveats)
+    with output_folder(out) as draft:
+        for name, part in chain(parts, [("caveats.txt", f"{warning}\n")] if warning else []):
+            if isinstance(part, pl.DataFrame):
+                write_table(part, draft / f"{name}.csv")
+            elif isinstance(part, str):
+                (draft / name).write_text(part, encoding="utf-8")
+            else:
+                if warning:
+                    part.supxlabel(label(warning), fontsize=7, color=RED, wrap=True)
+                part.savefig(draft / f"{name}.png")

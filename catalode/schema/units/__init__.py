@@ -1,0 +1,1 @@
+"""Units: reading them as papers spell them, and converting between them."""

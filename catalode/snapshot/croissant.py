@@ -1,0 +1,70 @@
+"""A snapshot's description in MLCommons' Croissant 1.0 format."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+if TYPE_CHECKING:
+    from catalode.snapshot.snapshot import Snapshot
+
+_TERMS = (
+    "citeAs column extract field fileObject fileProperty fileSet format includes isLiveDataset "
+    "jsonPath key md5 parentField path recordSet references regex repeated replace separator "
+    "source subField transform"
+)
+_CONTEXT = {
+    "@language": "en",
+    "@vocab": "https://schema.org/",
+    "sc": "https://schema.org/",
+    "cr": "http://mlcommons.org/croissant/",
+    "rai": "http://mlcommons.org/croissant/RAI/",
+    "dct": "http://purl.org/dc/terms/",
+    "conformsTo": "dct:conformsTo",
+    "data": {"@id": "cr:data", "@type": "@json"},
+    "examples": {"@id": "cr:examples", "@type": "@json"},
+    "dataType": {"@id": "cr:dataType", "@type": "@vocab"},
+    **{term: f"cr:{term}" for term in _TERMS.split()},
+}
+_TYPES = {pl.Float64: "sc:Float", pl.Int64: "sc:Integer", pl.Boolean: "sc:Boolean"}
+
+
+def croissant(snapshot: Snapshot, data_sha256: str) -> dict[str, Any]:
+    task = snapshot.task
+    described = {
+        it.name: ", ".join(filter(None, (it.role, it.unit and f"in {it.unit}")))
+        for it in (*task.features, task.target)
+    }
+    fields = [
+        {
+            "@type": "cr:Field",
+            "@id": f"rows/{name}",
+            "name": name,
+            "description": described.get(name, name.replace("_", " ")),
+            "dataType": _TYPES.get(dtype.base_type(), "sc:Text"),
+            "source": {"fileObject": {"@id": "data.parquet"}, "extract": {"column": name}},
+        }
+        for name, dtype in snapshot.rows.schema.items()
+    ]
+    about = task.definition.description or f"Training rows for {task.target.name}."
+    return {
+        "@context": _CONTEXT,
+        "@type": "sc:Dataset",
+        "conformsTo": "http://mlcommons.org/croissant/1.0",
+        "name": f"{task.name}-{snapshot.id}",
+        "description": ("Holds simulated data. " if snapshot.simulated else "") + about,
+        "version": f"{snapshot.about['revision']}.0.0",
+        "citeAs": snapshot.bibliography,
+        "distribution": [
+            {
+                "@type": "cr:FileObject",
+                "@id": "data.parquet",
+                "name": "data.parquet",
+                "contentUrl": "data.parquet",
+                "encodingFormat": "application/x-parquet",
+                "sha256": data_sha256,
+            }
+        ],
+        "recordSet": [{"@type": "cr:RecordSet", "@id": "rows", "name": "rows", "field": fields}],
+    }

@@ -1,0 +1,132 @@
+"""A table as CSV, TSV, xlsx, Parquet or JSON. Text stays text, and never becomes a formula."""
+
+from __future__ import annotations
+
+import csv
+import json
+import math
+import re
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO
+
+from catalode.errors import CatalodeError
+from catalode.util.safe_write import output_file
+
+if TYPE_CHECKING:
+    import polars as pl
+    from xlsxwriter import Workbook
+
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".json")
+_XLSX_ROWS, _XLSX_CHARACTERS = 1_048_575, 32_767
+
+# A spreadsheet runs a cell that starts with one of these, unless it is only a number.
+_STARTS_FORMULA = r"^[=+\-@\t\r]"
+_HARMLESS = r"^[+\-][0-9.,]*([eE][+\-]?[0-9]+)?$"
+
+Rows = Iterable[Sequence[Any]]
+
+
+def write_table(frame: pl.DataFrame, path: str | Path, suffix: str | None = None) -> None:
+    """Write `frame` in the format that `suffix`, or else that of `path`, names."""
+    suffix = suffix or check_table_suffix(path)
+    with output_file(path) as draft:
+        if suffix == ".parquet":
+            frame.write_parquet(draft)
+        elif suffix == ".json":
+            with draft.open("w", encoding="utf-8") as stream:
+                dump_json(frame.to_dicts(), stream)
+        elif suffix == ".xlsx":
+            with workbook(draft) as book:
+                add_sheet(book, "data", frame)
+        else:
+            _defused(_flat(frame)).write_csv(draft, separator="\t" if suffix == ".tsv" else ",")
+
+
+def check_table_suffix(path: str | Path) -> str:
+    suffix = Path(path).suffix.lower()
+    if suffix not in SUFFIXES:
+        raise CatalodeError(f"{path}: end the name in one of {', '.join(SUFFIXES)}.")
+    return suffix
+
+
+def dump_csv(header: Sequence[str], rows: Rows, stream: TextIO) -> None:
+    writer = csv.writer(stream, lineterminator="\n")
+    writer.writerow(map(_defuse, header))
+    writer.writerows([_defuse(cell) for cell in row] for row in rows)
+
+
+def dump_json(content: Any, stream: TextIO) -> None:
+    """Strict JSON: a number that is not finite is null, and a date is text."""
+    json.dump(_plain(content), stream, default=str, ensure_ascii=False, indent=1)
+    stream.write("\n")
+
+
+def workbook(path: Path) -> Workbook:
+    from xlsxwriter import Workbook
+
+    options = {"strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True}
+    return Workbook(path, options | {"default_date_format": "yyyy-mm-dd", "remove_timezone": True})
+
+
+def add_sheet(book: Workbook, name: str, frame: pl.DataFrame) -> Any:
+    if frame.height > _XLSX_ROWS:
+        raise CatalodeError(f"An xlsx sheet holds {_XLSX_ROWS:,} rows. Write CSV or Parquet.")
+    sheet = book.add_worksheet(name)
+    sheet.add_write_handler(str, _write_text)
+    sheet.write_row(0, 0, frame.columns, book.add_format({"bold": True}))
+    for index, row in enumerate(_flat(frame).iter_rows(), start=1):
+        sheet.write_row(index, 0, row)
+    sheet.freeze_panes(1, 0)
+    sheet.set_column(0, max(frame.width - 1, 0), 16)
+    return sheet
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> int:
+    """xlsxwriter's own `write` makes an array formula of "{=...}", and cuts long text short."""
+    if len(text) > _XLSX_CHARACTERS:
+        raise CatalodeError(f"Row {row + 1} has more text than an xlsx cell holds. Write CSV.")
+    return int(sheet.write_string(row, column, text, *style))
+
+
+def _flat(frame: pl.DataFrame) -> pl.DataFrame:
+    """Lists, structs and bytes as JSON text, for formats whose cells hold one value."""
+    import polars as pl
+
+    return frame.with_columns(
+        pl.Series(
+            name,
+            [
+                None if v is None else json.dumps(_plain(v), default=str)
+                for v in frame[name].to_list()
+            ],
+            pl.String,
+        )
+        for name, dtype in frame.schema.items()
+        if dtype.is_nested() or dtype == pl.Binary
+    )
+
+
+def _defused(frame: pl.DataFrame) -> pl.DataFrame:
+    import polars as pl
+
+    text = pl.col(pl.String)
+    risky = text.str.contains(_STARTS_FORMULA) & ~text.str.contains(_HARMLESS)
+    safe = pl.when(risky).then(text.str.replace("^", "'")).otherwise(text)
+    return frame.with_columns(safe).rename(_defuse)
+
+
+def _defuse(cell: Any) -> Any:
+    risky = isinstance(cell, str) and re.match(_STARTS_FORMULA, cell)
+    return f"'{cell}" if risky and not re.match(_HARMLESS, cell) else cell
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, Decimal):
+        return int(value) if value.as_tuple().exponent == 0 else float(value)
+    return None if isinstance(value, float) and not math.isfinite(value) else value

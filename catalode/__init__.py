@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from importlib import import_module
 from os import PathLike
-from types import ModuleType
 from typing import TYPE_CHECKING
 
 from catalode.errors import CatalodeError
+from catalode.util.lazy import lazy
+from catalode.version import __version__
 
 if TYPE_CHECKING:
     from catalode.api.store import Store
+    from catalode.remote.public_files import data_folder
 
-__all__ = ["CatalodeError", "open"]
-__version__ = "0.1.0"
+__all__ = ["CatalodeError", "Store", "__version__", "data_folder", "open"]
+__getattr__, __dir__ = lazy(__name__, Store="api.store", data_folder="remote.public_files")
 
 
 def open(path: str | PathLike[str] | None = None) -> Store:
@@ -24,10 +25,3 @@ def open(path: str | PathLike[str] | None = None) -> Store:
     from catalode.api.store import Store
 
     return Store(path)
-
-
-def __getattr__(name: str) -> ModuleType:
-    """`catalode.science` and `catalode.ml` load at their first use."""
-    if name in ("science", "ml"):
-        return import_module(f"catalode.{name}")
-    raise AttributeError(f"module 'catalode' has no attribute {name!r}")

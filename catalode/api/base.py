@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,9 +17,8 @@ if TYPE_CHECKING:
 
     from catalode.db.history.diff import Change
     from catalode.db.transaction import Transaction
-    from catalode.ingest.summary import Summary
+    from catalode.ml.recipe import ModelChoice
     from catalode.schema.collection import Collection
-    from catalode.schema.mapping import Mapping
     from catalode.snapshot.snapshot import Snapshot
 
 
@@ -37,37 +37,6 @@ class StoreBase:
         from catalode.ingest.install_collection import look_up
 
         return look_up(self.database, name)[0]
-
-    def ingest(
-        self,
-        collection: str,
-        *sources: Any,
-        mapping: Mapping | str | Path | None = None,
-        sheet: str | None = None,
-        header_row: int | None = None,
-        decimal: str | None = None,
-        units: dict[str, str] | None = None,
-        dry_run: bool = False,
-        strict: bool = False,
-        replace: int | str | None = None,
-        why: str | None = None,
-    ) -> Summary:
-        """Take files, or polars or pandas frames, into a collection as one revision."""
-        from catalode.ingest.pipeline import ingest
-        from catalode.mapping.parsed_file import ReadOptions
-
-        options = ReadOptions(mapping, sheet, header_row, decimal, units or {})
-        flat = [each for it in sources for each in (it if isinstance(it, list) else [it])]
-        return ingest(
-            self.database,
-            collection,
-            flat,
-            options,
-            dry_run=dry_run,
-            strict=strict,
-            replace=replace,
-            why=why,
-        )
 
     def sql(self, query: str, *parameters: Any, as_of: int | None = None) -> pl.DataFrame:
         """The result of one SELECT. Each `?` in it takes one of `parameters`."""
@@ -105,11 +74,56 @@ class StoreBase:
         """Do `work`, which gives its notices, as one revision of a store that exists."""
         from catalode.db.history.diff import change_of
 
-        if why is not None and not why.strip():
-            raise CatalodeError("Say why: the log keeps the reason for every change.")
+        why = None if why is None else reason(why)
         self.database.require()
         with self.database.write(action, why, dry_run) as tx:
             return change_of(tx, work(tx))
+
+    def _training_rows(
+        self,
+        task: Snapshot | str | Path,
+        drop_outliers: bool = False,
+        as_of: int | None = None,
+        folds: str | Path | None = None,
+    ) -> Snapshot:
+        """The snapshot of a task of this store, or the one in a snapshot's or a model's folder."""
+        from catalode.snapshot.snapshot import Snapshot
+
+        if not isinstance(task, Snapshot):
+            if self._names_a_task(task):
+                return self.snapshot(str(task), None, drop_outliers, as_of, folds)
+            inside = Path(task) / "snapshot"
+            task = Snapshot.load(inside if (Path(task) / "model.json").exists() else task)
+        if as_of is not None or folds is not None:
+            raise CatalodeError("A snapshot's rows and folds are fixed. Name its task instead.")
+        return replace(task, drop_outliers=True) if drop_outliers else task
+
+    def _model_choice(self, task: Snapshot | str | Path, model: ModelChoice) -> ModelChoice:
+        """Where `task` is a model's folder, `model` changes that model's recipe, not the task's."""
+        from catalode.ml.model import Model
+
+        is_folder = isinstance(task, str | Path) and not self._names_a_task(task)
+        if is_folder and (Path(str(task)) / "model.json").exists():
+            return Model.load(str(task)).recipe.choose(model)
+        return model
+
+    def _names_a_task(self, task: str | Path) -> bool:
+        """A bare name is the store's task if there is one, even beside a folder of that name."""
+        if isinstance(task, Path) or not task.isidentifier():
+            return False
+        if not any((Path(task) / name).exists() for name in ("manifest.json", "model.json")):
+            return True
+        if not self.path.exists():
+            return False
+        with self.database.read() as reader:
+            return f"{task}_rows" in reader.views()
+
+
+def reason(why: str | None) -> str:
+    """The reason for a change that must have one."""
+    if not isinstance(why, str) or not why.strip():
+        raise CatalodeError("Say why: the log keeps the reason for every change.")
+    return why
 
 
 def _reading(query: str) -> str:

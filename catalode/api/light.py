@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from catalode.science.light import Spectrum
 
 
-class LightVerbs(StoreBase):
+class Light(StoreBase):
     def acp(
         self,
         lamp: str | None,

@@ -1,29 +1,37 @@
 """The public `Store`. It has the same verbs as the command line."""
 
-from catalode.api.curating import CuratingVerbs
-from catalode.api.defining import DefiningVerbs
-from catalode.api.drafting import DraftingVerbs
-from catalode.api.explaining import ExplainingVerbs
-from catalode.api.inspecting import InspectingVerbs
-from catalode.api.light import LightVerbs
-from catalode.api.maintaining import MaintainingVerbs
-from catalode.api.measuring import MeasuringVerbs
-from catalode.api.reporting import ReportingVerbs
-from catalode.api.searching import SearchingVerbs
-from catalode.api.surfaces import SurfaceVerbs
+from catalode.api.campaigns import Campaigns
+from catalode.api.curation import Curation
+from catalode.api.definitions import Definitions
+from catalode.api.ingestion import Ingestion
+from catalode.api.instruments import Instruments
+from catalode.api.light import Light
+from catalode.api.models import Models
+from catalode.api.records import Records
+from catalode.api.reports import Reports
+from catalode.api.screening import Screening
+from catalode.api.studies import Studies
+from catalode.api.surfaces import Surfaces
+from catalode.api.upkeep import Upkeep
 
 
 class Store(
-    SurfaceVerbs,
-    LightVerbs,
-    MeasuringVerbs,
-    ReportingVerbs,
-    SearchingVerbs,
-    ExplainingVerbs,
-    DraftingVerbs,
-    MaintainingVerbs,
-    InspectingVerbs,
-    CuratingVerbs,
-    DefiningVerbs,
+    Ingestion,  # ingest, pull_cathub, template, sources, extract
+    Records,  # show, status, log, diff, findings, quarantine, export
+    Curation,  # curate, revert, retract, retry, export_for_repair, repair, waive
+    Definitions,  # collections, views and tasks: list, add, update, export; lineage
+    Instruments,  # measure, attach
+    Light,  # acp, lamps, add_lamp
+    Models,  # train, compare, predict, explain
+    Studies,  # features, study, two_stage
+    Screening,  # screen, design
+    Surfaces,  # sites, screen_surfaces, export_structures
+    Campaigns,  # campaigns, and campaign_start, _suggest, _record, _status, _export, _replay
+    Reports,  # report
+    Upkeep,  # backup, check, audit
 ):
-    """One DuckDB file of records. Get one from `catalode.open`."""
+    """One DuckDB file of records. Get one from `catalode.open`.
+
+    Each family of verbs above builds only on `StoreBase`, which has `sql`, `rows`, `definition` and
+    `snapshot`. docs/python.md lists every verb with its arguments.
+    """

@@ -1,4 +1,4 @@
-"""Structures, Catalysis-hub and surface screening."""
+"""Adsorption sites, surface screening and structure files."""
 
 from __future__ import annotations
 
@@ -8,57 +8,29 @@ from typing import TYPE_CHECKING, Any
 
 from catalode.api.base import StoreBase
 from catalode.errors import CatalodeError
-from catalode.util.progress import note
+from catalode.util.arguments import Names, listed
 from catalode.util.safe_write import check_output_file, check_output_folder
 
 if TYPE_CHECKING:
     import polars as pl
+    from ase import Atoms
 
-    from catalode.ingest.summary import Summary
     from catalode.ml.model import Model
     from catalode.science.surfaces.candidates import Candidates
 
-Place = str | Path
 _STORED = (
     "SELECT structure_id, surface, facet, site, adsorbate, functional, delta_e_ev, delta_g_ev, "
     "reference FROM adsorption WHERE structure_id IS NOT NULL ORDER BY record_id"
 )
 
 
-class SurfaceVerbs(StoreBase):
-    def pull_cathub(
-        self,
-        out: Place,
-        url: str | None = None,
-        per_minute: int = 10,
-        dry_run: bool = False,
-        **query: Any,
-    ) -> Summary | None:
-        """Save a Catalysis-hub query's pages in `out`, and ingest them once all are there.
-
-        `query` takes publication, adsorbate, surface, facet, functional and geometry. A second call
-        goes on from the pages in `out`. A dry run only says how many requests it would take.
-        """
-        from catalode.remote.cathub.client import Client
-        from catalode.remote.cathub.pull import Pull, Query
-        from catalode.remote.cathub.rate_limit import Allowance
-
-        pull = Pull(Client(url, Allowance(per_minute)), Query(**query), out)
-        plan = pull.plan()
-        if not plan.reactions:
-            raise CatalodeError("No reaction matches. Text must be exact, unless it starts with ~.")
-        note(str(plan))
-        if dry_run:
-            return None
-        pull.run()
-        return self.ingest("adsorption", Path(out))
-
+class Surfaces(StoreBase):
     def sites(
         self,
-        *surfaces: Any,
-        facets: Sequence[str] = (),
-        out: Place | None = None,
-        export: Place | None = None,
+        *surfaces: str | Path | Atoms,
+        facets: Names = (),
+        out: str | Path | None = None,
+        export: str | Path | None = None,
         format: str = "poscar",
     ) -> pl.DataFrame:
         """The distinct sites of formulas, structure files or ASE Atoms, as rows for `predict`.
@@ -80,15 +52,15 @@ class SurfaceVerbs(StoreBase):
 
     def screen_surfaces(
         self,
-        model: Model | Place,
-        *surfaces: Any,
-        elements: Sequence[str] = (),
-        exclude: Sequence[str] = (),
-        facets: Sequence[str] = (),
+        model: Model | str | Path,
+        *surfaces: str | Path | Atoms,
+        elements: Names = (),
+        exclude: Names = (),
+        facets: Names = (),
         trust_all: bool = False,
-        out: Place | None = None,
-        plot: Place | None = None,
-        export: Place | None = None,
+        out: str | Path | None = None,
+        plot: str | Path | None = None,
+        export: str | Path | None = None,
         top: int = 20,
         sites: int = 3,
         format: str = "poscar",
@@ -110,7 +82,7 @@ class SurfaceVerbs(StoreBase):
         check_model(opened.task)
         candidates = _candidates(surfaces, facets, exclude)
         if elements or not surfaces:
-            candidates.add_alloys(binaries(list(elements) or trained_metals(opened)))
+            candidates.add_alloys(binaries(listed(elements) or trained_metals(opened)))
         ranking = rank_surfaces(opened, candidates, trust_all)
         if out is not None:
             write_table(ranking.surfaces, out)
@@ -126,7 +98,7 @@ class SurfaceVerbs(StoreBase):
         return ranking.surfaces
 
     def export_structures(
-        self, out: Place, query: str | None = None, format: str = "poscar"
+        self, out: str | Path, query: str | None = None, format: str = "poscar"
     ) -> int:
         """Write the structures of a query's `structure_id` column, and count them."""
         from catalode.report.folders.structures import write_stored
@@ -147,7 +119,7 @@ class SurfaceVerbs(StoreBase):
         return len(geometries)
 
 
-def _check_outputs(table: Place | None, folder: Place | None) -> None:
+def _check_outputs(table: str | Path | None, folder: str | Path | None) -> None:
     from catalode.util.table_export import check_table_suffix
 
     if table is not None:
@@ -157,13 +129,11 @@ def _check_outputs(table: Place | None, folder: Place | None) -> None:
         check_output_folder(folder)
 
 
-def _candidates(
-    surfaces: Sequence[Any], facets: Sequence[str], exclude: Sequence[str]
-) -> Candidates:
+def _candidates(surfaces: Sequence[Any], facets: Names, exclude: Names) -> Candidates:
     from catalode.readers.structures.ase_files import read_structure
     from catalode.science.surfaces.candidates import Candidates
 
-    candidates = Candidates([str(facet) for facet in facets], exclude)
+    candidates = Candidates([str(facet) for facet in listed(facets)], listed(exclude))
     for number, surface in enumerate(surfaces, 1):
         if not isinstance(surface, str | Path):
             candidates.add_structure(f"structure {number}", surface)

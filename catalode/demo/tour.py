@@ -25,8 +25,10 @@ def tour(out: Path, names: Sequence[str] = ()) -> None:
     with output_file(path) as draft:
         store = catalode.open(draft)
         simulated = [name for name in chosen if not _visit(store, name, out / name)]
-        results = {n: [out / n / "model", *(out / n).glob("candidates.csv")] for n in chosen}
-        store.report(*(it for n in reversed(chosen) for it in (n, *results[n])), out=page)
+        subjects: list[str | Path] = []
+        for name in reversed(chosen):
+            subjects += [name, out / name / "model", *(out / name).glob("candidates.csv")]
+        store.report(*subjects, out=page)
 
     print(f"\nThe report is {page}. Open it in a browser.")
     if simulated:

@@ -1,12 +1,12 @@
 """Rows to predict: read as `ingest` reads them, with one row out for each row in."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import polars as pl
 
 from catalode.errors import CatalodeError
 from catalode.mapping.parsed_file import ParsedFile, ReadOptions, visible_cells
+from catalode.readers import Readable
 from catalode.readers.table import Table
 from catalode.snapshot.task import CompiledTask, features_of, unmet_requirement
 from catalode.validation.batch import Batch
@@ -30,10 +30,13 @@ class NewRows:
     """The fields that features read, and that no column of the file gives."""
 
 
-def read_new_rows(task: CompiledTask, source: Any, **options: Any) -> NewRows:
-    """`options` are those of `ReadOptions`."""
+def read_new_rows(
+    task: CompiledTask, source: Readable, options: ReadOptions | None = None
+) -> NewRows:
     collection = task.collection
-    reading = ParsedFile.of(source, collection, task.mappings, ReadOptions(**options), task.inputs)
+    reading = ParsedFile.of(
+        source, collection, task.mappings, options or ReadOptions(), task.inputs
+    )
     table, batch = reading.table, reading.batch
     task = task.with_lookups(_brought_along(task, table))
     steps = steps_for(collection, task.needs)

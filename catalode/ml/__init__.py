@@ -5,8 +5,9 @@ Names are imported on first use, so that a prediction loads none of the librarie
 
 from __future__ import annotations
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from catalode.util.lazy import lazy
 
 if TYPE_CHECKING:
     from catalode.ml.dataset import Dataset as Dataset
@@ -30,9 +31,4 @@ _MODULES = {
     "tree_shap": "explain.tree_shap",
 }
 __all__ = list(_MODULES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
+__getattr__, __dir__ = lazy(__name__, **_MODULES)

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 import joblib
 
-import catalode
 from catalode.errors import CatalodeError, require_extra
+from catalode.version import __version__
 
 _PATIENCE_S = 10
 
@@ -36,13 +36,13 @@ def on_cluster(scheduler: str | None) -> Iterator[None]:
             raise CatalodeError(f"No worker has joined. Run: dask worker {scheduler}") from None
         except ImportError:
             versions = {"none"}
-        if others := versions - {catalode.__version__}:
+        if others := versions - {__version__}:
             raise CatalodeError(
-                f"Every worker needs Catalode {catalode.__version__}, but one has {min(others)}."
+                f"Every worker needs Catalode {__version__}, but one has {min(others)}."
             )
         with joblib.parallel_config(backend="dask", client=client):
             yield
 
 
 def _version() -> str:
-    return catalode.__version__
+    return __version__

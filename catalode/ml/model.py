@@ -92,9 +92,10 @@ class Model:
 
     def predict(self, source: Any, **options: Any) -> pl.DataFrame:
         """Assess the rows of a file or a frame. It is read as `ingest` reads, with its options."""
+        from catalode.mapping.parsed_file import ReadOptions
         from catalode.ml.prediction import predict
 
-        return predict(self, source, **options)
+        return predict(self, source, ReadOptions(**options))
 
     def _assess(self, features: pl.DataFrame) -> pl.DataFrame:
         matrix = self.predictor.encoder.encode(features)

@@ -1,17 +1,17 @@
 """Predictions for the rows of a file, beside the file's own columns."""
 
-from typing import Any
-
 import polars as pl
 
+from catalode.mapping.parsed_file import ReadOptions
 from catalode.mapping.prediction_rows import read_new_rows
 from catalode.ml.model import Model
+from catalode.readers import Readable
 from catalode.util.progress import note
 
 
-def predict(model: Model, source: Any, **options: Any) -> pl.DataFrame:
+def predict(model: Model, source: Readable, options: ReadOptions) -> pl.DataFrame:
     """One row out for each row in. A row that cannot be read gets nulls, and the reason."""
-    rows = read_new_rows(model.task, source, **options)
+    rows = read_new_rows(model.task, source, options)
     problem = pl.coalesce(pl.lit(rows.problems), pl.lit(_forgotten(model, rows.absent), pl.String))
     results = model.assess(rows.features).select(pl.when(~rows.hopeless).then(pl.all()))
     results = results.with_columns(

@@ -11,7 +11,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from catalode.errors import CatalodeError
 from catalode.readers import archives
@@ -22,6 +22,13 @@ from catalode.readers.table import Table
 from catalode.readers.tables import bibtex, delimited, frames, json_rows, packed, workbook
 from catalode.util import limits
 
+if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
+
+Readable: TypeAlias = "str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | pd.DataFrame"
+"""A file, a folder or a frame."""
+
 _READERS = (
     *(bibtex, catbench, database, graphql_pages, archive),
     *(workbook, packed, frames, json_rows, delimited),
@@ -29,7 +36,7 @@ _READERS = (
 """They are asked in this order. The second line takes any file of its format."""
 
 
-def read(source: Any, **options: Any) -> Table:
+def read(source: Readable, **options: Any) -> Table:
     """Read a path, or a polars or pandas frame, with the options of `read_bytes`."""
     if isinstance(source, str | os.PathLike):
         name, content = load(Path(source).expanduser())

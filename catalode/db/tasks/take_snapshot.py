@@ -6,7 +6,6 @@ from pathlib import Path
 
 import polars as pl
 
-from catalode import __version__
 from catalode.db.definitions.views import tables_read
 from catalode.db.reader import ReadSession
 from catalode.db.tasks.compile_features import freeze
@@ -15,6 +14,7 @@ from catalode.snapshot.folds import read_folds, with_folds
 from catalode.snapshot.snapshot import Snapshot, content_order, flag_outliers, rounded
 from catalode.snapshot.task import CompiledTask, features_of, unmet_requirement
 from catalode.util.sql_sandbox import quote, sql_errors
+from catalode.version import __version__
 
 
 def take_snapshot(

@@ -11,6 +11,7 @@ from catalode.ml.dataset import Dataset, Folds
 from catalode.ml.evaluation.cross_validate import fitter, validate
 from catalode.ml.recipe import MODELS, ModelChoice
 from catalode.ml.training.train import check_learnable, has_skill
+from catalode.util.arguments import listed
 from catalode.util.progress import note
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ _STANDALONE = [name for name in MODELS if name != "local"]
 
 def compare(
     source: Snapshot | Dataset,
-    models: Sequence[ModelChoice] | Mapping[str, ModelChoice] | None = None,
+    models: Sequence[ModelChoice] | Mapping[str, ModelChoice] | ModelChoice = None,
     folds: Folds = "grouped",
     seed: int = 0,
 ) -> pl.DataFrame:
@@ -32,7 +33,7 @@ def compare(
     """
     data = Dataset.of(source)
     if not isinstance(models, Mapping):
-        models = {_label(data, model): model for model in models or _STANDALONE}
+        models = {_label(data, model): model for model in listed(models or _STANDALONE)}
     check_learnable(data, data.recipe)
     for name, model in models.items():
         if hindsight := data.recipe.choose(model).hindsight:

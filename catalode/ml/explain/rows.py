@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from catalode.errors import CatalodeError
+from catalode.mapping.parsed_file import ReadOptions
 from catalode.ml.explain.sampled_shap import some
 from catalode.ml.features.encoder import COMPOSITIONS
 from catalode.ml.model import Model
+from catalode.readers import Readable
 from catalode.util.progress import note
 
 _FEW = 5
@@ -43,12 +44,12 @@ class Cases:
 
     @classmethod
     def of_source(
-        cls, model: Model, source: Any, rows: Sequence[int] = (), **options: Any
+        cls, model: Model, source: Readable, options: ReadOptions, rows: Sequence[int] = ()
     ) -> Cases:
         """Each row of a file or a frame that the model can predict, with its domain verdict."""
         from catalode.mapping.prediction_rows import read_new_rows
 
-        read = read_new_rows(model.task, source, **options)
+        read = read_new_rows(model.task, source, options)
         usable, numbers = read.problems.is_null(), read.values["source_row"]
         first = ""
         if not usable.all():

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from catalode import __version__
 from catalode.errors import CatalodeError
 from catalode.ml.dataset import Dataset
 from catalode.ml.model import Model
@@ -22,6 +21,7 @@ from catalode.snapshot.task import read_parquet
 from catalode.util.progress import note
 from catalode.util.safe_write import checksum
 from catalode.util.table_export import dump_json
+from catalode.version import __version__
 
 FORMAT = 1
 _CHECKED_ROWS = 8

@@ -1,1 +1,5 @@
 """Studies of a model on a task's rows: what more data would bring, and where it fails."""
+
+from catalode.util.lazy import lazy
+
+__getattr__, __dir__ = lazy(__name__)

@@ -7,10 +7,10 @@ from typing import Any
 
 import httpx
 
-from catalode import __version__
 from catalode.errors import CatalodeError
 from catalode.remote.cathub.rate_limit import Allowance
 from catalode.util.progress import note
+from catalode.version import __version__
 
 URL = "https://api-catalysis-hub.slac.stanford.edu/graphql"
 _ATTEMPTS = 4

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 import polars as pl
 
-from catalode import __version__
 from catalode.util.safe_write import output_file
+from catalode.version import __version__
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

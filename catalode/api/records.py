@@ -1,4 +1,4 @@
-"""Looking at the store. Each verb is a query of its views, which `sql` can run too."""
+"""Looking at the records. Each verb is a query of the views, which `sql` can run too."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from catalode.db.history.provenance import Record
 
 
-class InspectingVerbs(StoreBase):
+class Records(StoreBase):
     def show(self, record: int | str, as_of: int | None = None) -> Record:
         """A record, by id or key: each value with its source cell, its findings and history."""
         from catalode.db.history.provenance import show
@@ -39,19 +39,8 @@ class InspectingVerbs(StoreBase):
                    FROM definitions d WHERE kind = 'collection' ORDER BY records DESC, collection"""
             )
 
-    def sources(self, as_of: int | None = None) -> pl.DataFrame:
-        return self.sql("SELECT * EXCLUDE (settings, sha256, size) FROM sources", as_of=as_of)
-
-    def extract(self, source: int | str, out: str | Path) -> None:
-        """Write out a kept source file, byte for byte."""
-        from catalode.ingest.sources import find_source
-        from catalode.util.safe_write import output_file
-
-        with self.database.read() as reader, output_file(out) as draft:
-            sql = "SELECT sha256 FROM sources WHERE source_id = ?"
-            draft.write_bytes(reader.file(reader.value(sql, find_source(reader, None, source))))
-
     def log(self) -> pl.DataFrame:
+        """Every revision: when it was made, by whom, what it did and why."""
         return self.sql("FROM revisions")
 
     def diff(self, start: int, end: int) -> pl.DataFrame:
@@ -70,13 +59,6 @@ class InspectingVerbs(StoreBase):
     def quarantine(self, collection: str | None = None, cause: str | None = None) -> pl.DataFrame:
         """The errors that hold rows in quarantine."""
         return self._open("record_id IS NULL AND severity = 'error'", collection, cause)
-
-    def export_for_repair(self, findings: pl.DataFrame, out: str | Path) -> int:
-        """Write the source rows behind `findings` or `quarantine` as a workbook for `repair`."""
-        from catalode.curate.repair_export import export_for_repair
-
-        with self.database.read() as reader:
-            return export_for_repair(reader, findings, out)
 
     def export(self, name: str, out: str | Path, as_of: int | None = None) -> int:
         """Write a collection or a view as CSV, TSV, xlsx, Parquet or JSON. Gives the row count."""

@@ -2,26 +2,89 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from catalode.api.base import StoreBase
+from catalode.api.base import StoreBase, reason
 from catalode.errors import CatalodeError, unknown
+from catalode.util.safe_write import check_output_folder
+from catalode.util.sql_sandbox import quote
 
 if TYPE_CHECKING:
     import polars as pl
 
     from catalode.db.history.diff import Change
     from catalode.db.tasks.lineage import Lineage
+    from catalode.mapping.draft import Draft
+    from catalode.readers import Readable
     from catalode.schema.collection import Collection
     from catalode.schema.collection_folder import Bundle
 
 
-class DefiningVerbs(StoreBase):
+class Definitions(StoreBase):
     def collections(self) -> dict[str, Collection]:
         """The collections that the store holds, lookups too."""
         with self.database.read() as reader:
             return reader.collections()
+
+    def list_collections(self) -> pl.DataFrame:
+        """The store's collections with their record counts, then the built-in ones it lacks."""
+        import polars as pl
+
+        from catalode.schema.collection_folder import built_in, built_in_names
+
+        held, counts = {}, {}
+        if self.database.exists:
+            with self.database.read() as reader:
+                held = reader.collections()
+                counts = {n: reader.rows(f"SELECT count(*) FROM {quote(n)}")[0][0] for n in held}
+        others = [built_in(name).collection for name in built_in_names() if name not in held]
+        rows = [
+            (
+                c.name,
+                "lookup" if c.lookup else "records",
+                counts.get(c.name),
+                ", ".join(c.tasks),
+                c.description,
+            )
+            for c in (*held.values(), *others)
+        ]
+        header = ["collection", "kind", "records", "tasks", "description"]
+        return pl.DataFrame(rows, header, schema_overrides={"records": pl.Int64}, orient="row")
+
+    def new_collection(
+        self,
+        name: str,
+        source: Readable,
+        *,
+        target: str | None = None,
+        group: str | None = None,
+        sheet: str | None = None,
+        header_row: int | None = None,
+        decimal: str | None = None,
+        out: str | Path | None = None,
+        dry_run: bool = False,
+    ) -> Draft:
+        """Draft a collection and a task from a file or a frame, and add them to the store.
+
+        `target` and `group` name columns. `out` is a folder that gets the draft, for editing.
+        """
+        from catalode.mapping.draft import draft_collection
+        from catalode.readers import read
+        from catalode.util.safe_write import output_folder
+
+        if out is not None:
+            check_output_folder(out)
+        named = [column for column in (target, group) if column]
+        table = read(source, sheet=sheet, header_row=header_row, decimal=decimal, known=named)
+        draft = draft_collection(name, table, target, group)
+        if not dry_run:
+            self.add_collection(draft.bundle, why=f"drafted from {table.name}")
+        if out is not None:
+            with output_folder(out) as folder:
+                draft.bundle.write(folder)
+        return draft
 
     def add_collection(
         self,
@@ -53,7 +116,9 @@ class DefiningVerbs(StoreBase):
         from catalode.curate.update_definition import update_collection
 
         bundle = _bundle(definition)
-        return self._change("define", why, dry_run, lambda tx: update_collection(tx, bundle))
+        return self._change(
+            "define", reason(why), dry_run, lambda tx: update_collection(tx, bundle)
+        )
 
     def export_collection(self, name: str, out: str | Path) -> None:
         """Write a collection's definition, views and mappings into a folder, to edit or pass on."""
@@ -79,6 +144,7 @@ class DefiningVerbs(StoreBase):
             define_view(tx, name, sql, replace)
 
     def drop_view(self, name: str, why: str | None = None) -> None:
+        """Remove a view that nothing else reads."""
         from catalode.db.definitions.define import define_view
 
         self.database.require()
@@ -93,6 +159,7 @@ class DefiningVerbs(StoreBase):
             return list_views(reader)
 
     def view(self, name: str, as_of: int | None = None) -> str:
+        """A view's SQL."""
         with self.database.read(as_of) as reader:
             views = reader.views()
         if name not in views:
@@ -105,11 +172,32 @@ class DefiningVerbs(StoreBase):
         collection: str,
         why: str | None = None,
         replace: bool = False,
-        **settings: Any,
+        *,
+        target: str,
+        group: str | None = None,
+        description: str | None = None,
+        features: str | list[str] | None = None,
+        population: str | None = None,
+        requires: list[dict[str, str]] | None = None,
+        keep: list[str] | None = None,
+        outliers: dict[str, Any] | None = None,
+        model: dict[str, Any] | None = None,
     ) -> None:
-        """Add a task. `settings` are those of a `[tasks.NAME]` table: target, features, group..."""
+        """Add a task. The settings after `replace` are those of a `[tasks.NAME]` table."""
         from catalode.db.definitions.define import define_task
 
+        stated = {
+            "target": target,
+            "group": group,
+            "description": description,
+            "features": features,
+            "population": population,
+            "requires": requires,
+            "keep": keep,
+            "outliers": outliers,
+            "model": model,
+        }
+        settings = {key: value for key, value in stated.items() if value is not None}
         self.database.require()
         with self.database.write("define", why) as tx:
             define_task(tx, name, tx.collection(collection), settings, replace)
@@ -130,7 +218,6 @@ def _bundle(
     mappings: dict[str, str] | None = None,
     views: str = "",
 ) -> Bundle:
-    from dataclasses import replace
 
     from catalode.schema.collection_folder import Bundle
 

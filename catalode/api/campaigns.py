@@ -1,12 +1,12 @@
-"""Campaigns: train, suggest, measure and retrain, with every round kept in the store."""
+"""Train, suggest, measure and retrain, with every round kept in the store."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from catalode.api.modelling import ModellingVerbs
+from catalode.api.base import StoreBase
+from catalode.util.arguments import Names, listed
 from catalode.util.progress import note
 
 if TYPE_CHECKING:
@@ -17,24 +17,26 @@ if TYPE_CHECKING:
     from catalode.ml.recipe import ModelChoice
     from catalode.ml.search.replay import Replay
     from catalode.ml.search.space.definition import SpaceLike
+    from catalode.readers import Readable
+    from catalode.schema.mapping import Mapping
     from catalode.snapshot.snapshot import Snapshot
 
 
-class CampaigningVerbs(ModellingVerbs):
+class Campaigns(StoreBase):
     def campaign_start(
         self,
         name: str,
         task: str,
         space: SpaceLike,
-        others: Sequence[str] = (),
+        others: Names = (),
         strategy: str = "bayesian",
         model: ModelChoice = None,
         seed: int = 0,
     ) -> Campaign:
-        """`others` are further tasks, whose targets the space's SQL may name."""
+        """Start a campaign. `others` are further tasks, whose targets the space's SQL may name."""
         from catalode.campaign.start import start
 
-        return start(self.database, name, [task, *others], space, strategy, model, seed)
+        return start(self.database, name, [task, *listed(others)], space, strategy, model, seed)
 
     def campaign_suggest(
         self,
@@ -45,26 +47,42 @@ class CampaigningVerbs(ModellingVerbs):
         reference: int | None = None,
         space: SpaceLike | None = None,
         strategy: str | None = None,
-        **options: Any,
+        *,
+        evaluations: int | None = None,
+        trust_all: bool = False,
     ) -> Suggestion:
         """Make the next round, and write its sheet. `space` replaces the campaign's from now on."""
         from catalode.campaign.suggest import suggest
 
+        options = {"evaluations": evaluations, "trust_all": trust_all}
         return suggest(self.database, name, out, size, repeats, reference, space, strategy, options)
 
-    def campaign_record(self, name: str, source: Any, **options: Any) -> Summary:
-        """Take back a round's sheet, whole or in part. `options` say how to read it."""
+    def campaign_record(
+        self,
+        name: str,
+        source: Readable,
+        *,
+        mapping: Mapping | str | Path | None = None,
+        sheet: str | None = None,
+        header_row: int | None = None,
+        decimal: str | None = None,
+        units: dict[str, str] | None = None,
+    ) -> Summary:
+        """Take back a round's sheet, whole or in part. It is read as `ingest` reads."""
         from catalode.campaign.record import record
         from catalode.mapping.parsed_file import ReadOptions
 
-        return record(self.database, name, source, ReadOptions(**options))
+        reading = ReadOptions(mapping, sheet, header_row, decimal, units or {})
+        return record(self.database, name, source, reading)
 
     def campaign_status(self, name: str) -> Status:
+        """Each experiment's fate, the best so far, and how well each round was predicted."""
         from catalode.campaign.status import status
 
         return status(self.database, name)
 
     def campaigns(self) -> list[str]:
+        """The names of the store's campaigns."""
         with self.database.read() as reader:
             return list(reader.definitions("campaign"))
 
@@ -74,11 +92,23 @@ class CampaigningVerbs(ModellingVerbs):
 
         export(self.database, name, round, Path(out))
 
-    def campaign_replay(self, task: Snapshot | str | Path, **options: Any) -> Replay:
-        """Run a strategy on a finished table. `options` are the command's."""
+    def campaign_replay(
+        self,
+        task: Snapshot | str | Path,
+        *,
+        start: str | int = 10,
+        strategy: str = "bayesian",
+        model: ModelChoice = None,
+        minimise: bool = False,
+        best: int = 5,
+        batch: int = 5,
+        seeds: int = 20,
+        limit: int = 200,
+    ) -> Replay:
+        """Count the experiments that a strategy needs to find one of a finished table's `best`."""
         from catalode.ml.search.replay import replay
 
-        snapshot = self.training_rows(task)
+        snapshot = self._training_rows(task)
         if snapshot.simulated:
             note("Warning: This replay is of simulated data.")
-        return replay(snapshot, **options)
+        return replay(snapshot, start, strategy, model, minimise, best, batch, seeds, limit)

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 
 from catalode.api.base import StoreBase
 from catalode.errors import CatalodeError
+from catalode.util.sql_sandbox import sql_errors
 
 if TYPE_CHECKING:
     from catalode.validation.audit import Audit
 
 
-class MaintainingVerbs(StoreBase):
+class Upkeep(StoreBase):
     def backup(self, out: str | Path) -> None:
         """Write a consistent copy, which a GUI can hold open without locking anybody out."""
         self.database.backup(Path(out))
@@ -20,7 +21,6 @@ class MaintainingVerbs(StoreBase):
     def check(self) -> list[str]:
         """What is wrong with the store: its files, history, views or values. Empty if nothing."""
         from catalode.db.check import faults, stale_values
-        from catalode.util.sql_sandbox import sql_errors
 
         with self.database.read() as reader, sql_errors(f"{self.path} is damaged"):
             return [*faults(reader), *stale_values(reader)]

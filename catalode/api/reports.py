@@ -6,19 +6,18 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from catalode.api.campaigning import CampaigningVerbs
-from catalode.api.defining import DefiningVerbs
-from catalode.api.inspecting import InspectingVerbs
+from catalode.api.base import StoreBase
 from catalode.errors import CatalodeError, unknown
 from catalode.util.safe_write import check_output_file
 
 if TYPE_CHECKING:
     from catalode.ml.model import Model
+    from catalode.ml.search.screening import Screen
     from catalode.report.page.blocks import Section
 
 
-class ReportingVerbs(CampaigningVerbs, InspectingVerbs, DefiningVerbs):
-    def report(self, *subjects: Any, out: str | Path) -> None:
+class Reports(StoreBase):
+    def report(self, *subjects: str | Path | Model | Screen, out: str | Path) -> None:
         """One self-contained page with a section for each subject.
 
         A subject is the name of a collection or a campaign, a model or its folder, a `Screen`, or,
@@ -29,19 +28,25 @@ class ReportingVerbs(CampaigningVerbs, InspectingVerbs, DefiningVerbs):
         from catalode.util.progress import track
 
         check_output_file(out)
-        subjects = subjects or self._everything()
-        write_page(list(track(self._sections(subjects), "Reporting", len(subjects))), out)
+        chosen = subjects or self._everything()
+        write_page(list(track(self._sections(chosen), "Reporting", len(chosen))), out)
 
     def _everything(self) -> tuple[str, ...]:
-        collections, filled = self.collections(), self.status().rows(named=True)
-        names = [it["collection"] for it in filled if it["records"]]
-        names = [name for name in names if not collections[name].lookup]
-        if not names:
-            raise CatalodeError(f"{self.path} has no records to report on.")
-        return (*names, *self.campaigns())
+        with self.database.read() as reader:
+            filled = reader.rows(
+                "SELECT collection FROM record_versions WHERE rev_to IS NULL "
+                "GROUP BY ALL ORDER BY count(*) DESC, collection"
+            )
+            names = [name for (name,) in filled if not reader.collection(name).lookup]
+            if not names:
+                raise CatalodeError(f"{self.path} has no records to report on.")
+            return (*names, *reader.definitions("campaign"))
 
     def _sections(self, subjects: Sequence[Any]) -> Iterator[Section]:
-        named = {*self.collections(), *self.campaigns()} if self.database.exists else set()
+        named: set[str] = set()
+        if self.database.exists:
+            with self.database.read() as reader:
+                named = {*reader.definitions("collection"), *reader.definitions("campaign")}
         models: list[Model] = []
         for subject in subjects:
             if isinstance(subject, str) and subject in named:
@@ -57,15 +62,16 @@ class ReportingVerbs(CampaigningVerbs, InspectingVerbs, DefiningVerbs):
                 from catalode.report.page.collection import collection_section
 
                 return collection_section(reader, name)
+        from catalode.campaign.status import status as campaign_status
         from catalode.report.page.results import campaign_section
 
-        status = self.campaign_status(name)
+        status = campaign_status(self.database, name)
         progress = status.figure() if status.experiments.height else None
         return campaign_section(name, status.objective, status.rounds, status.experiments, progress)
 
 
 def _result_section(subject: Any, models: list[Model]) -> Section:
-    """`models` are those met since the last screen. A model's section adds to them."""
+    """`models` are those met since the last screen. A screen's `prediction` is the first's."""
     from catalode.ml.model import Model
     from catalode.ml.search.screening import Screen, screen
     from catalode.report.page import results
@@ -78,8 +84,7 @@ def _result_section(subject: Any, models: list[Model]) -> Section:
     if not models:
         raise CatalodeError(f"Name the folder of its model before {subject}.")
     first, *others = models
-    last = models[-1]
     models.clear()
     if Path(subject).suffix == ".toml":
         return results.screen_section(screen(first, subject, others=others))
-    return results.listed_candidates(last, Path(subject))
+    return results.listed_candidates(first, Path(subject))

@@ -1,4 +1,4 @@
-"""Analyse instrument files, and compare two-stage strategies."""
+"""Analyse instruments' files, and attach the values to records."""
 
 from __future__ import annotations
 
@@ -8,26 +8,25 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from catalode.api.curating import CuratingVerbs
-from catalode.api.modelling import ModellingVerbs
+from catalode.api.base import StoreBase
 from catalode.errors import CatalodeError, unknown
+from catalode.util.arguments import Names, listed
 from catalode.util.progress import note
 
 if TYPE_CHECKING:
-    from catalode.ml.two_stage.learners import Grids
-    from catalode.ml.two_stage.nested import Comparison
+    from catalode.db.history.diff import Change
+    from catalode.db.transaction import Transaction
     from catalode.science.instruments.measurement import Measurement
-    from catalode.snapshot.snapshot import Snapshot
 
 
-class MeasuringVerbs(ModellingVerbs, CuratingVerbs):
+class Instruments(StoreBase):
     def measure(
         self,
         kind: str,
         *files: str | Path,
         plot: str | Path | None = None,
         record: int | str | None = None,
-        only: Sequence[str] = (),
+        only: Names = (),
         why: str | None = None,
         **settings: Any,
     ) -> Measurement:
@@ -41,8 +40,36 @@ class MeasuringVerbs(ModellingVerbs, CuratingVerbs):
 
             save(plot_measurement(result), plot)
         if record is not None:
-            self._attach_measurement(record, result, [Path(file) for file in files], only, why)
+            self._attach_measurement(
+                record, result, [Path(file) for file in files], listed(only), why
+            )
         return result
+
+    def attach(
+        self,
+        record: int | str,
+        values: dict[str, Any],
+        file: str | Path | tuple[str, bytes],
+        settings: dict[str, Any] | None = None,
+        why: str | None = None,
+    ) -> Change:
+        """Fill in a record, named by id or key, with values worked out from a file that is kept.
+
+        Values are in their fields' units, or text such as "3.2 ± 0.1 eV".
+        """
+        from catalode.curate.statement import attach
+        from catalode.db.history.provenance import find_record
+
+        try:
+            raw = file if isinstance(file, tuple) else (Path(file).name, Path(file).read_bytes())
+        except OSError as error:
+            raise CatalodeError(f"Cannot read {file}: {error.strerror}.") from None
+
+        def work(tx: Transaction) -> list[str]:
+            attach(tx, *find_record(tx, record), values, raw, settings or {})
+            return []
+
+        return self._change("attach", why, False, work)
 
     def _attach_measurement(
         self,
@@ -78,51 +105,6 @@ class MeasuringVerbs(ModellingVerbs, CuratingVerbs):
             note(f"Record {record} has these values already.")
         else:
             note(f"Attached {', '.join(values)} to record {record}, as revision {change.revision}.")
-
-    def two_stage(
-        self,
-        task: str | Path | Snapshot,
-        out: str | Path | None = None,
-        *,
-        targets: Sequence[str] = (),
-        strategies: Sequence[str] = (),
-        folds: str | None = None,
-        learners: Sequence[str] = (),
-        grids: Grids | None = None,
-        recipes: Any = None,
-        seed: int = 0,
-    ) -> Comparison:
-        """Compare the six ways to use a recipe and measured properties, by nested folds.
-
-        `recipes`, a file or a frame, are predicted into the folder `out`.
-        """
-        from catalode.mapping.prediction_rows import read_new_rows
-        from catalode.ml.two_stage.columns import StageColumns
-        from catalode.ml.two_stage.learners import GRIDS
-        from catalode.ml.two_stage.nested import compare_strategies
-        from catalode.util.safe_write import check_output_folder
-        from catalode.util.sql_sandbox import quote
-
-        if out is not None:
-            check_output_folder(out)
-        elif recipes is not None:
-            raise CatalodeError("Predictions for new recipes need a folder. Give --out.")
-        snapshot, records = self.training_rows(task), None
-        if isinstance(task, str) and self._names_a_task(task):
-            query = f"FROM {quote(snapshot.task.collection.name)}"
-            records = self.sql(query, as_of=snapshot.about["revision"])
-        new = None if recipes is None else read_new_rows(snapshot.task, recipes)
-        grids = grids or GRIDS
-        grids = {name: grids.get(name, {}) for name in learners or grids}
-        study = StageColumns.of(snapshot, records, targets)
-        comparison = compare_strategies(
-            study, strategies=strategies, folds=folds, grids=grids, seed=seed
-        )
-        if out is not None:
-            from catalode.report.folders.two_stage import write_comparison
-
-            write_comparison(comparison, out, new)
-        return comparison
 
 
 def _as_one_file(files: list[Path]) -> Path | tuple[str, bytes]:

@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from catalode.api.base import StoreBase
-from catalode.errors import CatalodeError
+from catalode.api.base import StoreBase, reason
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from catalode.db.history.diff import Change
     from catalode.db.transaction import Transaction
 
 
-class CuratingVerbs(StoreBase):
+class Curation(StoreBase):
     def curate(self, statement: str, why: str, dry_run: bool = False) -> Change:
         """Run an UPDATE or DELETE, validated like an ingest."""
         from catalode.curate.statement import curate
 
-        return self._change("curate", why, dry_run, lambda tx: curate(tx, statement))
+        return self._change("curate", reason(why), dry_run, lambda tx: curate(tx, statement))
 
     def revert(self, revision: int, why: str | None = None, dry_run: bool = False) -> Change:
         """Undo a revision by a new one."""
@@ -35,7 +36,7 @@ class CuratingVerbs(StoreBase):
         """Remove a paper's records from every collection, by its DOI or its exact reference."""
         from catalode.curate.statement import retract
 
-        return self._change("retract", why, dry_run, lambda tx: retract(tx, paper))
+        return self._change("retract", reason(why), dry_run, lambda tx: retract(tx, paper))
 
     def retry(
         self, collection: str | None = None, why: str | None = None, dry_run: bool = False
@@ -44,6 +45,13 @@ class CuratingVerbs(StoreBase):
         from catalode.curate.retry import retry
 
         return self._change("retry", why, dry_run, lambda tx: retry(tx, collection))
+
+    def export_for_repair(self, findings: pl.DataFrame, out: str | Path) -> int:
+        """Write the source rows behind `findings` or `quarantine` as a workbook for `repair`."""
+        from catalode.curate.repair_export import export_for_repair
+
+        with self.database.read() as reader:
+            return export_for_repair(reader, findings, out)
 
     def repair(self, file: str | Path, why: str | None = None, dry_run: bool = False) -> Change:
         """Take back a workbook from `export_for_repair`."""
@@ -58,30 +66,6 @@ class CuratingVerbs(StoreBase):
         from catalode.curate.waive import waive
 
         ids = list(finding_ids)
-        return self._change("waive", why, False, lambda tx: waive(tx, why, ids, cause, collection))
-
-    def attach(
-        self,
-        record: int | str,
-        values: dict[str, Any],
-        file: str | Path | tuple[str, bytes],
-        settings: dict[str, Any] | None = None,
-        why: str | None = None,
-    ) -> Change:
-        """Fill in a record, named by id or key, with values worked out from a file that is kept.
-
-        Values are in their fields' units, or text such as "3.2 ± 0.1 eV".
-        """
-        from catalode.curate.statement import attach
-        from catalode.db.history.provenance import find_record
-
-        try:
-            raw = file if isinstance(file, tuple) else (Path(file).name, Path(file).read_bytes())
-        except OSError as error:
-            raise CatalodeError(f"Cannot read {file}: {error.strerror}.") from None
-
-        def work(tx: Transaction) -> list[str]:
-            attach(tx, *find_record(tx, record), values, raw, settings or {})
-            return []
-
-        return self._change("attach", why, False, work)
+        return self._change(
+            "waive", reason(why), False, lambda tx: waive(tx, why, ids, cause, collection)
+        )

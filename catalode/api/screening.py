@@ -1,12 +1,13 @@
-"""Screen a space of candidates."""
+"""Rank the candidates of a space, or spread first experiments over it."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from catalode.api.base import StoreBase
+from catalode.util.arguments import listed
 
 if TYPE_CHECKING:
     import polars as pl
@@ -16,22 +17,39 @@ if TYPE_CHECKING:
     from catalode.ml.search.space.definition import SpaceLike
 
 
-class SearchingVerbs(StoreBase):
+class Screening(StoreBase):
     def screen(
         self,
         model: Model | str | Path,
         space: SpaceLike,
         out: str | Path | None = None,
-        others: Sequence[Model | str | Path] = (),
-        **options: Any,
+        others: Sequence[Model | str | Path] | Model | str | Path = (),
+        *,
+        strategy: str = "exhaustive",
+        top: int | None = None,
+        evaluations: int | None = None,
+        restarts: int = 12,
+        seed: int = 0,
+        trust_all: bool = False,
     ) -> Screen:
-        """Rank a space's candidates. `options` are the command's. No store is needed."""
+        """Rank a space's candidates. Its SQL may name the `others`. No store is needed."""
         from catalode.ml.model import open_model
         from catalode.ml.search.screening import screen
         from catalode.ml.search.space.definition import Space
 
         space = Space.load(space)
-        return screen(open_model(model), space, out, [open_model(it) for it in others], **options)
+        return screen(
+            open_model(model),
+            space,
+            out,
+            [open_model(it) for it in listed(others)],
+            strategy=strategy,
+            top=top,
+            evaluations=evaluations,
+            restarts=restarts,
+            seed=seed,
+            trust_all=trust_all,
+        )
 
     def design(
         self, space: SpaceLike, size: int, out: str | Path | None = None, seed: int = 0

@@ -1,0 +1,102 @@
+"""Bringing files and Catalysis-hub into the store, and getting the files out again."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from catalode.api.base import StoreBase
+from catalode.errors import CatalodeError
+from catalode.util.progress import note
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from catalode.ingest.summary import Summary
+    from catalode.readers import Readable
+    from catalode.schema.mapping import Mapping
+
+
+class Ingestion(StoreBase):
+    def ingest(
+        self,
+        collection: str,
+        *sources: Readable | list[Readable],
+        mapping: Mapping | str | Path | None = None,
+        sheet: str | None = None,
+        header_row: int | None = None,
+        decimal: str | None = None,
+        units: dict[str, str] | None = None,
+        dry_run: bool = False,
+        strict: bool = False,
+        replace: int | str | None = None,
+        why: str | None = None,
+    ) -> Summary:
+        """Take files, or polars or pandas frames, into a collection as one revision."""
+        from catalode.ingest.pipeline import ingest
+        from catalode.mapping.parsed_file import ReadOptions
+
+        options = ReadOptions(mapping, sheet, header_row, decimal, units or {})
+        flat = [each for it in sources for each in (it if isinstance(it, list) else [it])]
+        return ingest(
+            self.database,
+            collection,
+            flat,
+            options,
+            dry_run=dry_run,
+            strict=strict,
+            replace=replace,
+            why=why,
+        )
+
+    def pull_cathub(
+        self,
+        out: str | Path,
+        url: str | None = None,
+        per_minute: int = 10,
+        dry_run: bool = False,
+        *,
+        publication: str | None = None,
+        adsorbate: str | None = None,
+        surface: str | None = None,
+        facet: str | None = None,
+        functional: str | None = None,
+        geometry: bool = False,
+    ) -> Summary | None:
+        """Save a Catalysis-hub query's pages in `out`, and ingest them once all are there.
+
+        A second call goes on from the pages in `out`. A dry run only counts the requests.
+        """
+        from catalode.remote.cathub.client import Client
+        from catalode.remote.cathub.pull import Pull, Query
+        from catalode.remote.cathub.rate_limit import Allowance
+
+        query = Query(publication, adsorbate, surface, facet, functional, geometry)
+        pull = Pull(Client(url, Allowance(per_minute)), query, out)
+        plan = pull.plan()
+        if not plan.reactions:
+            raise CatalodeError("No reaction matches. Text must be exact, unless it starts with ~.")
+        note(str(plan))
+        if dry_run:
+            return None
+        pull.run()
+        return self.ingest("adsorption", Path(out))
+
+    def template(self, collection: str, out: str | Path, rows: pl.DataFrame | None = None) -> None:
+        """Write an xlsx entry sheet that ingests as it is. `rows` are filled in beforehand."""
+        from catalode.mapping.entry_sheet import write_template
+
+        write_template(self.definition(collection), out, rows)
+
+    def sources(self, as_of: int | None = None) -> pl.DataFrame:
+        """The files that the store keeps, each with its collection and its number of rows."""
+        return self.sql("SELECT * EXCLUDE (settings, sha256, size) FROM sources", as_of=as_of)
+
+    def extract(self, source: int | str, out: str | Path) -> None:
+        """Write out a kept source file, byte for byte."""
+        from catalode.ingest.sources import find_source
+        from catalode.util.safe_write import output_file
+
+        with self.database.read() as reader, output_file(out) as draft:
+            sql = "SELECT sha256 FROM sources WHERE source_id = ?"
+            draft.write_bytes(reader.file(reader.value(sql, find_source(reader, None, source))))

@@ -1,0 +1,154 @@
+"""Train, compare, predict and explain."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from catalode.api.base import StoreBase
+from catalode.errors import CatalodeError
+from catalode.util.arguments import Names, listed
+from catalode.util.progress import note
+from catalode.util.safe_write import check_output_file, check_output_folder
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from catalode.ml.explain.explanation import Explanation
+    from catalode.ml.model import Model
+    from catalode.ml.recipe import ModelChoice
+    from catalode.readers import Readable
+    from catalode.schema.mapping import Mapping
+    from catalode.snapshot.snapshot import Snapshot
+
+
+class Models(StoreBase):
+    def train(
+        self,
+        task: Snapshot | str | Path,
+        out: str | Path | None = None,
+        model: ModelChoice = None,
+        budget: float | None = None,
+        seed: int = 0,
+        base: Model | str | Path | None = None,
+        repeats: int = 1,
+        leave_out: Names = (),
+        drop_outliers: bool = False,
+        as_of: int | None = None,
+        folds: str | Path | None = None,
+    ) -> Model:
+        """Train on a task or a snapshot, as `catalode.ml.train` does, and write it to `out`.
+
+        From a model's folder, it trains that model's recipe again on that model's rows.
+        """
+        from catalode.ml.model import open_model
+        from catalode.ml.training.train import train
+
+        if out is not None:
+            check_output_folder(out)
+        snapshot = self._training_rows(task, drop_outliers, as_of, folds)
+        source = None if base is None else open_model(base)
+        model = self._model_choice(task, model)
+        trained = train(snapshot, model, budget, seed, source, repeats, listed(leave_out))
+        if out is not None:
+            trained.save(out)
+        return open_model(trained)
+
+    def compare(
+        self,
+        task: Snapshot | str | Path,
+        models: Sequence[ModelChoice] | ModelChoice = None,
+        split: str = "grouped",
+        seed: int = 0,
+        drop_outliers: bool = False,
+        as_of: int | None = None,
+        folds: str | Path | None = None,
+    ) -> pl.DataFrame:
+        """Rank models on the same folds: `grouped`, `random`, `leave-one-out` or a column's."""
+        from catalode.ml.evaluation.compare import compare
+
+        snapshot = self._training_rows(task, drop_outliers, as_of, folds)
+        if snapshot.simulated:
+            note("Warning: These scores are of simulated data.")
+        return compare(snapshot, models, split, seed)
+
+    def predict(
+        self,
+        model: Model | str | Path,
+        source: Readable,
+        out: str | Path | None = None,
+        *,
+        mapping: Mapping | str | Path | None = None,
+        sheet: str | None = None,
+        header_row: int | None = None,
+        decimal: str | None = None,
+        units: dict[str, str] | None = None,
+    ) -> pl.DataFrame:
+        """Predict each row of a file or a frame, read as `ingest` reads. No store is needed."""
+        from catalode.mapping.parsed_file import ReadOptions
+        from catalode.ml.model import open_model
+        from catalode.ml.prediction import predict
+        from catalode.util.table_export import check_table_suffix, write_table
+
+        if out is not None:
+            check_table_suffix(out)
+            check_output_file(out)
+        reading = ReadOptions(mapping, sheet, header_row, decimal, units or {})
+        predictions = predict(open_model(model), source, reading)
+        if out is not None:
+            write_table(predictions, out)
+        if predictions.height and predictions["prediction"].is_null().all():
+            each = "" if out is None else f" {out} gives the reason for each."
+            raise CatalodeError(
+                f"No row could be predicted.{each} The first: {predictions['domain_reason'][0]}"
+            )
+        return predictions
+
+    def explain(
+        self,
+        model: Model | str | Path,
+        source: Readable | None = None,
+        out: str | Path | None = None,
+        features: Names = (),
+        waterfalls: Sequence[int] = (),
+        sample: int | None = None,
+        *,
+        mapping: Mapping | str | Path | None = None,
+        sheet: str | None = None,
+        header_row: int | None = None,
+        decimal: str | None = None,
+        units: dict[str, str] | None = None,
+    ) -> Explanation:
+        """SHAP values of a file's or a frame's rows, or else of up to `sample` training rows.
+
+        `sample` is by default 1,000, or down to 200 for a large kernel model.
+        `out` is a folder for the tables and plots. These look closely at `features`, by default
+        the most important, and at the `waterfalls`: row numbers of the file, or else record ids.
+        The file is read as `ingest` reads. No store is needed.
+        """
+        from catalode.mapping.parsed_file import ReadOptions
+        from catalode.ml.explain.explainer import Explainer
+        from catalode.ml.explain.rows import Cases
+        from catalode.ml.explain.terms import find
+        from catalode.ml.model import open_model
+
+        if out is not None:
+            check_output_folder(out)
+        opened = open_model(model)
+        explainer = Explainer.of(opened)
+        focus = [find(explainer.terms, name).name for name in listed(features)]
+        if source is None:
+            cases = Cases.of_training(opened, sample or explainer.affordable(1000), waterfalls)
+        else:
+            reading = ReadOptions(mapping, sheet, header_row, decimal, units or {})
+            cases = Cases.of_source(opened, source, reading, waterfalls)
+        explanation = explainer.explain(cases.features).labelled(cases.labels)
+        if out is not None:
+            from catalode.report.folders.explanation import contents
+            from catalode.report.folders.write import write_folder
+
+            drawn = cases.waterfalls(explanation.prediction)
+            parts = contents(explainer, explanation, cases.features, focus, drawn)
+            write_folder(out, parts, opened.caveats)
+        return explanation

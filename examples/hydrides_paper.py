@@ -169,7 +169,7 @@ def main(arguments=None):
     parser.add_argument("--quick", action="store_true")
     options = parser.parse_args(arguments)
     try:
-        write_folder(options.out, Paper(options.quick).results())
+        write_folder(options.out, "padre.csv", Paper(options.quick).results())
     except catalode.CatalodeError as error:
         raise SystemExit(f"Error: {error}") from error
     print(f"Tables and plots are in {options.out}.")

@@ -133,7 +133,11 @@ class Paper:
         pairs = [(swept[1], swept[0]), (swept[1], swept[2]), (swept[2], swept[0])]
         explainer = Explainer.of(self._stack)
         found = [response(explainer, *names, at=standard) for names in [*zip(swept), *pairs]]
-        write_folder(self.out, [("shap", beeswarm(explanation)), ("responses", responses(found))])
+        write_folder(
+            self.out,
+            "responses.png",
+            [("shap", beeswarm(explanation)), ("responses", responses(found))],
+        )
         print(f"The plots are in {self.out}.")
 
     def optimum(self):

@@ -107,9 +107,9 @@ class StoreBase:
             return Model.load(str(task)).recipe.choose(model)
         return model
 
-    def _names_a_task(self, task: str | Path) -> bool:
+    def _names_a_task(self, task: Snapshot | str | Path) -> bool:
         """A bare name is the store's task if there is one, even beside a folder of that name."""
-        if isinstance(task, Path) or not task.isidentifier():
+        if not isinstance(task, str) or not task.isidentifier():
             return False
         if not any((Path(task) / name).exists() for name in ("manifest.json", "model.json")):
             return True

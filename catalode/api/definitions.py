@@ -74,15 +74,14 @@ class Definitions(StoreBase):
         from catalode.readers import read
         from catalode.util.safe_write import output_folder
 
-        if out is not None:
-            check_output_folder(out)
+        check_output_folder(out, "collection.toml", source)
         named = [column for column in (target, group) if column]
         table = read(source, sheet=sheet, header_row=header_row, decimal=decimal, known=named)
         draft = draft_collection(name, table, target, group)
         if not dry_run:
             self.add_collection(draft.bundle, why=f"drafted from {table.name}")
         if out is not None:
-            with output_folder(out) as folder:
+            with output_folder(out, "collection.toml") as folder:
                 draft.bundle.write(folder)
         return draft
 
@@ -132,7 +131,7 @@ class Definitions(StoreBase):
                 bundle = stored_bundle(reader, name)
         else:
             bundle = built_in(name)
-        with output_folder(out) as draft:
+        with output_folder(out, "collection.toml") as draft:
             bundle.write(draft)
 
     def add_view(self, name: str, sql: str, why: str | None = None, replace: bool = False) -> None:

@@ -97,6 +97,6 @@ class Ingestion(StoreBase):
         from catalode.ingest.sources import find_source
         from catalode.util.safe_write import output_file
 
-        with self.database.read() as reader, output_file(out) as draft:
+        with self.database.read() as reader, output_file(out, "source file", "") as draft:
             sql = "SELECT sha256 FROM sources WHERE source_id = ?"
             draft.write_bytes(reader.file(reader.value(sql, find_source(reader, None, source))))

@@ -10,7 +10,7 @@ from catalode.api.base import StoreBase
 from catalode.errors import CatalodeError
 from catalode.util.arguments import Names, listed
 from catalode.util.progress import note
-from catalode.util.safe_write import check_output_file, check_output_folder
+from catalode.util.safe_write import check_output_folder
 
 if TYPE_CHECKING:
     import polars as pl
@@ -45,8 +45,8 @@ class Models(StoreBase):
         from catalode.ml.model import open_model
         from catalode.ml.training.train import train
 
-        if out is not None:
-            check_output_folder(out)
+        folder = None if self._names_a_task(task) else task
+        check_output_folder(out, "model.json", folder, base, model, folds)
         snapshot = self._training_rows(task, drop_outliers, as_of, folds)
         source = None if base is None else open_model(base)
         model = self._model_choice(task, model)
@@ -89,15 +89,13 @@ class Models(StoreBase):
         from catalode.mapping.parsed_file import ReadOptions
         from catalode.ml.model import open_model
         from catalode.ml.prediction import predict
-        from catalode.util.table_export import check_table_suffix, write_table
+        from catalode.util.table_export import check_output_table, write_table
 
-        if out is not None:
-            check_table_suffix(out)
-            check_output_file(out)
+        check_output_table(out, "predictions", source)
         reading = ReadOptions(mapping, sheet, header_row, decimal, units or {})
         predictions = predict(open_model(model), source, reading)
         if out is not None:
-            write_table(predictions, out)
+            write_table(predictions, out, "predictions")
         if predictions.height and predictions["prediction"].is_null().all():
             each = "" if out is None else f" {out} gives the reason for each."
             raise CatalodeError(
@@ -133,8 +131,7 @@ class Models(StoreBase):
         from catalode.ml.explain.terms import find
         from catalode.ml.model import open_model
 
-        if out is not None:
-            check_output_folder(out)
+        check_output_folder(out, "shap_values.csv", model, source)
         opened = open_model(model)
         explainer = Explainer.of(opened)
         focus = [find(explainer.terms, name).name for name in listed(features)]
@@ -150,5 +147,5 @@ class Models(StoreBase):
 
             drawn = cases.waterfalls(explanation.prediction)
             parts = contents(explainer, explanation, cases.features, focus, drawn)
-            write_folder(out, parts, opened.caveats)
+            write_folder(out, "shap_values.csv", parts, opened.caveats)
         return explanation

@@ -66,7 +66,9 @@ class Records(StoreBase):
 
         rows = self.sql(f"FROM {quote(name)}", as_of=as_of)
         write_table(
-            rows.sort("record_id", maintain_order=True) if "record_id" in rows else rows, out
+            rows.sort("record_id", maintain_order=True) if "record_id" in rows else rows,
+            out,
+            "export",
         )
         return rows.height
 

@@ -27,7 +27,7 @@ class Reports(StoreBase):
         from catalode.report.page.blocks import write_page
         from catalode.util.progress import track
 
-        check_output_file(out)
+        check_output_file(out, "report", self.path)
         chosen = subjects or self._everything()
         write_page(list(track(self._sections(chosen), "Reporting", len(chosen))), out)
 

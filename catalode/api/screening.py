@@ -61,5 +61,5 @@ class Screening(StoreBase):
 
         experiments = design(Space.load(space), size, seed)
         if out is not None:
-            write_table(experiments, out)
+            write_table(experiments, out, "design")
         return experiments

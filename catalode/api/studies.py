@@ -67,6 +67,7 @@ class Studies(StoreBase):
             methods=methods and listed(methods),
             components=components,
         )
+        check_output_folder(out, f"{kind}.csv", task, model, folds)
         snapshot = self._training_rows(task, drop_outliers, as_of, folds)
         return _studied(run, snapshot, self._model_choice(task, model), out)
 
@@ -115,6 +116,7 @@ class Studies(StoreBase):
             width=width,
             repeats=repeats,
         )
+        check_output_folder(out, f"{kind}.csv", task, model, folds)
         snapshot = self._training_rows(task, drop_outliers, as_of, folds)
         return _studied(run, snapshot, self._model_choice(task, model), out)
 
@@ -141,9 +143,8 @@ class Studies(StoreBase):
         from catalode.ml.two_stage.nested import compare_strategies
         from catalode.util.safe_write import check_output_folder
 
-        if out is not None:
-            check_output_folder(out)
-        elif recipes is not None:
+        check_output_folder(out, "scores.csv", task, recipes)
+        if out is None and recipes is not None:
             raise CatalodeError("Predictions for new recipes need a folder. Give --out.")
         snapshot, records = self._training_rows(task), None
         if isinstance(task, str) and self._names_a_task(task):
@@ -178,8 +179,6 @@ def _studied(
 ) -> Study:
     from catalode.ml.dataset import Dataset
 
-    if out is not None:
-        check_output_folder(out)
     caveats = ["This study is of simulated data."] * snapshot.simulated
     if hindsight := Dataset.of(snapshot).recipe.choose(model).hindsight:
         caveats.append(hindsight)
@@ -190,5 +189,5 @@ def _studied(
         from catalode.report.folders.study import contents
         from catalode.report.folders.write import write_folder
 
-        write_folder(out, contents(study), caveats)
+        write_folder(out, f"{study.kind}.csv", contents(study), caveats)
     return study

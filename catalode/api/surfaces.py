@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from catalode.api.base import StoreBase
 from catalode.errors import CatalodeError
 from catalode.util.arguments import Names, listed
-from catalode.util.safe_write import check_output_file, check_output_folder
+from catalode.util.safe_write import check_output_folder, check_plot_file
 
 if TYPE_CHECKING:
     import polars as pl
@@ -37,13 +37,14 @@ class Surfaces(StoreBase):
 
         `export` is a folder to fill with their idealised structures. No store is needed.
         """
-        from catalode.util.table_export import write_table
+        from catalode.util.table_export import check_output_table, write_table
 
-        _check_outputs(out, export)
+        check_output_table(out, "sites")
+        check_output_folder(export, "runs.csv", *surfaces)
         candidates = _candidates(surfaces, facets, ())
         table = candidates.table()
         if out is not None:
-            write_table(table, out)
+            write_table(table, out, "sites")
         if export is not None:
             from catalode.report.folders.structures import write_inputs
 
@@ -73,11 +74,11 @@ class Surfaces(StoreBase):
         from catalode.ml.model import open_model
         from catalode.ml.search.surfaces import check_model, rank_surfaces, trained_metals
         from catalode.science.surfaces.alloys import binaries
-        from catalode.util.table_export import write_table
+        from catalode.util.table_export import check_output_table, write_table
 
-        _check_outputs(out, export)
-        if plot is not None:
-            check_output_file(plot)
+        check_output_table(out, "surfaces")
+        check_output_folder(export, "runs.csv", model, *surfaces)
+        check_plot_file(plot)
         opened = open_model(model)
         check_model(opened.task)
         candidates = _candidates(surfaces, facets, exclude)
@@ -85,7 +86,7 @@ class Surfaces(StoreBase):
             candidates.add_alloys(binaries(listed(elements) or trained_metals(opened)))
         ranking = rank_surfaces(opened, candidates, trust_all)
         if out is not None:
-            write_table(ranking.surfaces, out)
+            write_table(ranking.surfaces, out, "surfaces")
         if export is not None:
             from catalode.report.folders.structures import write_inputs
 
@@ -117,16 +118,6 @@ class Surfaces(StoreBase):
         rows = rows.filter(rows["structure_id"].is_in(list(geometries)))
         write_stored(rows, geometries, Path(out), format)
         return len(geometries)
-
-
-def _check_outputs(table: str | Path | None, folder: str | Path | None) -> None:
-    from catalode.util.table_export import check_table_suffix
-
-    if table is not None:
-        check_table_suffix(table)
-        check_output_file(table)
-    if folder is not None:
-        check_output_folder(folder)
 
 
 def _candidates(surfaces: Sequence[Any], facets: Names, exclude: Names) -> Candidates:

@@ -37,5 +37,5 @@ class Upkeep(StoreBase):
             records = stored(reader, definition)
         if records.is_empty():
             raise CatalodeError(f"{collection} has no records to audit.")
-        with output_folder(out) as draft:
+        with output_folder(out, "index.html") as draft:
             return audit(definition, records, as_given(definition, records), draft)

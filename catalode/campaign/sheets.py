@@ -15,7 +15,7 @@ from catalode.ml.search.space.binding import typed
 from catalode.ml.search.space.definition import Space
 from catalode.schema.collection import Collection
 from catalode.util.safe_write import check_output_file, output_folder
-from catalode.util.table_export import write_table
+from catalode.util.table_export import dump_table
 
 EXPERIMENT, FAILED, PURPOSE = "Experiment of the campaign", "Failed? (yes)", "Why it was chosen"
 _MOST_POINTS = 9
@@ -24,7 +24,7 @@ _MOST_POINTS = 9
 def check_sheet_name(path: Path) -> None:
     if path.suffix.lower() != ".xlsx":
         raise CatalodeError(f"{path}: the lab's sheet is a workbook, so end its name in .xlsx.")
-    check_output_file(path)
+    check_output_file(path, "entry sheet")
 
 
 def write_sheet(collection: Collection, campaign: str, frozen: Round, path: Path) -> None:
@@ -58,9 +58,9 @@ def export(database: Database, name: str, number: int | None, out: Path) -> None
         campaign = Campaign.load(reader, name)
         frozen, collection = campaign.round(number), reader.collection(campaign.collection)
         packed = [reader.file(sha256) for sha256 in frozen.models]
-    with output_folder(out) as draft:
+    with output_folder(out, "sheet.xlsx") as draft:
         write_sheet(collection, name, frozen, draft / "sheet.xlsx")
-        write_table(frozen.table(), draft / "predictions.csv")
+        dump_table(frozen.table(), draft / "predictions.csv")
         (draft / "space.toml").write_text(frozen.space, encoding="utf-8")
         for task, content in zip(campaign.tasks, packed, strict=False):
             unpack(content).save(draft / task)

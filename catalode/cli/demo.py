@@ -11,7 +11,7 @@ from catalode.cli.root import PATH, cli
 @click.argument("collections", nargs=-1)
 @click.option("--out", type=PATH, default="catalode-demo", show_default=True, help="Its folder.")
 def demo(collections: tuple[str, ...], out: Path) -> None:
-    """Go from raw files to ranked candidates and a report, with no network.
+    """Go from raw files to ranked candidates and a report, offline.
 
     It uses the public files where `catalode fetch` has put them, and otherwise simulated examples.
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -34,7 +35,6 @@ format_option = click.option(
     default="table",
     help="How to print the rows.",
 )
-sheet_option = click.option("--sheet", help="The workbook's sheet to read.")
 seed_option = click.option("--seed", default=0, help="One seed gives one result.")
 
 
@@ -52,41 +52,38 @@ plot_option = click.option(
 )
 
 
-def _units(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
-    if not all("=" in pair for pair in pairs):
-        raise click.BadParameter('write COLUMN=UNIT, such as "T=K".')
-    return {name.strip(): unit.strip() for name, _, unit in (p.rpartition("=") for p in pairs)}
-
-
-def reading_options(command: Any) -> Any:
-    """How to read a file: `mapping`, `sheet`, `header_row`, `decimal` and `units`."""
-    options = (
-        click.option("--mapping", help="A mapping's TOML file, or the name of a stored one."),
-        sheet_option,
-        click.option(
-            "--header-row", type=click.IntRange(0), help="The row of the headers; 0 for none."
-        ),
-        click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
-        click.option(
-            "--unit",
-            "units",
-            multiple=True,
-            callback=_units,
-            metavar="COLUMN=UNIT",
-            help="The unit of a column that states none. May be repeated.",
-        ),
-    )
-    for option in reversed(options):
-        command = option(command)
-    return command
-
-
 def was_given(option: str) -> bool:
     source = click.get_current_context().get_parameter_source(option)
     return source is not click.core.ParameterSource.DEFAULT
 
 
+SECTIONS = {
+    "Get started": "demo fetch status",
+    "Bring data in": "collection template ingest tables digitise measure acp lamp cathub",
+    "Look at the records": "sql show sources extract view lineage export report",
+    "Review and correct": "quarantine findings repair curate merge retract audit",
+    "Look after the store": "log diff revert check backup",
+    "Train and explain": "task snapshot train compare predict explain features study two-stage",
+    "Find the next candidates": "screen surfaces design campaign",
+}
+
+
+def summary(command: click.Command) -> str:
+    """A command's line in a list of commands: the first sentence of its help, never cut short."""
+    return command.get_short_help_str(limit=sys.maxsize)
+
+
 class _Group(click.Group):
+    group_class = type
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections = {"Commands": " ".join(self.commands)} if ctx.parent else SECTIONS
+        width = max(map(len, self.commands))
+        for title, names in sections.items():
+            listed = [name for name in names.split() if name in self.commands]
+            with formatter.section(title):
+                formatter.write_dl([(it.ljust(width), summary(self.commands[it])) for it in listed])
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)

@@ -23,7 +23,7 @@ def export_for_repair(reader: ReadSession, findings: pl.DataFrame, path: str | P
     findings = findings.drop_nulls("source_row").sort("source_id", "source_row", "finding_id")
     if findings.is_empty():
         raise CatalodeError("There is nothing to repair.")
-    with output_file(path) as draft, workbook(draft) as book:
+    with output_file(path, "repair workbook", ".xlsx") as draft, workbook(draft) as book:
         # Cells formatted as text, so that a spreadsheet makes no date of "3-5" a second time.
         text = book.add_format({"num_format": "@"})
         marks = {

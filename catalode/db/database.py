@@ -90,7 +90,10 @@ class Database:
         self.require()
         if target.resolve() == self.path.resolve():
             raise CatalodeError(f"{target} is the store itself. Give the copy another name.")
-        with output_file(target) as draft, attached(self.path, "READ_ONLY") as connection:
+        with (
+            output_file(target, "backup", "") as draft,
+            attached(self.path, "READ_ONLY") as connection,
+        ):
             stored_format(connection, self.path)
             copy_store(connection, draft)
 

@@ -22,7 +22,7 @@ def tour(out: Path, names: Sequence[str] = ()) -> None:
         raise unknown("demo of", name, COLLECTIONS)
     chosen = [name for name in COLLECTIONS if name in names or not names]
     path, page = out / "demo.duckdb", out / "report.html"
-    with output_file(path) as draft:
+    with output_file(path, "demo store") as draft:
         store = catalode.open(draft)
         simulated = [name for name in chosen if not _visit(store, name, out / name)]
         subjects: list[str | Path] = []

@@ -45,7 +45,7 @@ def write_template(
         _header(name, field): rows.get_column(name, default=empty) for name, field in fields.items()
     }
     extra = {column.name: column for column in rows if column.name not in fields}
-    with output_file(path) as draft, workbook(draft) as book:
+    with output_file(path, "entry sheet", ".xlsx") as draft, workbook(draft) as book:
         sheet = add_sheet(book, "records", pl.DataFrame(extra | cells))
         sheet.freeze_panes(1, min(len(extra), _FROZEN_COLUMNS))
         guide = add_sheet(book, "help", _help(collection))

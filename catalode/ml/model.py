@@ -51,7 +51,7 @@ class Model:
         from catalode.ml.storage.folder import write_model
         from catalode.util.safe_write import output_folder
 
-        with output_folder(folder) as draft:
+        with output_folder(folder, "model.json") as draft:
             write_model(self, draft)
 
     @property

@@ -93,7 +93,7 @@ class Snapshot:
         return flag_outliers(self.task, self.rows[among], self.inputs[among]).to_numpy()
 
     def save(self, folder: str | Path) -> None:
-        with output_folder(folder) as draft:
+        with output_folder(folder, "manifest.json") as draft:
             self.write(draft)
 
     def write(self, folder: Path) -> None:

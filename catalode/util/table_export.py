@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from catalode.errors import CatalodeError
-from catalode.util.safe_write import output_file
+from catalode.util.safe_write import check_output_file, output_file
 
 if TYPE_CHECKING:
     import polars as pl
@@ -28,23 +28,36 @@ _HARMLESS = r"^[+\-][0-9.,]*([eE][+\-]?[0-9]+)?$"
 Rows = Iterable[Sequence[Any]]
 
 
-def write_table(frame: pl.DataFrame, path: str | Path, suffix: str | None = None) -> None:
-    """Write `frame` in the format that `suffix`, or else that of `path`, names."""
-    suffix = suffix or check_table_suffix(path)
-    with output_file(path) as draft:
-        if suffix == ".parquet":
-            frame.write_parquet(draft)
-        elif suffix == ".json":
-            with draft.open("w", encoding="utf-8") as stream:
-                dump_json(frame.to_dicts(), stream)
-        elif suffix == ".xlsx":
-            with workbook(draft) as book:
-                add_sheet(book, "data", frame)
-        else:
-            _defused(_flat(frame)).write_csv(draft, separator="\t" if suffix == ".tsv" else ",")
+def write_table(
+    frame: pl.DataFrame, path: str | Path, kind: str = "table", suffix: str | None = None
+) -> None:
+    """Write a result of this `kind`, in the format that `suffix`, or else that of `path`, names."""
+    suffix = suffix or _suffix(path)
+    with output_file(path, kind, suffix) as draft:
+        dump_table(frame, draft, suffix)
 
 
-def check_table_suffix(path: str | Path) -> str:
+def check_output_table(path: str | Path | None, kind: str, *inputs: object) -> None:
+    """Refuse, before long work, what `write_table` would refuse after it."""
+    if path is not None:
+        _suffix(path)
+        check_output_file(path, kind, *inputs)
+
+
+def dump_table(frame: pl.DataFrame, draft: Path, suffix: str = ".csv") -> None:
+    if suffix == ".parquet":
+        frame.write_parquet(draft)
+    elif suffix == ".json":
+        with draft.open("w", encoding="utf-8") as stream:
+            dump_json(frame.to_dicts(), stream)
+    elif suffix == ".xlsx":
+        with workbook(draft) as book:
+            add_sheet(book, "data", frame)
+    else:
+        _defused(_flat(frame)).write_csv(draft, separator="\t" if suffix == ".tsv" else ",")
+
+
+def _suffix(path: str | Path) -> str:
     suffix = Path(path).suffix.lower()
     if suffix not in SUFFIXES:
         raise CatalodeError(f"{path}: end the name in one of {', '.join(SUFFIXES)}.")

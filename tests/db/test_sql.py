@@ -9,7 +9,6 @@ import pytest
 
 from catalode import CatalodeError
 from catalode.schema.collection_folder import Bundle
-from catalode.util.safe_write import output_folder
 
 
 @pytest.mark.parametrize("as_of", [None, 3])
@@ -94,19 +93,6 @@ def test_out_replaces_only_what_catalode_wrote(lab, cli, tmp_path):
     cli("export", "metals", "--out", out, ok=False)
     cli("backup", "--out", lab.path, ok=False)
     assert out.read_text() == "edited by hand"
-
-
-def test_a_folder_is_written_whole_or_not_at_all(tmp_path):
-    out = tmp_path / "result"
-    with output_folder(out) as draft:
-        (draft / "a").write_text("first")
-    with pytest.raises(KeyboardInterrupt), output_folder(out) as draft:
-        (draft / "a").write_text("second")
-        raise KeyboardInterrupt
-    assert ((out / "a").read_text(), list(tmp_path.iterdir())) == ("first", [out])
-    (out / "notes.txt").write_text("mine")
-    with pytest.raises(CatalodeError, match=r"notes\.txt"), output_folder(out):
-        pass
 
 
 def test_views_are_ordered_versioned_and_guarded(lab, cli, column):

@@ -19,7 +19,7 @@ from catalode.cli.root import (
 @dry_run_option
 @json_option
 def curate(statement: str, why: str, dry_run: bool, as_json: bool) -> None:
-    """Correct records with an UPDATE or DELETE, validated like an ingest.
+    """Correct records with a validated UPDATE or DELETE.
 
     \b
     Example:

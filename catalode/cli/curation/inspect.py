@@ -13,7 +13,7 @@ from catalode.cli.root import PATH, as_of_option, cli, current_store, format_opt
 @as_of_option
 @json_option
 def show(record: str, as_of: int | None, as_json: bool) -> None:
-    """Trace a record, by id or key: each value's source cell, findings and history.
+    """Trace a record's values to their cells, with its history.
 
     \b
     Example:
@@ -26,7 +26,7 @@ def show(record: str, as_of: int | None, as_json: bool) -> None:
 @as_of_option
 @format_option
 def status(as_of: int | None, style: str) -> None:
-    """Count each collection's records, rows in quarantine and open findings.
+    """Count the records, rows in quarantine and open findings.
 
     \b
     Example:

@@ -11,7 +11,7 @@ from catalode.cli.root import PATH, cli, current_store, json_option
 @cli.command()
 @click.option("--out", type=PATH, required=True, help="The file to write.")
 def backup(out: Path) -> None:
-    """Write a consistent copy of the store, to keep or to browse in a GUI.
+    """Write a consistent copy of the store, to keep or to browse.
 
     \b
     Example:
@@ -23,7 +23,7 @@ def backup(out: Path) -> None:
 
 @cli.command()
 def check() -> None:
-    """Check the kept files, the history, the views and every derived value.
+    """Check the kept files, history, views and derived values.
 
     \b
     Example:
@@ -39,7 +39,7 @@ def check() -> None:
 @click.option("--out", type=PATH, help="The folder for the HTML docs. Default: COLLECTION-audit.")
 @json_option
 def audit(collection: str, out: Path | None, as_json: bool) -> None:
-    """Judge a collection as a whole: completeness, drift and spreadsheet damage.
+    """Judge a collection's completeness, drift and damage.
 
     \b
     Example:

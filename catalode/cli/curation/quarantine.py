@@ -81,7 +81,7 @@ def list_findings(collection: str | None, cause: str | None, style: str) -> None
 @cause_option
 @out_option
 def export_quarantine(collection: str | None, cause: str | None, out: Path) -> None:
-    """Write the rows as typed, with the faulty cells marked, for `catalode repair`.
+    """Write the rows with their faulty cells marked, for `repair`.
 
     \b
     Example:
@@ -95,7 +95,7 @@ def export_quarantine(collection: str | None, cause: str | None, out: Path) -> N
 @cause_option
 @out_option
 def export_findings(collection: str | None, cause: str | None, out: Path) -> None:
-    """Write the rows as typed, with the doubtful cells marked, for `catalode repair`.
+    """Write the rows with their doubtful cells marked, for `repair`.
 
     \b
     Example:
@@ -110,7 +110,7 @@ def export_findings(collection: str | None, cause: str | None, out: Path) -> Non
 @dry_run_option
 @json_option
 def repair(file: Path, why: str | None, dry_run: bool, as_json: bool) -> None:
-    """Take back a mended workbook from `quarantine export` or `findings export`.
+    """Take back a mended workbook of quarantine or findings.
 
     \b
     Example:

@@ -11,7 +11,7 @@ from catalode.cli.root import PATH, cli, current_store
 @click.argument("subjects", nargs=-1)
 @click.option("--out", type=PATH, required=True, help="The HTML file to write.")
 def report(subjects: tuple[str, ...], out: Path) -> None:
-    """Write one HTML page, which opens offline, on collections, models, screens and campaigns.
+    """Write one HTML page that opens offline. It shows collections, models, screens and campaigns.
 
     A subject is the name of a collection or a campaign, or a model's folder. After a model may come
     a file that `screen` wrote with it, or a space's TOML file to screen. The default is every

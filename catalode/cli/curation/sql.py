@@ -42,7 +42,9 @@ def sql(query: str | None, style: str, out: Path | None, as_of: int | None) -> N
         from catalode.util.table_export import write_table
 
         rows = store.sql(query, as_of=as_of)
-        write_table(rows, out, f".{style}" if was_given("style") and style != "table" else None)
+        write_table(
+            rows, out, "query", f".{style}" if was_given("style") and style != "table" else None
+        )
         click.echo(f"Wrote {rows.height:,} rows to {out}.", err=True)
 
 

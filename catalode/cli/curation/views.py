@@ -144,7 +144,7 @@ def list_tasks(style: str) -> None:
 @click.argument("column", metavar="VIEW.COLUMN")
 @as_of_option
 def lineage(column: str, as_of: int | None) -> None:
-    """Show what a column is computed from, down to the fields that sources give.
+    """Trace a column down to the fields that it is computed from.
 
     \b
     Example:

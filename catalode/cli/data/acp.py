@@ -7,14 +7,8 @@ from typing import Any
 
 import click
 
-from catalode.cli.root import (
-    EXISTING,
-    cli,
-    current_store,
-    json_option,
-    plot_option,
-    sheet_option,
-)
+from catalode.cli.reading import sheet_option
+from catalode.cli.root import EXISTING, cli, current_store, json_option, plot_option
 
 column_option = click.option(
     "--column", help="The spectrum's column, by header or number, if the file has several."
@@ -36,7 +30,7 @@ column_option = click.option(
 @plot_option
 @json_option
 def acp(as_json: bool, **settings: Any) -> None:
-    """Work out the active photon flux: the photons at or above a band gap.
+    """Work out the flux of photons at or above a band gap (AcP).
 
     \b
     Example:
@@ -75,7 +69,7 @@ def lamp() -> None:
 
 @lamp.command("list")
 def list_lamps() -> None:
-    """The library's lamps and the store's, with the AcP of 1 mW/cm2 at 3.2 eV.
+    """List the known lamps, with the AcP of 1 mW/cm2 at 3.2 eV.
 
     \b
     Example:
@@ -92,7 +86,7 @@ def list_lamps() -> None:
 @column_option
 @sheet_option
 def add(name: str, file: Path, column: str | None, sheet: str | None) -> None:
-    """Store a measured spectrum, and recompute the records whose lamp is NAME.
+    """Store a measured spectrum, and recompute the records of that lamp.
 
     A name from `lamp list` replaces that model wherever it is used.
 

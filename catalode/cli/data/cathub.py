@@ -11,7 +11,7 @@ from catalode.cli.root import PATH, cli, current_store, json_option
 
 @cli.group()
 def cathub() -> None:
-    """Take reactions from Catalysis-hub, with the key in CATHUB_API_KEY.
+    """Take reactions from Catalysis-hub. The key is in CATHUB_API_KEY.
 
     \b
     Example:

@@ -8,15 +8,8 @@ from typing import Any
 import click
 
 from catalode.cli.printing import print_frame, print_rows
-from catalode.cli.root import (
-    EXISTING,
-    PATH,
-    cli,
-    current_store,
-    dry_run_option,
-    format_option,
-    sheet_option,
-)
+from catalode.cli.reading import sheet_option
+from catalode.cli.root import EXISTING, PATH, cli, current_store, dry_run_option, format_option
 
 
 @cli.group()
@@ -40,7 +33,7 @@ def collection() -> None:
 @click.option("--out", type=PATH, help="Also write the draft into this folder, for editing.")
 @dry_run_option
 def new(name: str, source: Path, **options: Any) -> None:
-    """Draft a collection from a file, and add it with a task of the same name.
+    """Draft a collection from a file, and add it with a task.
 
     \b
     Example:
@@ -62,7 +55,7 @@ def new(name: str, source: Path, **options: Any) -> None:
 @collection.command()
 @click.argument("definition", type=EXISTING)
 def add(definition: Path) -> None:
-    """Add a collection from its TOML file, or from its folder with views and mappings.
+    """Add a collection from its TOML file or its folder.
 
     \b
     Example:
@@ -76,7 +69,7 @@ def add(definition: Path) -> None:
 @collection.command("list")
 @format_option
 def list_collections(style: str) -> None:
-    """List the store's collections, and the built-in ones that a first ingest would add.
+    """List the store's collections, and the built-in ones that it lacks.
 
     \b
     Example:
@@ -113,7 +106,7 @@ def show(name: str, style: str) -> None:
 @click.argument("name")
 @click.option("--out", type=PATH, help="The folder to write. Default: the collection's name.")
 def export(name: str, out: Path | None) -> None:
-    """Write a collection's definition, views and mappings, to edit or to pass on.
+    """Write a definition with its views and mappings, to edit or share.
 
     \b
     Example:
@@ -128,7 +121,7 @@ def export(name: str, out: Path | None) -> None:
 @click.option("--why", help="The reason, which the log keeps.")
 @dry_run_option
 def update(definition: Path, why: str | None, dry_run: bool) -> None:
-    """Change a collection to an edited definition, as one revision that loses no record.
+    """Take an edited definition, as one revision that loses no record.
 
     At a terminal, it shows the effect and asks first.
 

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from catalode.cli.printing import print_json, print_result
+from catalode.cli.reading import reading_options
 from catalode.cli.root import (
     EXISTING,
     PATH,
@@ -14,7 +15,6 @@ from catalode.cli.root import (
     dry_run_option,
     json_option,
     note_option,
-    reading_options,
 )
 
 
@@ -44,8 +44,7 @@ def ingest(
     from catalode.ingest.pipeline import Refused
     from catalode.util.safe_write import check_output_file, output_file
 
-    if save_mapping:
-        check_output_file(save_mapping)
+    check_output_file(save_mapping, "mapping", options["mapping"])
     try:
         summary = current_store().ingest(collection, *files, **options)
     except Refused as refusal:
@@ -53,7 +52,7 @@ def ingest(
             print_json(refusal.summary.to_dict())
         raise
     if save_mapping:
-        with output_file(save_mapping) as draft:
+        with output_file(save_mapping, "mapping", "") as draft:
             draft.write_text(summary.mappings[0], encoding="utf-8")
     if options["dry_run"] and not as_json:
         for file, mapping in zip(files, summary.mappings, strict=True):

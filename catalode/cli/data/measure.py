@@ -9,14 +9,8 @@ from typing import Any
 import click
 
 from catalode.cli.printing import print_result
-from catalode.cli.root import (
-    EXISTING,
-    cli,
-    current_store,
-    json_option,
-    plot_option,
-    sheet_option,
-)
+from catalode.cli.reading import sheet_option
+from catalode.cli.root import EXISTING, cli, current_store, json_option, plot_option
 
 POSITIVE = click.FloatRange(0, 1e6, min_open=True)
 INDEX = click.FloatRange(1, 5)
@@ -24,7 +18,7 @@ INDEX = click.FloatRange(1, 5)
 
 @cli.group()
 def measure() -> None:
-    """Work out values from an instrument's export, draw the fit, and attach both to a record.
+    """Work out values from an instrument's file, and attach them.
 
     \b
     Example:
@@ -140,7 +134,7 @@ def xrd() -> None:
     help="Minutes to leave out after each switch. Default: 3.",
 )
 def nox() -> None:
-    """NO and NOx conversion and NO2 selectivity, from a dark, light, dark trace.
+    """NO and NOx conversion and NO2 selectivity, from a gas trace.
 
     Roles: time, no, and no2 or nox.
 
@@ -152,7 +146,7 @@ def nox() -> None:
 
 @_kind
 def tas() -> None:
-    """Charge population at 10 µs and half-life, from a transient absorption decay.
+    """Charge population at 10 µs and half-life, from a transient decay.
 
     Roles: time, signal.
 
@@ -189,7 +183,7 @@ def afm() -> None:
 
 @_kind
 def hydrogen() -> None:
-    """The steady rate and induction time of a run of hydrogen against time.
+    """The steady rate and induction time of hydrogen evolution.
 
     Roles: time, amount.
 
@@ -208,7 +202,7 @@ def hydrogen() -> None:
     help="In °C, once for each file that has no temperature column.",
 )
 def pct() -> None:
-    """Plateau, capacity, hysteresis, dH and dS, from pressure-composition isotherms.
+    """Plateau, capacity, hysteresis, dH and dS, from PCT isotherms.
 
     Roles: temperature, pressure, content, branch.
 

@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 from catalode.cli.printing import print_frame, print_json
-from catalode.cli.root import EXISTING, PATH, cli, current_store, json_option, reading_options
+from catalode.cli.reading import reading_options
+from catalode.cli.root import EXISTING, PATH, cli, current_store, json_option
 from catalode.util.progress import note
 
 _SHOWN = 12
@@ -41,7 +42,7 @@ _SHOWN = 12
 def explain(
     model: Path, file: Path | None, out: Path | None, as_json: bool, **options: Any
 ) -> None:
-    """Say what drives a model's predictions, for its training rows or for those of a file.
+    """Say what drives a model's predictions. It explains the training rows, or those of a file.
 
     \b
     Example:

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from catalode.cli.printing import print_frame, print_json
+from catalode.cli.reading import reading_options
 from catalode.cli.root import (
     EXISTING,
     PATH,
@@ -15,7 +16,6 @@ from catalode.cli.root import (
     current_store,
     format_option,
     json_option,
-    reading_options,
     seed_option,
 )
 from catalode.util.progress import note
@@ -79,7 +79,7 @@ def train(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Train a model, and score it on rows and on groups that it has not seen.
+    """Train a model, and score it on unseen rows and groups.
 
     \b
     Example:
@@ -121,7 +121,7 @@ def compare(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Rank models on the same folds, with the uncertainty of each difference.
+    """Rank models on the same folds, with each gap's uncertainty.
 
     \b
     Example:
@@ -146,7 +146,7 @@ def compare(
 @reading_options
 @format_option
 def predict(model: Path, file: Path, out: Path | None, style: str, **options: Any) -> None:
-    """Predict each row of a file, with a 90% interval and a verdict on its domain.
+    """Predict a file's rows, with 90% intervals and a domain check.
 
     \b
     Example:

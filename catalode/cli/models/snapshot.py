@@ -65,7 +65,7 @@ def take(
 @snapshot.command()
 @click.argument("folder", type=EXISTING)
 def verify(folder: Path) -> None:
-    """Check every file against the manifest, and the content against the id.
+    """Check every file against the manifest and the snapshot's id.
 
     \b
     Example:

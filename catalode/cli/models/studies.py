@@ -77,7 +77,7 @@ def rank(**options: Any) -> None:
 @split_option
 @_shared
 def select(**options: Any) -> None:
-    """Choose fewer features, and score the choice on rows that it has not seen.
+    """Choose fewer features, and score the choice on unseen rows.
 
     \b
     Example:
@@ -116,7 +116,7 @@ def ablate(features: tuple[str, ...], **options: Any) -> None:
 @split_option
 @_shared
 def reduce(**options: Any) -> None:
-    """Score the model on principal components and on a t-SNE map, in place of its features.
+    """Score the model on principal components and on a t-SNE map.
 
     \b
     Example:
@@ -127,7 +127,7 @@ def reduce(**options: Any) -> None:
 
 @cli.group()
 def study() -> None:
-    """Find out what more data would bring, where a model fails, and what it owes to chance.
+    """Study what more data would bring, and where a model fails.
 
     \b
     Example:
@@ -157,7 +157,7 @@ def learning(**options: Any) -> None:
 )
 @_shared
 def clusters(**options: Any) -> None:
-    """Cluster the rows by their features, and leave out each cluster in turn.
+    """Cluster the rows, and leave out each cluster in turn.
 
     \b
     Example:
@@ -185,7 +185,7 @@ def errors(**options: Any) -> None:
 @split_option
 @_shared
 def scramble(**options: Any) -> None:
-    """Score the model on shuffled targets, where it should learn nothing.
+    """Score the model on shuffled targets, where it should fail.
 
     \b
     Example:

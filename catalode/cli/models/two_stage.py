@@ -46,7 +46,7 @@ from catalode.cli.root import EXISTING, PATH, cli, current_store, json_option, s
 def two_stage(
     task: str, out: Path | None, as_json: bool, scheduler: str | None, **settings: Any
 ) -> None:
-    """Compare six ways to predict an outcome from a recipe and measured properties.
+    """Compare six ways to use a recipe and measured properties.
 
     TASK is a task or a snapshot's folder. Its fields need the roles recipe, property and outcome.
 

@@ -7,6 +7,7 @@ import click
 
 from catalode.cli.models.modelling import scheduler_option
 from catalode.cli.printing import print_json
+from catalode.cli.reading import reading_options
 from catalode.cli.root import (
     EXISTING,
     PATH,
@@ -14,7 +15,6 @@ from catalode.cli.root import (
     current_store,
     json_option,
     plot_option,
-    reading_options,
     seed_option,
 )
 from catalode.cli.search.screen import COUNT, STRATEGIES, evaluations_option, trust_option
@@ -74,7 +74,7 @@ def start(name: str, task: str, space: Path, **options: Any) -> None:
 @scheduler_option
 @json_option
 def suggest(name: str, scheduler: str | None, as_json: bool, **options: Any) -> None:
-    """Train on all results so far, choose the next experiments, and write a sheet for the lab.
+    """Train on all results, and write a sheet of the next experiments.
 
     \b
     Example:
@@ -120,7 +120,7 @@ def record(name: str, file: Path, as_json: bool, **options: Any) -> None:
 @plot_option
 @json_option
 def status(name: str | None, plot: Path | None, as_json: bool) -> None:
-    """Show each experiment's state, the best so far, and the predicted against the measured.
+    """Show each experiment's state and prediction, and the best so far.
 
     With no name, list the campaigns.
 
@@ -191,7 +191,7 @@ def export(name: str, round: int | None, out: Path) -> None:
 def replay(
     task: str, plot: Path | None, scheduler: str | None, as_json: bool, **options: Any
 ) -> None:
-    """Run a strategy on a finished table, to see how many experiments it would have saved.
+    """Count the experiments that a strategy saves on a finished table.
 
     \b
     Example:

@@ -97,7 +97,7 @@ def screen(
 @seed_option
 @format_option
 def design(space: Path, size: int, out: Path | None, seed: int, style: str) -> None:
-    """Spread first experiments over a space as a Latin hypercube, with no model.
+    """Spread first experiments over a space, as a Latin hypercube.
 
     \b
     Example:

@@ -53,7 +53,7 @@ def surfaces() -> None:
 @structure_format_option
 @format_option
 def sites(names: tuple[str, ...], style: str, **options: Any) -> None:
-    """List the distinct sites of alloys, slabs or bulk crystals, as rows for `predict`.
+    """List the distinct sites of alloys, slabs or crystals. They are rows for `predict`.
 
     \b
     Example:
@@ -108,7 +108,7 @@ def screen(model: Path, names: tuple[str, ...], style: str, **options: Any) -> N
 @click.option("--out", type=PATH, required=True, help="The folder to write.")
 @structure_format_option
 def export(query: str | None, out: Path, format: str) -> None:
-    """Write stored structures: every adsorbed one, or those of a query's structure_id column.
+    """Write stored structures as files. By default every adsorbed one, or a query's structure_id.
 
     \b
     Example:

@@ -17,8 +17,7 @@ from catalode.ml.search.ranking import LOSSES, Ranking, spread_along
 from catalode.ml.search.space.binding import typed
 from catalode.ml.search.space.definition import Space, SpaceLike
 from catalode.ml.search.strategies.exhaustive import check_size, exhaustive
-from catalode.util.safe_write import check_output_file
-from catalode.util.table_export import check_table_suffix, write_table
+from catalode.util.table_export import check_output_table, write_table
 
 if TYPE_CHECKING:
     from catalode.ml.model import Model
@@ -93,9 +92,7 @@ def screen(
     space, settings = Space.load(space), Settings(**options)
     if settings.strategy == "exhaustive":
         check_size(space, settings.evaluations)
-    if out is not None:
-        check_table_suffix(out)
-        check_output_file(out)
+    check_output_table(out, "candidates")
     problem = Problem.bind(space, [model, *others], history.passive if history else None)
     if history:
         problem = replace(problem, avoided=history.asked)
@@ -114,7 +111,7 @@ def screen(
     candidates = typed(pl.concat(lists, how="vertical_relaxed"), problem.fields)
     winners = pl.concat((winners for _, winners in parts), how="diagonal_relaxed")
     if out is not None and checkpoints:
-        write_table(candidates, out)
+        write_table(candidates, out, "candidates")
         checkpoints.clear()
     tables = frequencies(space, winners)
     return Screen(candidates, problem, settings.strategy, evaluated, feasible, tables)

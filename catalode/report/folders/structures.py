@@ -15,7 +15,7 @@ from catalode.science.surfaces.candidates import SURFACE, Candidates
 from catalode.science.surfaces.geometry import from_text, idealised_mark, is_idealised
 from catalode.util.progress import track
 from catalode.util.safe_write import output_folder
-from catalode.util.table_export import write_table
+from catalode.util.table_export import dump_table
 
 FORMATS = {"poscar": "vasp", "cif": "cif", "extxyz": "extxyz"}
 """Each with its suffix, which is also ASE's name for it."""
@@ -31,12 +31,12 @@ def check_format(name: str) -> None:
 def write_stored(rows: pl.DataFrame, geometries: dict[str, str], out: Path, format: str) -> None:
     """A file for each structure, and `structures.csv` with the rows that name them."""
     check_format(format)
-    with output_folder(out) as folder:
+    with output_folder(out, "structures.csv") as folder:
         for name, text in track(geometries.items(), "Writing structures"):
             _write(from_text(text), folder / f"{name}.{FORMATS[format]}", format)
         file = pl.format("{}.{}", "structure_id", pl.lit(FORMATS[format])).alias("structure")
         table = rows.select(file, pl.exclude("structure_id", "structure"))
-        write_table(table, folder / "structures.csv")
+        dump_table(table, folder / "structures.csv")
 
 
 def write_inputs(candidates: Candidates, places: Iterable[int], out: Path, format: str) -> None:
@@ -56,13 +56,13 @@ def write_inputs(candidates: Candidates, places: Iterable[int], out: Path, forma
         path = f"{surfaces[key]}/{_file_name(row['site'])}"
         runs.append(({"structure": path} | labels, site.adsorbed()))
     file = "POSCAR" if format == "poscar" else f"start.{FORMATS[format]}"
-    with output_folder(out) as folder:
+    with output_folder(out, "runs.csv") as folder:
         for labels, atoms in track(runs, "Writing structures"):
             by_element = atoms[np.lexsort((atoms.numbers, atoms.numbers == 1))]
             by_element.info = {"idealised": True}
             _write(by_element, folder / labels["structure"] / file, format)
         rows = pl.DataFrame([labels for labels, _ in runs], infer_schema_length=None)
-        write_table(
+        dump_table(
             rows.with_columns(**dict.fromkeys(_TO_FILL_IN, pl.lit(None, pl.String))),
             folder / "runs.csv",
         )

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def write_comparison(comparison: Comparison, out: str | Path, new: NewRows | None = None) -> None:
     simulated = comparison.study.snapshot.simulated
     caveats = ["These results are of simulated data."] if simulated else []
-    write_folder(out, _contents(comparison, new), caveats)
+    write_folder(out, "scores.csv", _contents(comparison, new), caveats)
 
 
 def _contents(

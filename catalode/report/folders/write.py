@@ -9,20 +9,23 @@ from matplotlib.figure import Figure
 
 from catalode.report.plots.style import RED, label
 from catalode.util.safe_write import output_folder
-from catalode.util.table_export import write_table
+from catalode.util.table_export import dump_table
 
 Part = pl.DataFrame | Figure | str
 
 
 def write_folder(
-    out: str | Path, parts: Iterable[tuple[str, Part]], caveats: Sequence[str] = ()
+    out: str | Path, main: str, parts: Iterable[tuple[str, Part]], caveats: Sequence[str] = ()
 ) -> None:
-    """Write a table as NAME.csv, a text as NAME, and a plot as NAME.png with any caveats below."""
+    """Write a table as NAME.csv, a text as NAME, and a plot as NAME.png with any caveats below.
+
+    `main` is the file by which an earlier result of this kind is known, and may be replaced.
+    """
     warning = "\n".join(caveats)
-    with output_folder(out) as draft:
+    with output_folder(out, main) as draft:
         for name, part in chain(parts, [("caveats.txt", f"{warning}\n")] if warning else []):
             if isinstance(part, pl.DataFrame):
-                write_table(part, draft / f"{name}.csv")
+                dump_table(part, draft / f"{name}.csv")
             elif isinstance(part, str):
                 (draft / name).write_text(part, encoding="utf-8")
             else:

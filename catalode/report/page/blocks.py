@@ -89,5 +89,5 @@ def write_page(sections: list[Section], path: str | Path) -> None:
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
-    with output_file(path) as draft:
+    with output_file(path, "report", ".html") as draft:
         draft.write_text(page, encoding="utf-8")

@@ -36,5 +36,5 @@ def label(name: str, unit: str | None = None) -> str:
 
 def save(figure: Figure, path: str | Path) -> None:
     check_plot_file(path)
-    with output_file(path) as draft:
+    with output_file(path, "plot") as draft:
         figure.savefig(draft)

@@ -1,0 +1,1 @@
+"""Tables out of a PDF's text layer."""

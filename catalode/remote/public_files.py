@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import csv
 import hashlib
-import logging
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from urllib.parse import quote
 from platformdirs import user_cache_path
 
 from catalode.errors import CatalodeError, unknown
+from catalode.util.safe_write import checksum, output_file
 
 UPSTREAM = "https://raw.githubusercontent.com"
 _TIMEOUT_S = 30
@@ -79,7 +79,7 @@ def fetch_each(files: Sequence[PublicFile], mirror: str | None = None) -> Iterat
         path = data_folder() / source.file
         try:
             if path.exists():
-                intact = hashlib.sha256(path.read_bytes()).hexdigest() == source.sha256
+                intact = checksum(path) == source.sha256
                 yield Fetched(source, path, "present" if intact else "differs")
             else:
                 _download(source, source.address(mirror or UPSTREAM), path)
@@ -91,21 +91,18 @@ def fetch_each(files: Sequence[PublicFile], mirror: str | None = None) -> Iterat
 
 
 def _download(source: PublicFile, address: str, path: Path) -> None:
-    import pooch
-    from requests import HTTPError, RequestException
+    import httpx
 
-    pooch.get_logger().setLevel(logging.WARNING)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_S)
     try:
-        pooch.retrieve(address, source.sha256, path.name, path.parent, downloader=downloader)
-    except RequestException as error:
-        answer = error.response if isinstance(error, HTTPError) else None
-        cause = "no whole answer came" if answer is None else f"it answered {answer.status_code}"
+        answer = httpx.get(address, timeout=_TIMEOUT_S, follow_redirects=True)
+        cause = None if answer.is_success else f"it answered {answer.status_code}"
+    except (httpx.RequestError, httpx.InvalidURL):
+        cause = "no whole answer came"
+    if cause:
         raise CatalodeError(
             f"Cannot download {address}: {cause}. Try again, or save the file as {path}."
-        ) from error
-    except ValueError as error:
-        raise CatalodeError(
-            f"{address} does not have the checksum of {source.file}, so it was not kept."
-        ) from error
+        )
+    if hashlib.sha256(answer.content).hexdigest() != source.sha256:
+        raise CatalodeError(f"{address} lacks the checksum of {source.file}, so it was not kept.")
+    with output_file(path, "public file", "") as draft:
+        draft.write_bytes(answer.content)

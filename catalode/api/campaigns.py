@@ -54,8 +54,8 @@ class Campaigns(StoreBase):
         """Make the next round, and write its sheet. `space` replaces the campaign's from now on."""
         from catalode.campaign.suggest import suggest
 
-        options = {"evaluations": evaluations, "trust_all": trust_all}
-        return suggest(self.database, name, out, size, repeats, reference, space, strategy, options)
+        search = strategy, evaluations, trust_all
+        return suggest(self.database, name, out, size, repeats, reference, space, *search)
 
     def campaign_record(
         self,

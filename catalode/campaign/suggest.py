@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -67,7 +68,8 @@ def suggest(
     reference: int | None,
     space: SpaceLike | None,
     strategy: str | None,
-    options: dict[str, Any],
+    evaluations: int | None,
+    trust_all: bool,
 ) -> Suggestion:
     with database.read() as reader:
         campaign = Campaign.load(reader, name)
@@ -89,8 +91,8 @@ def suggest(
     seed = campaign.seed + number - 1
     models = [open_model(train(it, campaign.model, seed=campaign.seed)) for it in snapshots]
     if models:
-        settings = options | {"strategy": strategy, "top": size, "seed": seed}
-        result = screen(models[0], searched, None, models[1:], history, **settings)
+        search = partial(screen, models[0], searched, None, models[1:], history, seed=seed)
+        result = search(strategy=strategy, top=size, evaluations=evaluations, trust_all=trust_all)
         chosen = result.candidates.drop("rank", "measured")
     else:
         result, chosen = None, _design(searched, collection, history, size, seed)

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from catalode.cli.models.modelling import scheduler_option
-from catalode.cli.printing import print_json
+from catalode.cli.printing import print_json, print_result
 from catalode.cli.reading import reading_options
 from catalode.cli.root import (
     EXISTING,
@@ -108,11 +108,7 @@ def record(name: str, file: Path, as_json: bool, **options: Any) -> None:
     Example:
       catalode campaign record tife round1.xlsx
     """
-    summary = current_store().campaign_record(name, file, **options)
-    if as_json:
-        print_json(summary.to_dict())
-    else:
-        click.echo(summary)
+    print_result(current_store().campaign_record(name, file, **options), as_json)
 
 
 @campaign.command()

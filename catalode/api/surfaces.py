@@ -1,4 +1,4 @@
-"""Adsorption sites, surface screening and structure files."""
+"""Calculations: Catalysis-hub, adsorption sites, surface screening and structure files."""
 
 from __future__ import annotations
 
@@ -9,22 +9,60 @@ from typing import TYPE_CHECKING, Any
 from catalode.api.base import StoreBase
 from catalode.errors import CatalodeError
 from catalode.util.arguments import Names, listed
+from catalode.util.progress import note
 from catalode.util.safe_write import check_output_folder, check_plot_file
 
 if TYPE_CHECKING:
     import polars as pl
     from ase import Atoms
 
+    from catalode.ingest.summary import Summary
     from catalode.ml.model import Model
+    from catalode.schema.collection import Collection
     from catalode.science.surfaces.candidates import Candidates
 
 _STORED = (
     "SELECT structure_id, surface, facet, site, adsorbate, functional, delta_e_ev, delta_g_ev, "
-    "reference FROM adsorption WHERE structure_id IS NOT NULL ORDER BY record_id"
+    "reference FROM {} WHERE structure_id IS NOT NULL ORDER BY record_id"
 )
 
 
 class Surfaces(StoreBase):
+    def pull_cathub(
+        self,
+        out: str | Path,
+        url: str | None = None,
+        per_minute: int = 10,
+        dry_run: bool = False,
+        *,
+        publication: str | None = None,
+        adsorbate: str | None = None,
+        surface: str | None = None,
+        facet: str | None = None,
+        functional: str | None = None,
+        geometry: bool = False,
+    ) -> Summary | None:
+        """Save a Catalysis-hub query's pages in `out`, and ingest them once all are there.
+
+        A second call goes on from the pages in `out`. A dry run only counts the requests.
+        """
+        from catalode.ingest.pipeline import ingest
+        from catalode.mapping.parsed_file import ReadOptions
+        from catalode.remote.cathub.client import Client
+        from catalode.remote.cathub.pull import Pull, Query
+        from catalode.remote.cathub.rate_limit import Allowance
+
+        query = Query(publication, adsorbate, surface, facet, functional, geometry)
+        pull = Pull(Client(url, Allowance(per_minute)), query, out)
+        plan = pull.plan()
+        if not plan.reactions:
+            raise CatalodeError("No reaction matches. Text must be exact, unless it starts with ~.")
+        note(str(plan))
+        if dry_run:
+            return None
+        pull.run()
+        return ingest(self.database, calculations().name, [Path(out)], ReadOptions())
+
     def sites(
         self,
         *surfaces: str | Path | Atoms,
@@ -80,7 +118,7 @@ class Surfaces(StoreBase):
         check_output_folder(export, "runs.csv", model, *surfaces)
         check_plot_file(plot)
         opened = open_model(model)
-        check_model(opened.task)
+        check_model(opened.task, next(iter(calculations().tasks)))
         candidates = _candidates(surfaces, facets, exclude)
         if elements or not surfaces:
             candidates.add_alloys(binaries(listed(elements) or trained_metals(opened)))
@@ -104,7 +142,7 @@ class Surfaces(StoreBase):
         """Write the structures of a query's `structure_id` column, and count them."""
         from catalode.report.folders.structures import write_stored
 
-        rows = self.sql(query or _STORED)
+        rows = self.sql(query or _STORED.format(calculations().name))
         if "structure_id" not in rows:
             raise CatalodeError("The query must select a column named structure_id.")
         named = rows["structure_id"].cast(str).drop_nulls().unique().to_list()
@@ -118,6 +156,14 @@ class Surfaces(StoreBase):
         rows = rows.filter(rows["structure_id"].is_in(list(geometries)))
         write_stored(rows, geometries, Path(out), format)
         return len(geometries)
+
+
+def calculations() -> Collection:
+    """The built-in collection whose definition lets a record name its structure."""
+    from catalode.schema.collection_folder import built_in, built_in_names
+
+    definitions = (built_in(name).collection for name in built_in_names())
+    return next(it for it in definitions if it.lookups and "structure_id" in it.columns)
 
 
 def _candidates(surfaces: Sequence[Any], facets: Names, exclude: Names) -> Candidates:

@@ -118,5 +118,7 @@ def export(query: str | None, out: Path, format: str) -> None:
 
 
 def _tell_export(folder: Path | None) -> None:
+    from catalode.api.surfaces import calculations
+
     if folder:
-        note(f"Relax the structures in {folder}, and then: catalode ingest adsorption {folder}")
+        note(f"Relax the structures, and then: catalode ingest {calculations().name} {folder}")

@@ -34,16 +34,17 @@ class SurfaceRanking:
         return best.filter(pl.int_range(pl.len()).over("rank") < sites)["place"].to_list()
 
 
-def check_model(task: CompiledTask) -> None:
+def check_model(task: CompiledTask, suitable: str) -> None:
+    """`suitable` is a task whose model would do."""
     if task.target.name != _TARGET or "site" not in task.collection.columns:
         raise CatalodeError(
             f"This model predicts {task.target.name}. Screening surfaces needs one of {_TARGET}: "
-            "catalode train adsorption --out MODEL"
+            f"catalode train {suitable} --out MODEL"
         )
     if set(task.reads) & set(relaxed.NAMES):
         raise CatalodeError(
             "This model was trained on relaxed geometry, and screened sites are idealised, so "
-            "their bond lengths mean something else. Use a model of the task adsorption."
+            f"their bond lengths mean something else. Use a model of the task {suitable}."
         )
 
 

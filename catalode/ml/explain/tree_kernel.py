@@ -13,11 +13,12 @@ A whole block of rows passes through each node, so the innermost loops are branc
 vectorise, and what depends on the node alone is computed once for the block.
 """
 
-import numba
 import numpy as np
 
+from catalode.util.compiled import compiled
+
 BLOCK = 256
-_compiled = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
+_compiled = compiled(error_model="numpy", fastmath={"contract"})
 
 
 @_compiled

@@ -1,12 +1,13 @@
 """The compiled walk through a forest, for many rows."""
 
-import numba
 import numpy as np
+
+from catalode.util.compiled import compiled
 
 _BLOCK = 128
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def sum_leaves(
     x: np.ndarray,
     roots: np.ndarray,

@@ -88,12 +88,12 @@ class Models(StoreBase):
         """Predict each row of a file or a frame, read as `ingest` reads. No store is needed."""
         from catalode.mapping.parsed_file import ReadOptions
         from catalode.ml.model import open_model
-        from catalode.ml.prediction import predict
+        from catalode.ml.prediction import predict_source
         from catalode.util.table_export import check_output_table, write_table
 
         check_output_table(out, "predictions", source)
         reading = ReadOptions(mapping, sheet, header_row, decimal, units or {})
-        predictions = predict(open_model(model), source, reading)
+        predictions = predict_source(open_model(model), source, reading)
         if out is not None:
             write_table(predictions, out, "predictions")
         if predictions.height and predictions["prediction"].is_null().all():

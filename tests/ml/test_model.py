@@ -8,6 +8,7 @@ import pytest
 
 from catalode import CatalodeError
 from catalode.ml import Model
+from catalode.ml.prediction import assess
 
 
 @pytest.fixture
@@ -28,7 +29,7 @@ def test_the_domain_names_what_is_new_and_the_interval_widens(model):
         "temperature_c is missing": {"temperature_c": None},
     }
     rows = pl.DataFrame([known.row(0, named=True) | change for change in changes.values()])
-    assessed = model.assess(rows)
+    assessed = assess(model, rows)
     assert assessed["in_domain"].to_list() == [True] + [False] * 6
     for expected, reason in list(zip(changes, assessed["domain_reason"], strict=True))[1:]:
         assert expected in reason
@@ -44,8 +45,8 @@ def test_a_rows_verdict_does_not_depend_on_its_neighbours_in_the_file(model):
         promoters=pl.Series(["none", "K=0.5", "K=0.5"]),
         temperature_c=pl.Series([300.0, 300.0, -np.inf]),
     )
-    together = model.assess(rows)["domain_reason"].to_list()
-    assert together == [model.assess(rows[i])["domain_reason"][0] for i in range(3)]
+    together = assess(model, rows)["domain_reason"].to_list()
+    assert together == [assess(model, rows[i])["domain_reason"][0] for i in range(3)]
     assert "K in promoters is outside" in together[0] and "temperature_c is missing" in together[2]
 
 
@@ -53,7 +54,7 @@ def test_a_gap_between_known_rows_is_out_of_domain(store_of, runs):
     tied = runs().with_columns(loading=pl.col("temperature_c") / 100)
     model = store_of(tied).train("simple")
     rows = pl.DataFrame({"support": "silica", "loading": [2.2, 3.8], "temperature_c": 220.0})
-    assert model.assess(rows)["domain_reason"].to_list() == [None, "far from every training row"]
+    assert assess(model, rows)["domain_reason"].to_list() == [None, "far from every training row"]
 
 
 def test_intervals_cover_new_papers(model, runs):
@@ -85,11 +86,13 @@ def test_predict_fails_if_no_row_can_be_predicted(store, model, runs):
 
 
 def test_a_loaded_model_is_the_same_and_needs_no_library_that_fits(model, folder):
-    assert Model.load(folder).assess(model.data.features).equals(model.assess(model.data.features))
+    assert assess(Model.load(folder), model.data.features).equals(
+        assess(model, model.data.features)
+    )
     assert model.snapshot.id in (folder / "card.md").read_text()
     script = (
         "import sys; from catalode.ml import Model; m = Model.load(sys.argv[1]);"
-        "m.assess(m.data.features); m.caveats;"
+        "m.predict(m.snapshot.inputs.head(3)); str(m);"
         "print({'sklearn', 'scipy', 'numba', 'lightgbm', 'xgboost', 'optuna'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, folder], text=True) == "set()\n"
@@ -106,7 +109,9 @@ def test_an_unusable_fitted_part_is_refitted_with_a_notice(model, folder, damage
         other = np.array([{}], object) if damage == "pickled" else arrays["a3"] * 2
         np.savez(path, **arrays | {"a3": other})
     features = model.data.features
-    np.testing.assert_allclose(Model.load(folder).estimate(features), model.estimate(features))
+    np.testing.assert_allclose(
+        Model.load(folder).predictor.estimate(features), model.predictor.estimate(features)
+    )
     assert "refitted from the snapshot" in capsys.readouterr().err
 
 
@@ -188,7 +193,7 @@ def test_a_transfer_beats_a_few_rows_alone_and_is_stored(model, store_of, runs, 
     (tmp_path / "m" / "fitted.npz").unlink()
     features = model.data.features
     np.testing.assert_allclose(
-        Model.load(tmp_path / "m").estimate(features), moved.estimate(features)
+        Model.load(tmp_path / "m").predictor.estimate(features), moved.predictor.estimate(features)
     )
 
 

@@ -10,9 +10,11 @@ import polars as pl
 
 from catalode.errors import CatalodeError
 from catalode.mapping.parsed_file import ReadOptions
+from catalode.mapping.prediction_rows import read_new_rows
 from catalode.ml.explain.sampled_shap import some
 from catalode.ml.features.encoder import COMPOSITIONS
 from catalode.ml.model import Model
+from catalode.ml.prediction import assess
 from catalode.readers import Readable
 from catalode.util.progress import note
 
@@ -47,8 +49,6 @@ class Cases:
         cls, model: Model, source: Readable, options: ReadOptions, rows: Sequence[int] = ()
     ) -> Cases:
         """Each row of a file or a frame that the model can predict, with its domain verdict."""
-        from catalode.mapping.prediction_rows import read_new_rows
-
         read = read_new_rows(model.task, source, options)
         usable, numbers = read.problems.is_null(), read.values["source_row"]
         first = ""
@@ -61,7 +61,7 @@ class Cases:
             note(f"Warning: Left out, with no prediction: {lost}.{first}")
         features, numbers = read.features.filter(usable), numbers.filter(usable)
         _check_among(rows, numbers, "usable row")
-        verdicts = model.assess(features).select("lower", "upper", "in_domain", "domain_reason")
+        verdicts = assess(model, features).select("lower", "upper", "in_domain", "domain_reason")
         if outside := (~verdicts["in_domain"]).sum():
             note(
                 f"Warning: Out of domain: {outside:,} of {len(numbers):,} rows. See domain_reason."

@@ -1,42 +1,17 @@
-"""What a model says of itself: its caveats, the summary that `train` prints, and its card."""
-
-from __future__ import annotations
+"""What a model says of itself: the summary that `train` prints, and its card."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from catalode.ml.trained import Trained
 from catalode.util.tabulate import tabulate
 
-if TYPE_CHECKING:
-    from catalode.ml.model import Model
 
-_FEW_GROUPS = 10
-
-
-def caveats(model: Model) -> list[str]:
-    scores, found = model.scores, []
-    if model.snapshot.simulated or (model.base and model.base.snapshot.simulated):
-        found.append("This model was trained on simulated data. Its results are not measurements.")
-    if not scores["beats_baseline"]:
-        mae, baseline = scores["grouped"]["mae"], scores["baseline"]["grouped"]["mae"]
-        how = " by more than chance could" if mae < baseline else ""
-        found.append(
-            f"This model does not beat the baseline on grouped folds{how}: its MAE is {mae:.3g}, "
-            f"and that of always predicting the median is {baseline:.3g}. Do not rely on it for "
-            f"new groups ({model.snapshot.grouping})."
-        )
-    if "hindsight" in scores:
-        found.append(scores["hindsight"])
-    if (groups := model.snapshot.rows["group"].n_unique()) < _FEW_GROUPS:
-        found.append(f"Its grouped score and its intervals rest on only {groups} groups.")
-    return found
-
-
-def summary(model: Model) -> str:
+def summary(model: Trained) -> str:
     return "\n".join([_headline(model), "", _score_table(model), "", *_findings(model)])
 
 
-def card(model: Model) -> str:
+def card(model: Trained) -> str:
     """The model card, in Markdown."""
     task, predictor, about = model.task, model.predictor, model.snapshot.about
     features = [(it.name, it.type, it.unit, it.role) for it in task.features]
@@ -65,7 +40,7 @@ def card(model: Model) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def _headline(model: Model) -> str:
+def _headline(model: Trained) -> str:
     snapshot, target = model.snapshot, model.task.target
     unit = f" [{target.unit}]" if target.unit else ""
     dropped = snapshot.rows.height - snapshot.data.height
@@ -77,7 +52,7 @@ def _headline(model: Model) -> str:
     )
 
 
-def _score_table(model: Model) -> str:
+def _score_table(model: Trained) -> str:
     scores = model.scores
     lines = [
         (kind, scores[kind], scores["baseline"][kind]["mae"]) for kind in ("grouped", "random")
@@ -95,7 +70,7 @@ def _score_table(model: Model) -> str:
     return tabulate(["folds", "MAE", "+/-", "baseline MAE", "noise floor", "RMSE", "R2"], rows)
 
 
-def _findings(model: Model) -> Iterator[str]:
+def _findings(model: Trained) -> Iterator[str]:
     scores, group, grouping = model.scores, model.task.definition.group, model.snapshot.grouping
     if group and group != grouping:
         yield (

@@ -3,18 +3,18 @@
 import json
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
 
 from catalode.errors import CatalodeError
 from catalode.ml.dataset import Dataset
-from catalode.ml.model import Model
 from catalode.ml.predictor import Predictor
 from catalode.ml.recipe import Recipe
 from catalode.ml.storage.card import card
 from catalode.ml.storage.npz import read_arrays, write_arrays
+from catalode.ml.trained import Trained
 from catalode.ml.uncertainty.intervals import Intervals
 from catalode.snapshot.snapshot import Snapshot
 from catalode.snapshot.task import read_parquet
@@ -23,13 +23,15 @@ from catalode.util.safe_write import checksum
 from catalode.util.table_export import dump_json
 from catalode.version import __version__
 
+T = TypeVar("T", bound=Trained)
+
 FORMAT = 1
 _CHECKED_ROWS = 8
 # These vouch for each other: with one changed, the scores would be those of another model.
 _SEALED = ("recipe.toml", "scores.json", "out_of_fold.parquet", "snapshot/manifest.json")
 
 
-def write_model(model: Model, folder: Path) -> None:
+def write_model(model: Trained, folder: Path) -> None:
     model.snapshot.write(folder / "snapshot")
     if model.base:
         (folder / "base").mkdir()
@@ -56,7 +58,7 @@ def write_model(model: Model, folder: Path) -> None:
     _write_json(manifest, folder / "model.json")
 
 
-def read_model(folder: Path) -> Model:
+def read_model(kind: type[T], folder: Path) -> T:
     """The model in `folder`. If its fitted part no longer predicts as it did, it is refitted."""
     try:
         manifest = json.loads((folder / "model.json").read_text(encoding="utf-8"))
@@ -67,7 +69,7 @@ def read_model(folder: Path) -> Model:
         usual, powers, width = manifest["intervals"]
         intervals = Intervals(np.array(usual, float), np.array(powers, float), float(width))
         seed, reach, check = int(manifest["seed"]), float(manifest["reach"]), manifest["check"]
-        base = read_model(folder / "base") if manifest["transferred"] else None
+        base = read_model(kind, folder / "base") if manifest["transferred"] else None
         out_of_fold = read_parquet(folder / "out_of_fold.parquet")
     except (OSError, ValueError, KeyError, TypeError, pl.exceptions.PolarsError) as error:
         raise CatalodeError(
@@ -82,7 +84,7 @@ def read_model(folder: Path) -> Model:
             "refitted from the snapshot inside. To spare the wait next time, train it again."
         )
         predictor = _refit(data, recipe, seed, base)
-    return Model(snapshot, recipe, seed, predictor, scores, out_of_fold, intervals, reach, base)
+    return kind(snapshot, recipe, seed, predictor, scores, out_of_fold, intervals, reach, base)
 
 
 def _write_json(content: dict[str, Any], path: Path) -> None:
@@ -108,7 +110,7 @@ def _read_predictor(path: Path, data: Dataset, check: list[float]) -> Predictor 
     return predictor if same else None
 
 
-def _refit(data: Dataset, recipe: Recipe, seed: int, base: Model | None) -> Predictor:
+def _refit(data: Dataset, recipe: Recipe, seed: int, base: Trained | None) -> Predictor:
     from catalode.ml.evaluation.cross_validate import fitter
     from catalode.ml.training.transfer import transfer_fitter
 

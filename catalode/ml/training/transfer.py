@@ -9,10 +9,10 @@ import polars as pl
 from catalode.errors import CatalodeError
 from catalode.ml.dataset import Dataset
 from catalode.ml.evaluation.cross_validate import Fitter
-from catalode.ml.model import Model
 from catalode.ml.parallel import one_thread
 from catalode.ml.predictor import Predictor
 from catalode.ml.recipe import Learner, Recipe
+from catalode.ml.trained import Trained
 from catalode.ml.training.fit import Fitting, fit_rows
 from catalode.snapshot.snapshot import rounded
 from catalode.util.progress import note
@@ -27,7 +27,7 @@ _PRIOR_ROWS = 2
 _HALF_BELIEF = 10
 
 
-def transfer_fitter(base: Model, data: Dataset, recipe: Recipe, seed: int) -> Fitter:
+def transfer_fitter(base: Trained, data: Dataset, recipe: Recipe, seed: int) -> Fitter:
     _check_compatible(base, data)
     return partial(_transfer, _without_shared_rows(base, data), data, recipe, seed)
 
@@ -59,7 +59,7 @@ def _transfer(
     return Predictor(encoder, members, link, intercept, base.scale)
 
 
-def _check_compatible(base: Model, data: Dataset) -> None:
+def _check_compatible(base: Trained, data: Dataset) -> None:
     given = {(it.name, it.type, it.unit) for it in data.variables}
     for it in base.task.features:
         if (it.name, it.type, it.unit) not in given:
@@ -75,7 +75,7 @@ def _check_compatible(base: Model, data: Dataset) -> None:
         )
 
 
-def _without_shared_rows(base: Model, data: Dataset) -> Predictor:
+def _without_shared_rows(base: Trained, data: Dataset) -> Predictor:
     """The base predictor, refitted if it has seen rows that the transfer is scored on."""
     names = base.data.features.columns
     old, new = (

@@ -1,0 +1,70 @@
+"""What training gives, and what a model's folder holds."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import polars as pl
+
+from catalode.ml.dataset import Dataset
+from catalode.ml.predictor import Predictor
+from catalode.ml.recipe import Recipe
+from catalode.ml.uncertainty.domain import Domain
+from catalode.ml.uncertainty.intervals import Intervals
+from catalode.snapshot.snapshot import Snapshot
+from catalode.snapshot.task import CompiledTask
+
+_FEW_GROUPS = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Trained:
+    """A predictor, with the snapshot, scores and intervals that vouch for it."""
+
+    snapshot: Snapshot
+    recipe: Recipe
+    seed: int
+    predictor: Predictor
+    scores: dict[str, Any]
+    """`random` and `grouped`, each with `mae`, `rmse` and `r2`. docs/models.md lists the rest."""
+    out_of_fold: pl.DataFrame
+    """For each of `snapshot.rows`: `measured`, `random`, `grouped`, `lower`, `upper`, ..."""
+    intervals: Intervals
+    reach: float
+    """The distance from the training rows past which a row is out of domain."""
+    base: Self | None = None
+    """The model that this one was transferred from."""
+
+    @property
+    def task(self) -> CompiledTask:
+        return self.snapshot.task
+
+    @cached_property
+    def data(self) -> Dataset:
+        return Dataset.of(self.snapshot)
+
+    @cached_property
+    def domain(self) -> Domain:
+        return Domain(self.data, self.recipe, self.predictor.encoder, self.data.kept())
+
+    @property
+    def caveats(self) -> list[str]:
+        """What anyone who uses this model must be told. Show them with each of its results."""
+        scores, found = self.scores, []
+        if self.snapshot.simulated or (self.base and self.base.snapshot.simulated):
+            found.append(
+                "This model was trained on simulated data. Its results are not measurements."
+            )
+        if not scores["beats_baseline"]:
+            mae, baseline = scores["grouped"]["mae"], scores["baseline"]["grouped"]["mae"]
+            how = " by more than chance could" if mae < baseline else ""
+            found.append(
+                f"This model does not beat the baseline on grouped folds{how}: its MAE is "
+                f"{mae:.3g}, and that of always predicting the median is {baseline:.3g}. Do not "
+                f"rely on it for new groups ({self.snapshot.grouping})."
+            )
+        if "hindsight" in scores:
+            found.append(scores["hindsight"])
+        if (groups := self.snapshot.rows["group"].n_unique()) < _FEW_GROUPS:
+            found.append(f"Its grouped score and its intervals rest on only {groups} groups.")
+        return found

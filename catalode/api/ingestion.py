@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from catalode.api.base import StoreBase
 from catalode.errors import CatalodeError
@@ -23,20 +24,30 @@ class Ingestion(StoreBase):
         collection: str,
         *sources: Readable | list[Readable],
         mapping: Mapping | str | Path | None = None,
-        sheet: str | None = None,
+        sheet: str | Sequence[str] | None = None,
         header_row: int | None = None,
         decimal: str | None = None,
         units: dict[str, str] | None = None,
+        encoding: str | None = None,
+        table: str | int | None = None,
+        article: dict[str, Any] | None = None,
+        gases: dict[str, float] | None = None,
         dry_run: bool = False,
         strict: bool = False,
         replace: int | str | None = None,
         why: str | None = None,
     ) -> Summary:
-        """Take files, or polars or pandas frames, into a collection as one revision."""
+        """Take files, or polars or pandas frames, into a collection as one revision.
+
+        `sheet` may name several. `article` holds the settings for an article's table, such as
+        `{"page": 3}`, and `gases` the total energies in eV that a set of calculations lacks.
+        """
         from catalode.ingest.pipeline import ingest
         from catalode.mapping.parsed_file import ReadOptions
 
-        options = ReadOptions(mapping, sheet, header_row, decimal, units or {})
+        options = ReadOptions(
+            mapping, sheet, header_row, decimal, units or {}, encoding, table, article, gases
+        )
         flat = [each for it in sources for each in (it if isinstance(it, list) else [it])]
         return ingest(
             self.database,

@@ -13,6 +13,7 @@ from catalode.mapping.field_values import Sourced, read_source
 from catalode.mapping.headers.match_columns import choose_mapping, complete, complete_mapping
 from catalode.mapping.headers.recognise_layout import Needed, columns_read, is_needed, may_be_absent
 from catalode.mapping.mapped_table import Sheet
+from catalode.mapping.remarks import as_findings
 from catalode.mapping.wide.unpivot import unpivot
 from catalode.readers.table import Table
 from catalode.schema.collection import Collection
@@ -32,7 +33,12 @@ def normalise(
     """
     check_mapping(mapping, collection)
     completion = complete(table, collection, mapping, needed)
-    mapping, faults, notices = completion.mapping, completion.faults, completion.notices
+    mapping, faults = _with_constants(completion.mapping, table, collection), completion.faults
+    notices = [*table.notices, *completion.notices]
+    if table.encoding:
+        notices.append(
+            f"{table.name} was read as {table.encoding}. If names look garbled, give --encoding."
+        )
     sheet = Sheet(table, mapping)
     results: dict[str, Sourced] = {}
     for rule in mapping.skip:
@@ -69,6 +75,15 @@ def check_mapping(mapping: Mapping, collection: Collection) -> None:
         elif source and source.parts and collection.given[name].dtype != pl.String:
             faults.append(f"{name} cannot be made of components: it is not amounts or a formula.")
     _refuse([f'Mapping "{mapping.name}": {fault}' for fault in faults])
+
+
+def _with_constants(mapping: Mapping, table: Table, collection: Collection) -> Mapping:
+    stated = {
+        name: FieldSource(constant=value)
+        for name, value in table.constants.items()
+        if name in collection.given
+    }
+    return mapping.model_copy(update={"fields": stated | mapping.fields}) if stated else mapping
 
 
 def _refuse(faults: list[str]) -> None:
@@ -137,6 +152,8 @@ def _batch(
         {"line": pl.int_range(len(rows), eager=True), "source_row": rows}
         | {name: values[name] for name in collection.given if name in values}
     )
+    if sheet.table.remarks.height:
+        batch.findings = pl.concat([as_findings(sheet.table, batch), batch.findings])
     return batch
 
 

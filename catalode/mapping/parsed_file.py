@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from catalode.errors import unknown
+from catalode.errors import CatalodeError, unknown
 from catalode.mapping.headers.match_columns import Needed, choose_mapping, complete_mapping
 from catalode.mapping.headers.meaning import stem
 from catalode.mapping.normalise import normalise
@@ -19,6 +20,7 @@ from catalode.schema.collection import Collection
 from catalode.schema.mapping import Mapping
 from catalode.validation.batch import Batch
 
+_LAYOUT = ("sheet", "table", "header_row", "decimal", "encoding", "article", "gases")
 _ADDRESS = r"^\s*[\w.+-]+@[\w-]+(\.[\w-]+)*\.[a-z]{2,}\s*$"
 
 
@@ -28,10 +30,22 @@ class ReadOptions:
 
     mapping: Mapping | str | Path | None = None
     """A mapping, its TOML file, or the name of a stored one."""
-    sheet: str | None = None
+    sheet: str | Sequence[str] | None = None
+    """Several only for `ParsedFile.each_of`."""
     header_row: int | None = None
     decimal: str | None = None
     units: dict[str, str] = field(default_factory=dict)
+    encoding: str | None = None
+    table: str | int | None = None
+    """In an article: the table's label, or its number."""
+    article: dict[str, Any] | None = None
+    """The fields of `ArticleSettings`."""
+    gases: dict[str, float] | None = None
+
+    @property
+    def sheets(self) -> list[str]:
+        given = self.sheet if isinstance(self.sheet, list | tuple) else [self.sheet]
+        return list(dict.fromkeys(str(name) for name in given if name is not None))
 
 
 @dataclass
@@ -52,12 +66,7 @@ class ParsedFile:
     ) -> ParsedFile:
         """Read a path, a frame, a `Table`, or a file's name and bytes."""
         chosen = _chosen(options.mapping, mappings)
-        layout = {
-            name: value
-            for holder in (chosen, options)
-            for name in ("sheet", "header_row", "decimal")
-            if (value := getattr(holder, name, None)) is not None
-        }
+        layout = _layout(chosen, options)
         candidates = [chosen] if chosen else list(mappings.values())
         known = _known_headers(collection, candidates)
         if isinstance(source, Table):
@@ -74,6 +83,20 @@ class ParsedFile:
             mapping = choose_mapping(table, collection, mappings, needed)
         mapping = mapping.with_units(options.units).model_copy(update=layout)
         return cls(collection, table, mapping, normalise(table, collection, mapping, needed))
+
+    @classmethod
+    def each_of(
+        cls, source: Any, collection: Collection, mappings: dict[str, Mapping], options: ReadOptions
+    ) -> list[ParsedFile]:
+        """One reading for each sheet that `options` names."""
+        each = [replace(options, sheet=sheet) for sheet in options.sheets] or [options]
+        return [cls.of(source, collection, mappings, one) for one in each]
+
+    @property
+    def settings(self) -> str:
+        """What reads this very file again: the mapping, with the encoding that was found."""
+        found = {"encoding": self.table.encoding or self.mapping.encoding}
+        return self.mapping.model_copy(update=found).to_toml()
 
     @property
     def skipped(self) -> pl.DataFrame:
@@ -115,6 +138,22 @@ def _chosen(given: Mapping | str | Path | None, stored: dict[str, Mapping]) -> M
     if Path(given).suffix or Path(given).is_file():
         return Mapping.from_file(given)
     raise unknown("mapping", str(given), stored)
+
+
+def _layout(mapping: Mapping | None, options: ReadOptions) -> dict[str, Any]:
+    """The settings that a reader takes, from the user or else from the mapping."""
+    if len(options.sheets) > 1:
+        raise CatalodeError("Only one sheet can be read here. Give each in a call of its own.")
+    kept = mapping.model_dump(include=set(_LAYOUT), exclude_defaults=True) if mapping else {}
+    given = {name: getattr(options, name) for name in _LAYOUT} | {
+        "sheet": next(iter(options.sheets), None),
+        "table": None if options.table is None else str(options.table),
+        "article": kept.get("article", {}) | (options.article or {}),
+        "gases": kept.get("gases", {}) | (options.gases or {}),
+    }
+    stated = kept | {name: value for name, value in given.items() if value not in (None, {})}
+    checked = Mapping.from_dict({"name": "", **stated}, "The way to read the file")
+    return {name: getattr(checked, name) for name in stated}
 
 
 def _known_headers(collection: Collection, mappings: list[Mapping]) -> list[str]:

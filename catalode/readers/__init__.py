@@ -8,6 +8,7 @@ imports inside `read`. A gzip is opened before any reader sees it.
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -16,10 +17,12 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from catalode.errors import CatalodeError
 from catalode.readers import archives
 from catalode.readers.cathub import catbench, database, graphql_pages
+from catalode.readers.encoding import encoding_named
 from catalode.readers.raw_file import RawFile
 from catalode.readers.structures import archive
 from catalode.readers.table import Table
 from catalode.readers.tables import bibtex, delimited, frames, json_rows, packed, workbook
+from catalode.schema.mapping import ArticleSettings
 from catalode.util import limits
 
 if TYPE_CHECKING:
@@ -50,8 +53,12 @@ def read_bytes(
     content: bytes,
     *,
     sheet: str | None = None,
+    table: str | int | None = None,
     header_row: int | None = None,
     decimal: str | None = None,
+    encoding: str | None = None,
+    article: ArticleSettings | dict[str, Any] | None = None,
+    gases: dict[str, float] | None = None,
     known: Iterable[str] = (),
     numbers: Iterable[str] = (),
 ) -> Table:
@@ -61,7 +68,13 @@ def read_bytes(
     inner_name, inner = archives.gunzip(name, content)
     if not inner:
         raise CatalodeError(f"{name} is empty.")
-    source = RawFile(inner_name, inner, sheet, header_row, decimal, tuple(known), tuple(numbers))
+    source = RawFile(
+        *(inner_name, inner, sheet, header_row, decimal, tuple(known), tuple(numbers)),
+        encoding=encoding and encoding_named(encoding),
+        table_label=None if table is None else str(table),
+        article=ArticleSettings.from_dict(dict(article or {}), "The article's settings"),
+        gases=gases or {},
+    )
     return replace(dispatch(source), name=name, content=content)
 
 
@@ -69,7 +82,9 @@ def dispatch(source: RawFile) -> Table:
     """Read with the first reader that accepts the source."""
     for reader in _READERS:
         if reader.accepts(source.name, source.content):
-            return reader.read(source)
+            table: Table = reader.read(source)
+            table.encoding = table.encoding or source.foreign_codec
+            return table
     raise CatalodeError(
         f"{source.name} is not in a format that Catalode reads. "
         "Save it as CSV (UTF-8), xlsx, ods, JSON or Parquet."
@@ -77,8 +92,12 @@ def dispatch(source: RawFile) -> Table:
 
 
 def load(path: Path) -> tuple[str, bytes]:
-    """The name and bytes of a file, or of a folder as a zip."""
+    """The name and bytes of a file, of a folder as a zip, or of standard input (`-`)."""
     try:
+        if str(path) == "-":
+            content = sys.stdin.buffer.read(limits.FILE_BYTES + 1)
+            limits.check("stdin", "bytes", len(content), limits.FILE_BYTES)
+            return "stdin", content
         if path.is_dir():
             return f"{path.resolve().name}.zip", archives.pack(path)
         limits.check(path.name, "bytes", path.stat().st_size, limits.FILE_BYTES)

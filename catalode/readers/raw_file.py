@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import polars as pl
 
-from catalode.errors import CatalodeError
+from catalode.readers.encoding import decode, detect_encoding
 from catalode.readers.table import Column, Table
+from catalode.schema.mapping import ArticleSettings
 from catalode.util import limits
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 SPACES = " \t\r\n\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
 
 
@@ -28,24 +28,36 @@ class RawFile:
     """Headers that the collection knows, which help to find the header row and the sheet."""
     numbers: tuple[str, ...] = ()
     """Known headers of number fields. A large CSV gives such columns as numbers, not as text."""
+    encoding: str | None = None
+    table_label: str | None = None
+    """In an article: the label or the number of the table to read."""
+    article: ArticleSettings = field(default_factory=ArticleSettings)
+    gases: dict[str, float] = field(default_factory=dict)
+    """Total energies in eV of gases that a set of calculations lacks."""
 
     @property
     def where(self) -> str:
         return f'{self.name}, sheet "{self.sheet}"' if self.sheet else self.name
 
-    def utf8(self) -> bytes:
-        """The content of a text file, in UTF-8 with no byte-order mark."""
-        from charset_normalizer import from_bytes
+    @cached_property
+    def codec(self) -> str:
+        """The encoding in which the content is read as text."""
+        return self.encoding or detect_encoding(self.name, self.content)
 
-        # Unit symbols look like noise to the library: `best()` takes short UTF-8 for Windows-1252.
-        readings = from_bytes(self.content, cp_isolation=ENCODINGS, threshold=1)
-        if not readings:
-            raise CatalodeError(
-                f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8."
-            )
-        first = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding))
-        text = self.content if first.encoding == "utf_8" else str(first).encode()
-        return text.removeprefix(b"\xef\xbb\xbf")
+    def text(self) -> str:
+        """The content of a text file, with no byte-order mark."""
+        return decode(self.name, self.content, self.codec)
+
+    def utf8(self) -> bytes:
+        """`text` as UTF-8. A large file in plain ASCII is not copied."""
+        plain = self.codec == "utf-8" and self.content.isascii()
+        return self.content if plain else self.text().encode()
+
+    @property
+    def foreign_codec(self) -> str | None:
+        """The encoding, if the content was read as text and is not UTF-8."""
+        codec = vars(self).get("codec")
+        return None if codec == "utf-8" else codec
 
     def knows(self, header: str | None) -> bool:
         return header is not None and loose(header) in self._known

@@ -12,6 +12,21 @@ from catalode.schema.units.convert import header_splits
 
 SLICE_ROWS = 500_000
 CELL_SEPARATOR = "\x1f"
+REMARKS = pl.Schema(
+    {
+        "source_row": pl.Int64(),  # null for every filled cell of the column
+        "position": pl.Int64(),  # null for the whole row
+        "severity": pl.String(),  # these three as in a batch's findings
+        "cause": pl.String(),
+        "message": pl.String(),
+    }
+)
+PLACES = pl.Schema(
+    {
+        **dict.fromkeys(("source_row", "position", "page"), pl.Int64()),  # pages count from 1
+        **dict.fromkeys(("x0", "top", "x1", "bottom"), pl.Float64()),  # points from the top left
+    }
+)
 
 
 @dataclass(frozen=True)
@@ -37,6 +52,7 @@ class Table:
     """For each row of `frame`, the row number that a spreadsheet shows."""
     columns: list[Column]
     sheet: str | None = None
+    """The part of the file that was read: a workbook's sheet, or an article's table."""
     decimal: str | None = None
     """The decimal mark, where the user or the file's layout settles it."""
     skipped: dict[int, str] = field(default_factory=dict)
@@ -45,6 +61,17 @@ class Table:
     """Rows that the same file holds for other collections, such as structures."""
     lines: Callable[[], Iterator[pl.Series]] | None = None
     """Where `frame` has lost a number's spelling: slices of the file's rows, each one `joined`."""
+    remarks: pl.DataFrame = field(default_factory=REMARKS.to_frame)
+    """What the reader says of single cells or rows. An error sends the row to quarantine."""
+    places: pl.DataFrame | None = None
+    """Each cell's page and box, as in `PLACES`, where the file has pages."""
+    constants: dict[str, str] = field(default_factory=dict)
+    """By field, what holds for every row, such as an article's `doi`. It is used where the
+    collection has such a field and the mapping does not fill it."""
+    notices: list[str] = field(default_factory=list)
+    """What to tell the user about the file as a whole."""
+    encoding: str | None = None
+    """Of a text file that is not UTF-8."""
 
     def where(self, row: int | None = None, column: str | None = None) -> str:
         """The start of an error message: `runs.xlsx, sheet "May", row 14, column "Light"`."""

@@ -33,7 +33,7 @@ import unicodedata
 from fnmatch import fnmatchcase
 from typing import Any, Literal, Self
 
-from pydantic import FiniteFloat, field_validator, model_validator
+from pydantic import FiniteFloat, PositiveInt, field_validator, model_validator
 
 from catalode.errors import unknown
 from catalode.schema.base import Definition
@@ -131,14 +131,34 @@ class Unpivot(Definition):
     unit: str | None = None
 
 
+class ArticleSettings(Definition):
+    """Where a table stands in an article, and what to take from around it."""
+
+    page: PositiveInt | None = None
+    region: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat] | None = None
+    """Left, top, right and bottom, in points from the page's top left."""
+    column_lines: tuple[FiniteFloat, ...] = ()
+    transpose: bool | None = None
+    """Whether each column is a sample. Without it, the reader decides."""
+    accept: tuple[str, ...] = ()
+    """Fields that a condition in the caption or the footnotes fills, or "all"."""
+    doi: str | None = None
+
+
 class Mapping(Definition):
     name: str
     description: str = ""
     headers: list[str] = []
     """By which the layout is recognised. Without a list: every column that the mapping names."""
     sheet: str | None = None
+    table: str | None = None
+    """In an article: the table's label, or its number."""
     header_row: int | None = None
     decimal: Literal[".", ","] | None = None
+    encoding: str | None = None
+    article: ArticleSettings | None = None
+    gases: dict[str, FiniteFloat] = {}
+    """Total energies in eV of gases that a set of calculations lacks."""
     ignore: list[str] = []
     """Headers that are not worth a notice. A `*` stands for any text."""
     fields: dict[str, FieldSource] = {}

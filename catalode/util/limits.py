@@ -13,6 +13,11 @@ TABLE_CELLS = 400_000_000
 """Rows times columns, since short rows and Parquet both grow when they are read."""
 SHEET_CELLS = 50_000_000
 """The rectangle from A1 to a sheet's last filled row and column."""
+PDF_PAGES = 1_000
+PIXELS = 50_000_000
+"""An image, or a PDF's page when it is drawn."""
+MARKUP_BYTES = 100_000_000
+"""An article as XML or HTML, or the text of a docx."""
 
 
 def check(where: str, what: str, size: int, limit: int, remedy: str = "Split it.") -> None:

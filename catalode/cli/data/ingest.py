@@ -6,9 +6,8 @@ from typing import Any
 import click
 
 from catalode.cli.printing import print_json, print_result
-from catalode.cli.reading import reading_options
+from catalode.cli.reading import SOURCE, ingest_options
 from catalode.cli.root import (
-    EXISTING,
     PATH,
     cli,
     current_store,
@@ -20,8 +19,8 @@ from catalode.cli.root import (
 
 @cli.command()
 @click.argument("collection")
-@click.argument("files", nargs=-1, required=True, type=EXISTING)
-@reading_options
+@click.argument("files", nargs=-1, required=True, type=SOURCE)
+@ingest_options
 @click.option("--replace", metavar="SOURCE", help="The id or name of this file's older version.")
 @click.option("--strict", is_flag=True, help="Store nothing if any row would go to quarantine.")
 @dry_run_option
@@ -55,6 +54,8 @@ def ingest(
         with output_file(save_mapping, "mapping", "") as draft:
             draft.write_text(summary.mappings[0], encoding="utf-8")
     if options["dry_run"] and not as_json:
-        for file, mapping in zip(files, summary.mappings, strict=True):
-            click.echo(f"# The mapping for {file.name}\n{mapping}")
+        sheets = dict.fromkeys(f', sheet "{name}"' for name in options["sheet"]) or [""]
+        parts = (f"{file.name}{sheet}" for file in files for sheet in sheets)
+        for part, mapping in zip(parts, summary.mappings, strict=False):
+            click.echo(f"# The mapping for {part}\n{mapping}")
     print_result(summary, as_json)

@@ -40,8 +40,8 @@ def accepts(name: str, content: bytes) -> bool:
 
 
 def read(source: RawFile) -> Table:
-    source = replace(source, sheet=None)
     content = source.utf8()
+    source = replace(source, sheet=None)
     sample = content[:_SAMPLE_BYTES].decode(errors="ignore")
     separator = _separator(sample, source)
     start = _sample(sample, separator, source)

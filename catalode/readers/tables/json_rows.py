@@ -46,7 +46,7 @@ def parse(source: RawFile) -> tuple[list[int], list[Any]]:
     limits.check(
         source.name, "bytes", len(source.content), limits.JSON_BYTES, "Save it as CSV or Parquet."
     )
-    text, decoder = source.utf8().decode().rstrip(), json.JSONDecoder()
+    text, decoder = source.text().rstrip(), json.JSONDecoder()
     lines: list[int] = []
     documents: list[Any] = []
     line, start, end = 1, 0, 0

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from PIL.Image import Image
     from pypdfium2 import PdfDocument, PdfPage
 
-PDF_PAGES = 1_000
-PIXELS = 50_000_000
 POINTS_PER_INCH = 72
 
 Box = tuple[float, float, float, float]
@@ -54,9 +52,16 @@ class Pdf:
                 f"and {height:.0f} high."
             )
         pixels = math.ceil((right - left) * (bottom - top) * scale**2)
-        limits.check(where, f"pixels at {dpi:g} dpi", pixels, PIXELS, "Choose a smaller region.")
+        limits.check(
+            where, f"pixels at {dpi:g} dpi", pixels, limits.PIXELS, "Choose a smaller region."
+        )
         margins = (left, height - bottom, width - right, top)
         return page.render(scale=scale, crop=margins).to_pil().convert("RGB")
+
+
+def union(boxes: Iterable[Box]) -> Box:
+    left, top, right, bottom = zip(*boxes, strict=True)
+    return min(left), min(top), max(right), max(bottom)
 
 
 def is_pdf(content: bytes) -> bool:
@@ -71,7 +76,9 @@ def open_pdf(name: str, content: bytes) -> Iterator[Pdf]:
 
     try:
         with _ONE_THREAD, closing(pypdfium2.PdfDocument(content)) as document:
-            limits.check(name, "pages", len(document), PDF_PAGES, "Save the pages that you need.")
+            limits.check(
+                name, "pages", len(document), limits.PDF_PAGES, "Save the pages that you need."
+            )
             yield Pdf(name, document)
     except pypdfium2.PdfiumError as error:
         if error.err_code in (FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY):

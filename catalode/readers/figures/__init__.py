@@ -1,0 +1,1 @@
+"""Points out of figures, and the projects and exports of WebPlotDigitizer."""

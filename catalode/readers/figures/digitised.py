@@ -1,0 +1,119 @@
+"""A digitised figure: its picture, its calibration and the places of its points."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from catalode.readers.figures.axes import Axes, Axis
+from catalode.readers.raw_file import unique_headers
+from catalode.util.tabulate import tabulate
+
+Colour = tuple[int, int, int]
+CLICKED = 1.0
+"""The uncertainty, in pixels, of a point that a person placed."""
+
+
+@dataclass(eq=False)
+class Series:
+    places: np.ndarray
+    """A row of x and y for each point, in pixels."""
+    spread: np.ndarray | float = CLICKED
+    """The uncertainty of each place, or of all, in pixels."""
+    colour: Colour = (0, 0, 0)
+    drawn_as: str = "markers"
+    """Or "open markers", "line" or "bars"."""
+    name: str = ""
+    labels: dict[str, list[str | None]] = field(default_factory=dict)
+    """More columns, with a cell for each point, such as the names of bars."""
+
+
+@dataclass(eq=False)
+class Digitised:
+    axes: Axes
+    series: list[Series]
+    picture: bytes | None = field(default=None, repr=False)
+    """A PNG or a JPEG."""
+    legend_title: str = ""
+    """What the series' names are, such as `formula`: the header of a column that repeats them."""
+    constants: dict[str, str] = field(default_factory=dict)
+    """More columns, each with one cell for all points, such as `doi` and `figure`."""
+    origin: dict[str, Any] = field(default_factory=dict)
+    """The file that the picture is from: `file`, `sha256`, and for a PDF `page` and `region`."""
+    notices: list[str] = field(default_factory=list)
+
+    @property
+    def points(self) -> pl.DataFrame:
+        """The columns `series`, `x`, `y`, `x_error` and `y_error`, with numbers as numbers."""
+        return pl.concat(map(self._points, self.series))
+
+    def cells(self) -> pl.DataFrame:
+        """The table as it is ingested, with cells such as `1.203 ± 0.004`."""
+        points = self.points
+        columns = [(it, points["series"].to_list()) for it in ("series", self.legend_title) if it]
+        for name, axis in (("x", self.axes.x), ("y", self.axes.y)):
+            if name == "y" or any(series.drawn_as != "bars" for series in self.series):
+                cells = map(with_error, points[name], points[f"{name}_error"])
+                columns.append((axis.title or name, list(cells)))
+        for name in dict.fromkeys(name for series in self.series for name in series.labels):
+            parts = (s.labels.get(name, [None] * len(s.places)) for s in self.series)
+            columns.append((name, [cell for part in parts for cell in part]))
+        for name, text in (self.constants | {"digitised": "true"}).items():
+            columns.append((name, [text] * points.height))
+        headers = unique_headers((name for name, _ in columns), range(len(columns)))
+        return pl.DataFrame(
+            pl.Series(header, cells, pl.String)
+            for header, (_, cells) in zip(headers, columns, strict=True)
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        def axis(it: Axis) -> dict[str, Any]:
+            ticks = [it.first._asdict(), it.last._asdict()]
+            return {"title": it.title, "scale": it.scale, "ticks": ticks}
+
+        series = [
+            {"name": it.name, "colour": hex_colour(it.colour), "drawn_as": it.drawn_as}
+            | self._points(it).drop("series").to_dict(as_series=False)
+            for it in self.series
+        ]
+        axes = {"x": axis(self.axes.x), "y": axis(self.axes.y)}
+        return self.origin | axes | {"series": series, "notices": self.notices}
+
+    def __str__(self) -> str:
+        axes = [
+            (name, it.title, it.scale, f"{it.first.value:g} to {it.last.value:g}")
+            for name, it in (("x", self.axes.x), ("y", self.axes.y))
+        ]
+        series = [
+            (number, it.name, hex_colour(it.colour), it.drawn_as, len(it.places))
+            for number, it in enumerate(self.series, 1)
+        ]
+        tables = [
+            tabulate(["axis", "title", "scale", "ticks"], axes),
+            tabulate(["series", "name", "colour", "drawn as", "points"], series),
+        ]
+        return "\n\n".join([*tables, "\n".join(self.notices)]).rstrip()
+
+    def _points(self, series: Series) -> pl.DataFrame:
+        values = self.axes.values(series.places)
+        errors = self.axes.errors(series.places, series.spread)
+        points = pl.DataFrame(
+            np.hstack([values, errors]), ["x", "y", "x_error", "y_error"], orient="row"
+        )
+        return points.insert_column(0, pl.Series("series", [series.name] * len(values), pl.String))
+
+
+def hex_colour(colour: Colour) -> str:
+    return "#{:02x}{:02x}{:02x}".format(*colour)
+
+
+def with_error(value: float, error: float) -> str:
+    """The uncertainty to two figures, and the value to the same decimal place."""
+    if not (math.isfinite(value) and 0 < error < math.inf):
+        return str(value)
+    places = 1 - math.floor(math.log10(error))
+    return " ± ".join(f"{round(it, places) + 0.0:.{max(places, 0)}f}" for it in (value, error))

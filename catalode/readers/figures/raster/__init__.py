@@ -1,0 +1,1 @@
+"""Series out of a figure's pixels."""

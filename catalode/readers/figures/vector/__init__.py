@@ -1,0 +1,1 @@
+"""Series out of the paths and the text that a PDF page draws."""

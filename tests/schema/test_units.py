@@ -164,3 +164,56 @@ def test_another_spelling_of_the_same_unit_needs_no_pint():
         "conversion('mW cm−2', 'mW/cm2'); sys.exit('pint' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("value", "source", "target", "expected"),
+    [
+        (12, "Nm3/kg/h", "mL/g/h", 12_000),
+        (2, "NL/min", "mL/min", 2000),
+        (3, "Ncm3 g-1", "mL/g", 3),
+        (1e21, "nm3", "mL", 1),
+        (1, "min-1", "rpm", 1),
+        (2, "Hz", "rpm", 120),
+        (760, "mm Hg", "mmHg", 760),
+        (2, "Atmospheres Absolute", "atm", 2),
+        (2, "bar(a)", "kPa", 200),
+        (5, "Celcius degree", "K", 278.15),
+        (1, "mM/Hr", "µM/h", 1000),
+        (1, "mS/CM", "S/m", 0.1),
+        (1, "M2/G", "m2/g", 1),
+    ],
+)
+def test_each_spelling_keeps_its_meaning(value, source, target, expected):
+    assert convert(value, source, target) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("text", ["MeV", "Mbar", "MW", "MW/cm2", "ML", "NM3/H", "Nm", "GC", "barg"])
+def test_letter_case_never_makes_another_unit(text):
+    assert parse_unit(text) is None
+
+
+def test_an_angle_is_no_share():
+    with pytest.raises(UnitError, match="an angle"):
+        conversion("°", "%")
+
+
+@pytest.mark.parametrize(
+    ("header", "name", "unit"),
+    [
+        ("Overpotential mV @10 mA cm-2", "Overpotential @10 mA cm-2", "mV"),
+        ("Overpotential (mV @10 mA cm-2)", "Overpotential @10 mA cm-2", "mV"),
+        ("Capacity (wt%) after 100 cycles", "Capacity after 100 cycles", "wt%"),
+        ("Current at 1.8 V (A cm-2)", "Current at 1.8 V", "A cm-2"),
+        ("Onset (V vs. RHE)", "Onset vs. RHE", "V"),
+        ("Yield (%) of ethylene", "Yield of ethylene", "%"),
+        ("Cation 1 mol%", "Cation 1", "mol%"),
+        ("Current at 1.8 V", "Current at 1.8 V", None),
+        ("Overpotential@10 mA cm-2", "Overpotential@10 mA cm-2", None),
+        ("Calcined in Inert Atmosphere", "Calcined in Inert Atmosphere", None),
+        ("annealing_atmosphere", "annealing_atmosphere", None),
+        ("moles sent to GC", "moles sent to GC", None),
+    ],
+)
+def test_the_unit_comes_from_the_right_part_of_a_header(header, name, unit):
+    assert split_header(header) == (name, unit)

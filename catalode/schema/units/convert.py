@@ -23,6 +23,11 @@ DIGITS = 13
 _SUFFIXES = str.maketrans({"µ": "u", "%": "pct", "Ω": "ohm", "Å": "angstrom", "°": "deg"})
 # Authors disagree on whether "k × 10^5 (s-1)" multiplies the quantity or its unit.
 _ENDS_IN_POWER = re.compile(r"(?:10[-^]\S*|[×x*/] ?10\d*|\d[eE][-+]?\d+)\)?$")
+_CONDITION_WORD = r"(?:@|(?<![^\W_])(?i:at|after|under|over|for|in|within|per)[ _])"
+_ENDS_IN_CONDITION = re.compile(rf"{_CONDITION_WORD} ?(?:\w+ ?= ?)?[-+]?[\d.]+(?: ?[^\W\d_]+)?$")
+_CLAUSE = re.compile(rf"[ ,_]*(?:@|{_CONDITION_WORD}[-+]?\d|\b(?:vs|versus)\b)[^()\[\]]*")
+_INNER_BRACKET = re.compile(r"(.+?) ([(\[][^()\[\]]+[)\]])[ ,]+([^()\[\]]+|\(.*\))")
+_ALSO_WORDS = re.compile(r"(?i:atmosphere|second|degree|square|molar|molecule|sun|day)|[A-Z]{2}")
 _SUFFIX_LETTERS = set("ckhsglwvCK%")
 _USUAL_LABELS = {"", "cat", "cata", "catl", "catal", "catalyst", "sample", "stp", "h2"}
 _COUNTED = ("count", "einstein", "electron_volt", "hartree", "rydberg")
@@ -32,6 +37,7 @@ _QUANTITIES = {
     "K": "a temperature",
     "s": "a time",
     "1/s": "an inverse time",
+    "°": "an angle",
     "g": "a mass",
     "m": "a length",
     "m2": "an area",
@@ -173,12 +179,33 @@ def split_header(header: str) -> tuple[str, str | None]:
 
 
 def header_splits(header: str) -> Iterator[tuple[str, str]]:
-    """Each way to read a header as a name and a unit, the likeliest first."""
+    """Each way to read a header as a name and a unit, the likeliest first.
+
+    A condition stays with the name: `Overpotential (mV @10 mA cm-2)` is in mV, and
+    `Current at 1.8 V` states no unit.
+    """
     text = plain(header)
+    yield from _splits_at_end(text)
+    if clause := _CLAUSE.search(text, 1):
+        rest = re.sub(r" ?[(\[] ?[)\]]", "", text[: clause.start()] + text[clause.end() :])
+        if rest[-1] in ")]" or not text[clause.end() :].strip(")]"):
+            for name, unit in _splits_at_end(rest):
+                yield f"{name} {clause[0].strip(' ,_')}", unit
+    if inner := _INNER_BRACKET.fullmatch(text):
+        for name, unit in _splits_at_end(f"{inner[1]} {inner[2]}"):
+            yield f"{name} {inner[3]}", unit
+
+
+def _splits_at_end(text: str) -> Iterator[tuple[str, str]]:
     marks = list(re.finditer(r"(?i) ?[(\[] ?| ?[/,] ?| in |[_ ]|(?<=[^\W_])(?=%$|°)", text))
     for mark in sorted(marks, key=lambda mark: mark[0].strip() not in ("(", "[")):
         name, rest = text[: mark.start()].strip(" ,/_"), text[mark.end() :]
-        if _ENDS_IN_POWER.search(name):
+        loose = not mark[0].strip(" _")
+        goes_on = loose and rest != "%" and _ENDS_IN_CONDITION.search(name)
+        if _ENDS_IN_POWER.search(name) or goes_on:
+            continue
+        # With no bracket or slash before it, "Inert Atmosphere" ends in a word.
+        if loose and _ALSO_WORDS.fullmatch(rest):
             continue
         if name and rest and len(rest) <= LONGEST and (unit := _unit_after(mark[0], rest)):
             yield name, unit
@@ -253,4 +280,7 @@ def _registry() -> Any:
     registry.define("einstein = mole")
     registry.define("sccm = centimeter ** 3 / minute")
     registry.define("ppb = 1e-9")
+    # pint counts radians, so that its rpm is 2π per minute, and its degree a pure number.
+    registry.define("turns_per_minute = 1 / minute")
+    registry.define("angular_degree = [angle]")
     return registry

@@ -18,13 +18,13 @@ LONGEST = 60
 # text whose case is off ("Mpa").
 _SYMBOLS = {
     "K": "kelvin",
-    "°C": "degC oC C Celsius",
+    "°C": "degC oC C Celsius Celcius centigrade",
     "°F": "degF oF Fahrenheit",
     "s": "second sec seconds",
     "min": "minute mins minutes",
     "h": "hour hr hrs hours",
     "d": "day days",
-    "g": "gram grams",
+    "g": "gram grams gr",
     "m": "meter metre",
     "Å": "angstrom Angstrom",
     "L": "liter l litre liters litres",
@@ -47,8 +47,8 @@ _SYMBOLS = {
     "S": "siemens",
     "Ω": "ohm Ohm",
     "Hz": "hertz",
-    "rpm": "revolutions_per_minute",
-    "°": "degree deg degrees",
+    "rpm": "turns_per_minute",
+    "°": "angular_degree degree deg degrees",
     "sun": "sun suns",
     "einstein": "einstein einsteins Einstein",
     "photons": "count photon molecules molecule",
@@ -62,6 +62,20 @@ _PREFIXED = {"s": "fpnµm", "g": "nµmk", "m": "pnµmcd", "L": "µm", "mol": "n�
 _PREFIXED |= {"J": "kMm", "cal": "k", "eV": "mk", "W": "µmk", "Pa": "hkMGm", "bar": "m"}
 _PREFIXED |= {"Torr": "m", "V": "mk", "A": "µm", "S": "µm", "Ω": "kMm", "Hz": "k", "einstein": "µm"}
 _AMBIGUOUS_WITHOUT_CASE = {"mj", "mω", "mohm", "a"}
+_RESPELLED = [
+    (r"(?i)(?:°|deg(?:rees?)?)[ ._]*([CF])(?:el[sc]ius)?\b", r"°\1"),
+    (r"(?i)\bCel[sc]ius[ _]deg(?:rees?)?\b", "°C"),
+    (r"^[µu]E\b", "µeinstein"),
+    (r"(?i)\bmm[ ._-]Hg\b", "mmHg"),
+    # A gas volume at normal or standard conditions: Nm3 is no cubic nanometre.
+    (r"\b[NS](?=[cd]?m\^?3)|\bN(?=m?[Ll](?![a-z])|cc)", ""),
+    (
+        r"(?i)(atm(?:ospheres?)?|bars?|Pa|psi|Torr)(?:[ _,(]+(?:abs(?:olute)?\.?|a)\)?|(?<=bar)a)$",
+        r"\1",
+    ),
+    (r"\*\*", "^"),
+    (r"[{}]", ""),
+]
 
 _SHARES = {"%": "percent", "ppm": "ppm", "ppb": "ppb", "fraction": "dimensionless"}
 _SHARE_WORDS = {"%": "%|pct|percent", "ppm": "ppm", "ppb": "ppb", "fraction": "fraction|frac|-|1|"}
@@ -114,12 +128,12 @@ def parse_unit(text: str) -> Unit | None:
     """The unit that `text` spells, or None."""
     if len(text) > LONGEST:
         return None
-    text = re.sub(r"(?i)(?:°|deg(?:rees?)?)[ ._]*([CF])(?:elsius)?\b", r"°\1", plain(text))
-    text = re.sub(r"^[µu]E\b", "µeinstein", text)
-    text = text.replace("**", "^").replace("{", "").replace("}", "")
+    text = plain(text)
+    for pattern, spelling in _RESPELLED:
+        text = re.sub(pattern, spelling, text)
     if share := _share(text):
         return share
-    if re.search(r"/ ?\([^)]*/", text):
+    if re.search(r"/ ?\([^)]*/|\bNM\^?3", text):
         return None
     text = re.sub(r"^1 ?/", "/", text)
     terms = _terms(text, 0, False, cased=True) or _terms(text, 0, False, cased=False)
@@ -160,7 +174,6 @@ def _spellings() -> tuple[dict[str, UnitFactor], dict[str, UnitFactor]]:
                 term = UnitFactor(prefix + symbol, _PREFIXES[prefix] + name)
                 letters = ["µ", "u", "micro"] if prefix == "µ" else [prefix, _PREFIXES[prefix]]
                 exact |= {letter + spelling: term for letter in letters}
-    exact["NmL"] = exact["Nml"] = exact["mL"]
     lower: dict[str, UnitFactor] = {}
     for spelling, term in exact.items():
         if spelling.lower() not in _AMBIGUOUS_WITHOUT_CASE:
@@ -181,15 +194,31 @@ def _terms(text: str, at: int, below: bool, cased: bool) -> tuple[UnitFactor, ..
         return None if gap[0].strip(" .)") else ()
     below = below or bool(re.search("(?i)/|per", gap[0]))
     joined = at > 0 and not gap[0] and not text[at - 1].isdigit()
-    exact, lower = _spellings()
     for end in range(min(len(text), start + 14), start, -1):
-        symbol = exact.get(text[start:end]) if cased else lower.get(text[start:end].lower())
+        written = text[start:end]
+        symbol = _spellings()[0].get(written) if cased else _miscased(written, text)
         for term, after in _endings(symbol, text, end) if symbol else ():
             # Symbols run together only as in "kJmol-1" and "J/molK", or any word might be a unit.
             fits = not joined or below or term.power < 0
+            fits &= written != "C" or not text[end : end + 1].isalpha()  # "S/Cm" is not per °C.
             if fits and (rest := _terms(text, after, below, cased)) is not None:
                 return (replace(term, power=-abs(term.power)) if below else term, *rest)
     return None
+
+
+def _miscased(written: str, text: str) -> UnitFactor | None:
+    """A symbol of a unit whose letter case is off. What has a meaning as written keeps it.
+
+    So `mM/Hr` is a concentration still, and `MeV` is no millielectronvolt. Only several symbols
+    in capitals, as in `MW/CM2`, say nothing by their case.
+    """
+    exact, lower = _spellings()
+    if not (text.isupper() and written != text):
+        if written in exact:
+            return exact[written]
+        if written[0] in "MNP" and written[1:] in exact and written != "NM":
+            return None
+    return lower.get(written.lower())
 
 
 def _endings(term: UnitFactor, text: str, at: int) -> Iterator[tuple[UnitFactor, int]]:
@@ -198,13 +227,14 @@ def _endings(term: UnitFactor, text: str, at: int) -> Iterator[tuple[UnitFactor,
     power, end = _power(text, at)
     bare = (replace(term, power=power), end)
     label = _LABEL.match(text, end) if labelled else None
-    if label is None:
+    known = label and re.fullmatch(_WORD_LABEL, label[1], re.IGNORECASE)
+    # In capitals, a label cannot be told from the rest of an abbreviation: GC is no gram of C.
+    if label is None or (text.isupper() and not known and label.start(1) == end):
         yield bare
         return
     later, after = _power(text, label.end())
     named = (replace(term, power=power * later, label=label[1]), after)
     # "J/mol K" ends in a unit, and "kJ/mol H2" in a label.
-    known = re.fullmatch(_WORD_LABEL, label[1], re.IGNORECASE)
     yield from (named, bare) if known else (bare, named)
 
 

@@ -12,6 +12,20 @@ from catalode.readers.notation.missing import as_text, missing_text
 from catalode.schema.mapping import header_key
 
 _TOKEN = re.compile(r"""'(?:[^']|'')*'|--.*|"((?:[^"]|"")+)"|\b([^\W\d]\w*)\b(?!\s*\()""")
+_NOT_FOUND = re.compile(r'Referenced column "?(.+?)"? (?:was )?not found')
+_USUAL_WORDS = re.compile(
+    r"(?i)case|when|then|else|end|and|or|not|null|is|in|as|i?like|between|varchar|double"
+)
+
+
+class AbsentColumn(ColumnFault):
+    """SQL reads a column that the file lacks."""
+
+    def __init__(self, name: str, what: str) -> None:
+        self.name = name
+        super().__init__(
+            f'there is no column "{name}", which {what} reads. Correct the mapping, or the header.'
+        )
 
 
 def names_in(sql: str, headers: list[str]) -> list[str]:
@@ -23,6 +37,22 @@ def names_in(sql: str, headers: list[str]) -> list[str]:
         if quoted or (word and header_key(word) in known)
     ]
     return list(dict.fromkeys(names))
+
+
+def absent_name(sql: str, headers: list[str]) -> str | None:
+    """A bare word that `sql` reads as a column, and that is not among `headers`.
+
+    Only the database can tell such a word from one of its own, so it is asked where one is left.
+    """
+    named = names_in(sql, headers)
+    words = (word for _, word in _TOKEN.findall(sql) if word and word not in named)
+    if all(map(_USUAL_WORDS.fullmatch, words)):
+        return None
+    try:
+        evaluate(sql, dict.fromkeys(named, pl.Series(values=[None])), 1, "the SQL")
+    except ColumnFault as fault:  # Any other fault is told when the real cells are read.
+        return fault.name if isinstance(fault, AbsentColumn) else None
+    return None
 
 
 def typed(cells: pl.Series, decimals: Decimals) -> pl.Series:
@@ -70,6 +100,8 @@ def evaluate(sql: str, columns: dict[str, pl.Series], height: int, what: str) ->
         raise misshapen from None
     except CatalodeError as error:
         message = str(error).split("\n")[0]
+        if absent := _NOT_FOUND.search(message):
+            raise AbsentColumn(absent[1], what) from None
         for name, alias in aliases.items():
             message = re.sub(rf"\b{alias}\b", name.replace("\\", r"\\"), message)
         texts = [f'"{name}"' for name, cells in columns.items() if cells.dtype == pl.String]

@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from catalode.errors import nearest
-from catalode.mapping.headers.meaning import REPEAT, Headers, Names, stem
+from catalode.mapping.headers.infer import Inferred, doi_from_links, infer_fields
+from catalode.mapping.headers.likeness import Likeness, Likenesses
+from catalode.mapping.headers.meaning import REPEAT, Headers, Names
 from catalode.mapping.headers.recognise_layout import Needed, is_export, is_needed, recognise
 from catalode.mapping.sql_columns import names_in
 from catalode.mapping.wide.headers import point_columns
 from catalode.readers.table import Column, Table
 from catalode.schema.collection import SYSTEM_COLUMNS, Collection
 from catalode.schema.mapping import FieldSource, Mapping, Unpivot, header_key
-from catalode.schema.units.convert import split_header
 
 _FRAME_INDEX = ("column A", "Unnamed: 0")
 _GARBLED_UNIT = re.compile(r"\s*[(\[][^(\[]*[?\ufffd¡-¬À-Äâ∞][^(\[]*[)\]]$")
+_MOST_SUGGESTED = 100
 Claims = dict[Column, dict[str, tuple[bool, bool]]]
 
 AUTOMATIC = "automatic"
@@ -28,7 +30,17 @@ AUTOMATIC = "automatic"
 class Completion:
     mapping: Mapping
     faults: list[str]
-    notices: list[str]
+    unused: list[Column]
+    """The filled columns that give no field."""
+    table: Table
+    collection: Collection
+
+    @property
+    def notices(self) -> list[str]:
+        """What was read on evidence alone, and what was not read."""
+        fields = self.mapping.fields
+        inferred = [source.notice for source in fields.values() if isinstance(source, Inferred)]
+        return inferred + _notices(self.table, self.collection, self.unused, set(fields))
 
 
 def choose_mapping(
@@ -37,12 +49,27 @@ def choose_mapping(
     mappings: Iterable[Mapping] | dict[str, Mapping] = (),
     needed: Needed = None,
 ) -> Mapping:
-    """The stored mapping for this layout, if there is one, completed from field names.
+    """The stored mapping for this layout, if there is one, completed from names and evidence.
 
     Faults such as a missing unit are left to `normalise`, which reports them together.
     """
-    stored = recognise(table, collection, mappings, needed)
-    return complete_mapping(table, collection, stored or Mapping(name=AUTOMATIC))
+    stored = list(mappings.values() if isinstance(mappings, dict) else mappings)
+    recognised = recognise(table, collection, stored, needed)
+    named = complete(table, collection, recognised or Mapping(name=AUTOMATIC))
+    mapping = named.mapping
+    if not named.unused or named.faults:
+        return mapping
+    names = Names(collection)
+    # A header that names a field, or a computed one, has had its turn.
+    unclaimed = [
+        column
+        for column in named.unused
+        if not names.claims(column) and not _is_computed(column, collection)
+    ]
+    inferred = infer_fields(table, collection, mapping, unclaimed, stored)
+    return complete_mapping(
+        table, collection, mapping.model_copy(update={"fields": mapping.fields | inferred})
+    )
 
 
 def complete_mapping(table: Table, collection: Collection, mapping: Mapping) -> Mapping:
@@ -71,9 +98,10 @@ def complete(
             faults.append(_clash(table, name, rivals, claims))
     mapping = mapping.model_copy(update={"fields": fields, "unpivot": wide})
 
-    in_sql = [name for sql in mapping.expressions for name in names_in(sql, table.frame.columns)]
-    used = set(map(headers.find, mapping.known_headers + in_sql))
-    unused = [c for c in free if c not in used and table.frame[c.header].count()]
+    if not is_export(table):
+        fields |= doi_from_links(table, collection, mapping, _unused(free, mapping, table, headers))
+        mapping = mapping.model_copy(update={"fields": fields})
+    unused = _unused(free, mapping, table, headers)
     for column in unused:
         first = headers.find(REPEAT.sub("", column.header))
         if first and first in taken:
@@ -89,7 +117,13 @@ def complete(
                     f"{table.where(column=column.header)}: the unit is garbled, as by saving in "
                     f'another encoding. Retype the header, such as "{label} ({unit})".'
                 )
-    return Completion(mapping, faults, _notices(table, collection, unused, set(fields)))
+    return Completion(mapping, faults, unused, table, collection)
+
+
+def _unused(free: list[Column], mapping: Mapping, table: Table, headers: Headers) -> list[Column]:
+    in_sql = [name for sql in mapping.expressions for name in names_in(sql, table.frame.columns)]
+    used = set(map(headers.find, mapping.known_headers + in_sql))
+    return [column for column in free if column not in used and table.frame[column.header].count()]
 
 
 def _candidates(
@@ -152,30 +186,43 @@ def _clash(
     )
 
 
+def _is_computed(column: Column, collection: Collection) -> bool:
+    computed = collection.columns.keys() - collection.given
+    return header_key(column.header) in map(header_key, computed)
+
+
 def _notices(
     table: Table, collection: Collection, unused: list[Column], mapped: set[str]
 ) -> list[str]:
-    labels = {
-        label: name
-        for name, field in collection.given.items()
-        for label in (name, stem(name, field), *field.aliases, *field.bare_aliases)
-    }
-    notices, strangers = [], []
-    for column in unused:
+    if not unused:
+        return []
+    likenesses = Likenesses(collection)
+    notices, strangers, examples = [], [], []
+    for number, column in enumerate(unused):
         start = f'Column "{column.header}" was not used'
-        guess = nearest(split_header(column.header)[0], labels) or nearest(column.header, labels)
-        if header_key(column.header) in map(
-            header_key, collection.columns.keys() - collection.given
-        ):
+        cells = table.frame[column.header]
+        ranked = likenesses.rank(column, cells) if number < _MOST_SUGGESTED else []
+        if _is_computed(column, collection):
             notices.append(f"{start}: it is computed from other fields.")
-        elif guess and labels[guess] in mapped:
-            notices.append(f"{start}. The nearest field, {labels[guess]}, is already filled.")
-        elif guess:
-            notices.append(f"{start}. The nearest field is {labels[guess]}.")
+        elif likely := _likely(ranked, mapped):
+            options = " or ".join(each.field for each in likely)
+            notices.append(f"{start}. By its {likely[0].evidence} it may be {options}.")
+            alias = shlex.quote(column.header)
+            examples.append((likely[0].score, f"{likely[0].field} --alias {alias}"))
+        elif ranked and ranked[0].field in mapped and ranked[0].words > 0.4:
+            notices.append(f"{start}. The nearest field, {ranked[0].field}, is already filled.")
         else:
             strangers.append(f'"{column.header}"')
     if strangers:
         notices.append(f"No field of {collection.name} is like: {', '.join(strangers)}.")
-    if notices:
-        notices[-1] += " Unused columns stay in the stored copy of the file."
+    notices[-1] += " Unused columns stay in the stored copy of the file."
+    if examples:
+        notices[-1] += f" To read one: catalode collection set {collection.name} {max(examples)[1]}"
     return notices
+
+
+def _likely(ranked: list[Likeness], mapped: set[str]) -> list[Likeness]:
+    """The unfilled fields that are about as like as the likest, unless too many are."""
+    close = [each for each in ranked if each.score >= ranked[0].score - 0.1]
+    free = [each for each in close if each.field not in mapped]
+    return free if len(free) <= 3 else []

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable
 
 from catalode.errors import CatalodeError
 from catalode.mapping.headers.meaning import Headers, outlets
-from catalode.mapping.sql_columns import names_in
+from catalode.mapping.sql_columns import absent_name, names_in
 from catalode.readers.table import Table
 from catalode.schema.collection import Collection
 from catalode.schema.mapping import FieldSource, Mapping
@@ -35,14 +35,13 @@ def columns_read(source: FieldSource, mapping: Mapping, table: Table) -> list[st
 def recognise(
     table: Table,
     collection: Collection,
-    mappings: Iterable[Mapping] | dict[str, Mapping],
+    stored: Iterable[Mapping],
     needed: Needed = None,
 ) -> Mapping | None:
     """The mapping whose headers fit best, less the fields whose columns are absent."""
     if is_export(table):
         return None
     headers = Headers(table)
-    stored = mappings.values() if isinstance(mappings, dict) else mappings
     fits = [fit for each in stored if (fit := _fit(table, headers, collection, each, needed))]
     best = [mapping for score, mapping in fits if score == max(score for score, _ in fits)]
     rivals = [each.name for each in best if _reading(each, needed) != _reading(best[0], needed)]
@@ -94,8 +93,29 @@ def _fit(
     if not present or not (2 * present > len(signs) or within):
         return None
     skip = [rule for rule in mapping.skip if can_tell(rule.when)]
-    score = (len(known), present - len(signs))
-    return score, mapping.model_copy(update={"fields": fields, "skip": skip})
+    fitted = mapping.model_copy(update={"fields": fields, "skip": skip})
+    readable = _without_absent_words(fitted, everything, collection, needed)
+    return ((len(known), present - len(signs)), readable) if readable else None
+
+
+def _without_absent_words(
+    mapping: Mapping, headers: list[str], collection: Collection, needed: Needed
+) -> Mapping | None:
+    """The mapping less the SQL that names an absent column without quotes, if it can do without."""
+
+    def binds(sql: str | None) -> bool:
+        return not (sql and absent_name(sql, headers))
+
+    fields = {}
+    for name, source in mapping.fields.items():
+        assume = [case for case in source.assume if binds(case.when)]
+        if not binds(source.sql):
+            if not (mapping.headers or may_be_absent(collection, name, needed)):
+                return None
+        elif assume or source.columns or source.sql or source.constant is not None:
+            fields[name] = source.model_copy(update={"assume": assume})
+    skip = [rule for rule in mapping.skip if binds(rule.when)]
+    return mapping.model_copy(update={"fields": fields, "skip": skip})
 
 
 def _with_units_row(source: FieldSource, headers: Headers) -> FieldSource:

@@ -3,8 +3,7 @@
 import hashlib
 import re
 
-_SPECIAL = {"\\": r"\textbackslash{}", "{": "(", "}": ")", "~": r"\~{}", "^": r"\^{}"}
-_SPECIAL |= {character: f"\\{character}" for character in "&%$#_"}
+from catalode.util.typesetting import to_tex
 
 
 def entry(kind: str, **fields: object) -> str:
@@ -21,4 +20,11 @@ def entry(kind: str, **fields: object) -> str:
 def _escaped(name: str, text: str) -> str:
     if name == "doi":  # Styles read this field verbatim.
         return re.sub(r"[{}\\]", "", text)
-    return " ".join(text.split()).translate(str.maketrans(_SPECIAL))
+    if name == "author":  # Braces make one name of an institution.
+        pieces = enumerate(map(to_tex, re.split(r"\{([^{}]*)\}", text)))
+        return " ".join(f"{{{it}}}" if place % 2 else it for place, it in pieces if it)
+    if name == "title":  # Braces keep a style from making "Tio2" of "TiO2".
+        return " ".join(
+            f"{{{it}}}" if re.search(r".[A-Z]|[A-Z].*\d", it) else it for it in to_tex(text).split()
+        )
+    return to_tex(text)

@@ -11,9 +11,11 @@ import polars as pl
 from catalode.errors import CatalodeError
 from catalode.readers.raw_file import RawFile
 from catalode.readers.table import Table
+from catalode.util.typesetting import from_tex
 
 _ENTRY = re.compile(r"^[ \t]*@(?!comment|string|preamble)\w+\s*[{(]\s*([^,\s]*)", re.I | re.M)
 _DOI_ADDRESS = re.compile(r"https?://(dx\.)?doi\.org/")
+_BRACED = r"\{(?:[^{}]|\{[^{}]*\})*+\}"
 _RETRACTED = re.compile(r"retracted( article)?:", re.IGNORECASE)
 _FIELDS = {
     "bibtex_key": ("ID",),
@@ -57,14 +59,11 @@ def read(source: RawFile) -> Table:
 
 
 def _record(entry: dict[str, Any]) -> dict[str, str | None]:
-    from bibtexparser.latexenc import latex_to_unicode
-
     texts = {name: _expanded(value) for name, value in entry.items()}
     record: dict[str, str | None] = {}
     for field, names in _FIELDS.items():
         text = next((texts[name] for name in names if texts.get(name)), "")
-        plain = latex_to_unicode(re.sub(r"\\(text\w+|emph|ce|mathrm)(?={)", "", text))
-        record[field] = " ".join(plain.replace("--", "–").split())
+        record[field] = _authors(text) if field == "authors" else from_tex(text)
     address = texts.get("url", "")
     doi = texts.get("doi") or (address if _DOI_ADDRESS.match(address) else "")
     return record | {
@@ -72,6 +71,16 @@ def _record(entry: dict[str, Any]) -> dict[str, str | None]:
         "year": record["year"] or texts.get("date", "")[:4],
         "retracted": "true" if _RETRACTED.match(record["title"] or "") else None,
     }
+
+
+def _authors(text: str) -> str:
+    """An institution keeps its braces, without which its "and" would make two authors of it."""
+    names = [
+        it.strip() for it in re.findall(rf"((?>{_BRACED}|.)+?)(?: and |$)", " ".join(text.split()))
+    ]
+    return " and ".join(
+        f"{{{from_tex(it)}}}" if re.fullmatch(_BRACED, it) else from_tex(it) for it in names if it
+    )
 
 
 def _expanded(value: Any) -> str:

@@ -6,6 +6,7 @@ from os import PathLike
 from typing import TYPE_CHECKING
 
 from catalode.errors import CatalodeError
+from catalode.util import forks  # noqa: F401  It must see every fork, from the first on.
 from catalode.util.lazy import lazy
 from catalode.version import __version__
 

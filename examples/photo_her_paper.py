@@ -92,7 +92,7 @@ class Paper:
     def stack(self):
         """Random forest, ridge and KNN, stacked. The paper's MAE of 7 is on its training rows."""
         model = self._stack
-        fitted = np.abs(model.estimate(model.data.features) - model.data.y).mean()
+        fitted = np.abs(model.predictor.estimate(model.data.features) - model.data.y).mean()
         print(f"{model}\nOn its own training rows the MAE is {fitted:.0f}.")
 
     def split(self):

@@ -1,5 +1,6 @@
 """A task says what is learned, from what, and on which rows."""
 
+from datetime import date
 from typing import Any
 
 from pydantic import PositiveFloat
@@ -26,6 +27,18 @@ class Requirement(Definition):
     message: str
 
 
+class Publication(Definition):
+    """What a published snapshot says of itself in its Croissant file. None of it is guessed."""
+
+    licence: str | None = None
+    url: str | None = None
+    authors: list[str] = []
+    organisations: list[str] = []
+    published: date | None = None
+    cite_as: str | None = None
+    """The data set's own citation, best as BibTeX. Its sources are in `sources.bib`."""
+
+
 class Task(Definition):
     target: Name
     group: Name | None = None
@@ -39,5 +52,8 @@ class Task(Definition):
     keep: list[Name] = []
     """Further columns for the snapshot to carry, such as a class to leave out."""
     outliers: Outliers = Outliers()
+    accept_relation: bool = False
+    """Whether a few features may give the target to within rounding, which is otherwise a leak."""
     model: dict[str, Any] = {}
     """Settings of the default model, which `catalode.ml` checks."""
+    dataset: Publication = Publication()

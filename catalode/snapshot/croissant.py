@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
-if TYPE_CHECKING:
-    from catalode.snapshot.snapshot import Snapshot
+from catalode.snapshot.task import CompiledTask
 
 _TERMS = (
     "citeAs column extract field fileObject fileProperty fileSet format includes isLiveDataset "
@@ -30,8 +29,10 @@ _CONTEXT = {
 _TYPES = {pl.Float64: "sc:Float", pl.Int64: "sc:Integer", pl.Boolean: "sc:Boolean"}
 
 
-def croissant(snapshot: Snapshot, data_sha256: str) -> dict[str, Any]:
-    task = snapshot.task
+def croissant(
+    task: CompiledTask, id: str, about: dict[str, Any], columns: pl.Schema, data_sha256: str
+) -> dict[str, Any]:
+    """What only the authors know, such as the licence, is there if the task states it."""
     described = {
         it.name: ", ".join(filter(None, (it.role, it.unit and f"in {it.unit}")))
         for it in (*task.features, task.target)
@@ -45,17 +46,26 @@ def croissant(snapshot: Snapshot, data_sha256: str) -> dict[str, Any]:
             "dataType": _TYPES.get(dtype.base_type(), "sc:Text"),
             "source": {"fileObject": {"@id": "data.parquet"}, "extract": {"column": name}},
         }
-        for name, dtype in snapshot.rows.schema.items()
+        for name, dtype in columns.items()
     ]
-    about = task.definition.description or f"Training rows for {task.target.name}."
+    stated = task.definition.dataset
+    credit = {
+        "license": stated.licence,
+        "url": stated.url,
+        "creator": [{"@type": "sc:Person", "name": it} for it in stated.authors]
+        + [{"@type": "sc:Organization", "name": it} for it in stated.organisations],
+        "datePublished": stated.published and stated.published.isoformat(),
+        "citeAs": stated.cite_as,
+    }
+    description = task.definition.description or f"Training rows for {task.target.name}."
     return {
         "@context": _CONTEXT,
         "@type": "sc:Dataset",
         "conformsTo": "http://mlcommons.org/croissant/1.0",
-        "name": f"{task.name}-{snapshot.id}",
-        "description": ("Holds simulated data. " if snapshot.simulated else "") + about,
-        "version": f"{snapshot.about['revision']}.0.0",
-        "citeAs": snapshot.bibliography,
+        "name": f"{task.name}-{id}",
+        "description": ("Holds simulated data. " if about["simulated"] else "") + description,
+        "version": f"{about['revision']}.0.0",
+        **{name: value for name, value in credit.items() if value},
         "distribution": [
             {
                 "@type": "cr:FileObject",

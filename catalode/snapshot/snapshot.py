@@ -14,7 +14,9 @@ import polars as pl
 
 from catalode.errors import CatalodeError
 from catalode.schema.task import Outliers
+from catalode.snapshot.croissant import croissant
 from catalode.snapshot.outlier_fences import outliers_sql
+from catalode.snapshot.relations import Relation, find_relation
 from catalode.snapshot.task import CompiledTask, read_parquet
 from catalode.util.safe_write import checksum, output_folder
 from catalode.util.sql_sandbox import query
@@ -88,6 +90,22 @@ class Snapshot:
             digest.update(text.encode())
         return digest.hexdigest()[:16]
 
+    def check_relation(self) -> None:
+        """Refuse features from which the target was worked out, unless the task accepts that."""
+        if not self.task.definition.accept_relation and (relation := self._relation):
+            raise CatalodeError(
+                f"Task {self.task.name} would leak its answer: {relation}. A model would only "
+                "learn this formula, and its scores would say nothing of new experiments. Make "
+                "whichever was measured in the test an outcome, as in: catalode collection set "
+                f"{self.task.collection.name} {relation.features[-1]} --role outcome\nIf each is "
+                "known before the test, state accept_relation = true in the task."
+            )
+
+    @cached_property
+    def _relation(self) -> Relation | None:
+        features = self.rows.select(self.rows[it.name] for it in self.task.features)
+        return find_relation(features, self.rows[self.task.target.name])
+
     def outlying(self, among: Sequence[int] | np.ndarray) -> np.ndarray:
         """For each row position in `among`, whether fences fitted on those rows leave it out."""
         return flag_outliers(self.task, self.rows[among], self.inputs[among]).to_numpy()
@@ -98,15 +116,16 @@ class Snapshot:
 
     def write(self, folder: Path) -> None:
         """Write into a folder that is still a draft, such as part of a model's."""
-        from catalode.snapshot.croissant import croissant
-
         folder.mkdir(exist_ok=True)
         self.task.save(folder)
         self.data.write_parquet(folder / "data.parquet")
         self.inputs.with_columns(self.rows["record_id"]).write_parquet(folder / "inputs.parquet")
         self._left_out.write_parquet(folder / "excluded.parquet")
         (folder / "sources.bib").write_text(self.bibliography, encoding="utf-8")
-        _write_json(folder / "croissant.json", croissant(self, checksum(folder / "data.parquet")))
+        described = croissant(
+            self.task, self.id, self.about, self.rows.schema, checksum(folder / "data.parquet")
+        )
+        _write_json(folder / "croissant.json", described)
         _write_json(folder / "manifest.json", self._manifest(folder))
 
     @classmethod

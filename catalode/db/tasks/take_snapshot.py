@@ -70,7 +70,7 @@ def take_snapshot(
         "views": _views_behind(reader, f"{name}_rows"),
         "versions": {"catalode": __version__} | {it: version(it) for it in ("duckdb", "polars")},
     }
-    return Snapshot(
+    snapshot = Snapshot(
         task=task,
         rows=rows.with_columns(flag_outliers(task, rows, inputs)),
         inputs=inputs,
@@ -79,6 +79,8 @@ def take_snapshot(
         about=about,
         bibliography=_bibliography(reader, used, sources),
     )
+    snapshot.check_relation()
+    return snapshot
 
 
 def is_simulated(records: pl.DataFrame, files: pl.Series) -> bool:

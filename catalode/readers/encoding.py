@@ -1,23 +1,34 @@
 """From a text file's bytes to its text, for every reader."""
 
 import codecs
+import re
+from collections import Counter
 
 from catalode.errors import CatalodeError
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
+ENCODINGS = ("utf-8", "utf-16", "cp1252", "gb18030")
+_SYMBOL = re.compile(rb"[\x80-\xff]+.?")
+_SAMPLE_BYTES, _SAMPLE_SYMBOLS = 1 << 20, 8
 
 
-def detect_encoding(name: str, content: bytes) -> str:
-    from charset_normalizer import from_bytes
+def detect_encoding(content: bytes) -> str:
+    """Which of `ENCODINGS` chardet takes the content to be in."""
+    if content.isascii():
+        return "utf-8"
+    import chardet
 
-    readings = from_bytes(content, cp_isolation=ENCODINGS, threshold=1)
-    if not readings:
-        raise CatalodeError(
-            f"{name} is not text in UTF-8, UTF-16, Windows-1252 or GB18030. "
-            "Name its encoding with --encoding, or save it as UTF-8."
-        )
-    found = {reading.encoding for reading in readings}
-    return encoding_named("utf_8" if "utf_8" in found else readings[0].encoding)
+    found = chardet.detect(_sample(content), include_encodings=ENCODINGS)["encoding"]
+    return encoding_named(found or "utf-8").removesuffix("-sig")
+
+
+def _sample(content: bytes) -> bytes:
+    """The commonest symbols. The rest of a table is ASCII, which reads as English and Western."""
+    first = next(_SYMBOL.finditer(content)).start()
+    if content.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return content[:_SAMPLE_BYTES]
+    end = content.find(b"\n", first + _SAMPLE_BYTES) + 1 or len(content)
+    symbols = Counter(_SYMBOL.findall(content, first, end))
+    return b" ".join(symbol for symbol, _ in symbols.most_common(_SAMPLE_SYMBOLS))
 
 
 def encoding_named(name: str) -> str:

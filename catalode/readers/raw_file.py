@@ -42,7 +42,7 @@ class RawFile:
     @cached_property
     def codec(self) -> str:
         """The encoding in which the content is read as text."""
-        return self.encoding or detect_encoding(self.name, self.content)
+        return self.encoding or detect_encoding(self.content)
 
     def text(self) -> str:
         """The content of a text file, with no byte-order mark."""

@@ -72,6 +72,8 @@ class Table:
     """What to tell the user about the file as a whole."""
     encoding: str | None = None
     """Of a text file that is not UTF-8."""
+    context: str = ""
+    """The caption and footnotes of an article's table, which may state conditions."""
 
     def where(self, row: int | None = None, column: str | None = None) -> str:
         """The start of an error message: `runs.xlsx, sheet "May", row 14, column "Light"`."""

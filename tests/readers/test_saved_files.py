@@ -38,12 +38,6 @@ def test_a_short_file_keeps_its_symbols(store, encoding):
     assert store.sql("SELECT temperature_c, reference FROM hydrides").row(0) == (30, "Müller 3–5")
 
 
-@pytest.mark.parametrize(("encoding", "text"), [("gbk", "储氢合金的测试"), ("cp1251", "Иванов")])
-def test_text_in_another_encoding_is_refused(store, encoding, text):
-    with pytest.raises(CatalodeError, match="Save it as UTF-8"):
-        ingest(store, "hydrides", "formula,reference\n" + f"TiFe,{text}\n" * 5, encoding)
-
-
 def test_dots_and_hyphens_in_a_header_do_not_matter(store):
     ingest(store, "hydrides", "Alloy,Temp. (K),Plateau-pressure (atm),Ref.\nTiFe,303.15,5,Li\n")
     found = store.sql("SELECT temperature_c, pressure_atm, reference FROM hydrides")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from catalode.db.database import Database
 from catalode.errors import CatalodeError
+from catalode.util.forks import refuse_stale_fork
 from catalode.util.sql_sandbox import single_query, sql_errors
 
 if TYPE_CHECKING:
@@ -28,6 +29,13 @@ class StoreBase:
             Path(path or os.environ.get("CATALODE_DB") or "catalode.duckdb").expanduser().absolute()
         )
         self.database = Database(self.path)
+
+    if not TYPE_CHECKING:  # mypy would take any attribute to exist.
+
+        def __getattribute__(self, name):
+            """Every verb passes here, so none can hang in a forked process."""
+            refuse_stale_fork()
+            return super().__getattribute__(name)
 
     def __repr__(self) -> str:
         return f"catalode.open({str(self.path)!r})"

@@ -28,10 +28,15 @@ class Edits:
     """The fields that `values` sets, with the source, row and position of each, if it has them."""
     qualifiers: pl.DataFrame = field(default_factory=_NO_CELLS.to_frame)
     findings: pl.DataFrame = field(default_factory=_NO_CELLS.to_frame)
+    by_hand: bool = False
+    """Whether a person chose these values. They then outlast any change of the sources."""
 
     def without(self, records: pl.DataFrame) -> "Edits":
         parts = (self.values, self.cells, self.qualifiers, self.findings)
-        return Edits(*(part.join(records, "record_id", "anti") for part in parts))
+        values, cells, qualifiers, findings = (
+            it.join(records, "record_id", "anti") for it in parts
+        )
+        return Edits(values, cells, qualifiers, findings, self.by_hand)
 
 
 @dataclass

@@ -16,17 +16,18 @@ from catalode.util.progress import note
 from catalode.util.sql_sandbox import Connection, connect, literal
 
 DEFAULT_WAIT_SECONDS = 120
-_HELD = re.compile("Could not set lock|used by another process|file handle conflict")
+_HELD = re.compile("Could not set lock|File is already open in|file handle conflict")
 
 # The operating system's lock belongs to the process, so threads must take turns by themselves.
-_turns: dict[Path, threading.Lock] = {}
+# A forked child has none of its parent's threads, so it takes turns of its own.
+_turns: dict[tuple[int, Path], threading.Lock] = {}
 
 
 @contextmanager
 def attached(path: Path, *options: str) -> Iterator[Connection]:
     """An in-memory database whose default catalog is the file at `path`, once that is free."""
     patience = _patience()
-    turn = _turns.setdefault(path.resolve(), threading.Lock())
+    turn = _turns.setdefault((os.getpid(), path.resolve()), threading.Lock())
     if not turn.acquire(timeout=patience):
         raise CatalodeError(f"{path} is still held by another thread of this process.")
     try:

@@ -37,18 +37,21 @@ def ingest(
     dry_run: bool = False,
     strict: bool = False,
     replace: int | str | None = None,
+    add: bool = False,
     why: str | None = None,
 ) -> Summary:
-    if not sources or (replace is not None and len(sources) > 1):
-        raise CatalodeError(
-            "Give at least one file to ingest, and exactly one to replace a source."
-        )
+    if not sources:
+        raise CatalodeError("Give at least one file to ingest.")
     if replace is not None:
         database.require()
     collection, mappings = look_up(database, name)
     readings = [
-        ParsedFile.of(source, collection, mappings, options) for source in track(sources, "Reading")
+        reading
+        for source in track(sources, "Reading")
+        for reading in ParsedFile.each_of(source, collection, mappings, options)
     ]
+    if replace is not None and (add or len(readings) > 1):
+        raise CatalodeError("--replace takes one file or sheet, and does not go with --add.")
     for reading in readings:
         _check_usable(reading)
 
@@ -125,7 +128,7 @@ def _seen_before(
         *(reading.collection.name, len(table.content), table.sheet),
     )
     for source_id, settings, sha256 in same:
-        read_alike = settings == reading.mapping.to_toml()
+        read_alike = settings == reading.settings
         if sha256 != hashlib.sha256(table.content).hexdigest() or (
             source_id == replacing and not read_alike
         ):

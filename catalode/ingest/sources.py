@@ -94,7 +94,7 @@ def keep(
 
 def note_reading(tx: Transaction, kept: StoredSource) -> None:
     """Record the mapping by which a source is read, and the column behind each field."""
-    settings = kept.reading.mapping.to_toml()
+    settings = kept.reading.settings
     if settings == _settings(tx, kept.source_id):
         return
     source = pl.DataFrame({"source_id": [kept.source_id]})

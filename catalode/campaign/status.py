@@ -9,6 +9,7 @@ import polars as pl
 
 from catalode.campaign.state import LINK, Campaign, Round, unpack
 from catalode.db.database import Database
+from catalode.ml.prediction import assess
 from catalode.ml.search.objectives import Objectives
 from catalode.ml.search.space.sql import ID
 from catalode.ml.search.summary import brief
@@ -156,7 +157,7 @@ def _points(frozen: Round, packed: bytes, records: pl.DataFrame) -> pl.DataFrame
     given = own.select(name for name in model.task.inputs if name in own).with_columns(
         pl.lit(value).alias(name) for name, value in frozen.passive.items()
     )
-    verdict = model.assess(prepare(model.task, given)).select("prediction", "lower", "upper")
+    verdict = assess(model, prepare(model.task, given)).select("prediction", "lower", "upper")
     about = own.select(
         round=pl.lit(frozen.number), experiment=LINK, measured=model.task.target.name
     )

@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from catalode.errors import CatalodeError
+from catalode.ml.prediction import assess
 from catalode.ml.search.candidate_key import KEY, keys
 from catalode.ml.search.objectives import Objectives
 from catalode.ml.search.ranking import LOSSES
@@ -121,12 +122,12 @@ class Problem:
         if rows.is_empty():
             return rows
         if with_domain:
-            verdicts = [model.assess(self.features(model, rows)) for model in self.models]
+            verdicts = [assess(model, self.features(model, rows)) for model in self.models]
             values = [verdict["prediction"].to_numpy() for verdict in verdicts]
             inside = pl.all_horizontal(verdict["in_domain"] for verdict in verdicts)
             rows = rows.with_columns(_in=inside).with_columns(pl.col("_in").all().over(ID))
         else:
-            values = [model.estimate(self.features(model, rows)) for model in self.models]
+            values = [model.predictor.estimate(self.features(model, rows)) for model in self.models]
         rows = self.judge.allowed(self.judge.with_predictions(rows, values), predicted=True)
         if rows.is_empty():
             return rows
@@ -137,7 +138,7 @@ class Problem:
 
     def _assess(self, scored: pl.DataFrame) -> pl.DataFrame:
         rows = self.derived(self.rows(scored))
-        verdicts = [model.assess(self.features(model, rows)) for model in self.models]
+        verdicts = [assess(model, self.features(model, rows)) for model in self.models]
         each = rows.gather_every(self.points)
         key = keys(each, self._identity)
         shared, known = self._measured

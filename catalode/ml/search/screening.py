@@ -18,6 +18,7 @@ from catalode.ml.search.space.binding import typed
 from catalode.ml.search.space.definition import Space, SpaceLike
 from catalode.ml.search.strategies.exhaustive import check_size, exhaustive
 from catalode.ml.search.summary import brief
+from catalode.util.forks import refuse_stale_fork
 from catalode.util.table_export import check_output_table, write_table
 
 if TYPE_CHECKING:
@@ -101,6 +102,7 @@ def screen(
     With `out`, an interrupted exhaustive screen resumes. With `trust_all`, candidates outside a
     model's domain are ranked like the rest.
     """
+    refuse_stale_fork()
     if strategy not in STRATEGIES:
         raise unknown("strategy", strategy, STRATEGIES)
     if any(n is not None and n < 1 for n in (top, evaluations, restarts)):

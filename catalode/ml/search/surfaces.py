@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from catalode.errors import CatalodeError
+from catalode.ml.prediction import assess
 from catalode.ml.search.candidate_key import KEY
 from catalode.ml.search.ranking import Ranking
 from catalode.science.elements import NON_METALS
@@ -65,10 +66,13 @@ def rank_surfaces(model: Model, candidates: Candidates, trust_all: bool = False)
     surface = [name for name in SURFACE if name in table]
     features = prepare(model.task, table)
     sites = table.select(
-        *surface, "site", place=pl.int_range(pl.len()), prediction=model.estimate(features)
+        *surface,
+        "site",
+        place=pl.int_range(pl.len()),
+        prediction=model.predictor.estimate(features),
     )
     lowest = lowest_sites(sites)
-    verdicts = model.assess(features[lowest["place"]])
+    verdicts = assess(model, features[lowest["place"]])
     judged = (
         lowest.drop("prediction")
         .hstack(verdicts)

@@ -67,12 +67,14 @@ class Campaigns(StoreBase):
         header_row: int | None = None,
         decimal: str | None = None,
         units: dict[str, str] | None = None,
+        encoding: str | None = None,
+        table: str | int | None = None,
     ) -> Summary:
         """Take back a round's sheet, whole or in part. It is read as `ingest` reads."""
         from catalode.campaign.record import record
         from catalode.mapping.parsed_file import ReadOptions
 
-        reading = ReadOptions(mapping, sheet, header_row, decimal, units or {})
+        reading = ReadOptions(mapping, sheet, header_row, decimal, units or {}, encoding, table)
         return record(self.database, name, source, reading)
 
     def campaign_status(self, name: str) -> Status:

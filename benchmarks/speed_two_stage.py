@@ -15,7 +15,7 @@ from functools import partial
 
 from benchmarks.harness import Figure, seconds
 from catalode.ml import parallel
-from catalode.ml.two_stage.learners import GRIDS, candidates_of
+from catalode.ml.two_stage.grid_search import GRIDS, candidates_of
 from catalode.ml.two_stage.strategies import STRATEGIES, fit_stages
 from tests.support.plain_two_stage import plain_loops, simulated_samples
 

@@ -18,7 +18,7 @@ from catalode.util.sql_sandbox import quote
 if TYPE_CHECKING:
     from catalode.ml.recipe import ModelChoice
     from catalode.ml.studies.study import Study
-    from catalode.ml.two_stage.learners import Grids
+    from catalode.ml.two_stage.grid_search import Grids
     from catalode.ml.two_stage.nested import Comparison
     from catalode.readers import Readable
     from catalode.snapshot.snapshot import Snapshot
@@ -139,7 +139,7 @@ class Studies(StoreBase):
         """
         from catalode.mapping.prediction_rows import read_new_rows
         from catalode.ml.two_stage.columns import StageColumns
-        from catalode.ml.two_stage.learners import GRIDS
+        from catalode.ml.two_stage.grid_search import GRIDS
         from catalode.ml.two_stage.nested import compare_strategies
         from catalode.util.safe_write import check_output_folder
 

@@ -1,11 +1,19 @@
 """The two-stage strategies as plain GridSearchCV loops, and simulated coatings for them."""
 
 import numpy as np
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.ensemble import AdaBoostRegressor, RandomForestRegressor
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVR
+from xgboost import XGBRegressor
 
 from catalode.demo.simulated_coatings import simulate
-from catalode.ml.two_stage.learners import Candidate
-from catalode.ml.two_stage.strategies import STRATEGIES, Samples, inner_folds
+from catalode.ml.evaluation.folds import draw_folds
+from catalode.ml.two_stage.strategies import INNER_FOLDS, STRATEGIES, Samples
 from catalode.schema.collection_folder import built_in
 
 
@@ -21,6 +29,20 @@ def simulated_samples() -> Samples:
     return Samples(recipe, recipe[:, :0], measured, outcomes, np.arange(len(table)))
 
 
+def plain_pipeline(learner, seed=0, **settings):
+    if learner == "xgboost":
+        model = XGBRegressor(tree_method="exact", n_jobs=1, random_state=seed, **settings)
+    elif learner == "svr":
+        model = TransformedTargetRegressor(SVR(**settings), transformer=StandardScaler())
+    elif learner == "linear":
+        model = LinearRegression(**settings)
+    else:
+        kind = AdaBoostRegressor if learner == "adaboost" else RandomForestRegressor
+        model = kind(random_state=seed, **settings)
+    filling = SimpleImputer(strategy="median", keep_empty_features=True)
+    return make_pipeline(filling, StandardScaler(), model)
+
+
 def plain_search(grids, x, y, folds):
     """The best pipeline of all learners, refitted."""
     known = np.isfinite(y)
@@ -30,7 +52,7 @@ def plain_search(grids, x, y, folds):
     ]
     searches = []
     for learner, grid in grids.items():
-        pipeline = Candidate(learner, {}).estimator()
+        pipeline = plain_pipeline(learner)
         step = pipeline.steps[-1][0]
         prefix = f"{step}__regressor__" if step.startswith("transformed") else f"{step}__"
         settings = {prefix + name: values for name, values in grid.items()}
@@ -44,7 +66,7 @@ def plain_search(grids, x, y, folds):
 
 def plain_loops(train, new, grids):
     """Predictions by strategy and outcome, with nothing but scikit-learn's own estimators."""
-    folds, predictions = inner_folds(train.groups, 0), {}
+    folds, predictions = draw_folds(train.groups, INNER_FOLDS, 0), {}
     for outcome, y in enumerate(train.outcomes.T):
         for strategy, reads in STRATEGIES.items():
             out_of_fold, predicted = np.empty_like(train.measured), np.empty_like(new.measured)

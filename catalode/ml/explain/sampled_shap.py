@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from math import comb
@@ -10,8 +9,7 @@ from math import comb
 import numpy as np
 
 from catalode.ml import parallel
-
-Predict = Callable[[np.ndarray], np.ndarray]
+from catalode.ml.fitted import Predict
 
 EXACT_PLAYERS = 7
 _CELLS_AT_ONCE = 1 << 19

@@ -4,9 +4,12 @@ Libraries do the fitting. What they learn is kept in these few forms, which are 
 pickle, outlive a library's upgrade, and predict without importing it.
 """
 
+from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
+
+Predict = Callable[[np.ndarray], np.ndarray]
 
 
 class Fitted(Protocol):

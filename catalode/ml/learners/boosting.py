@@ -16,7 +16,10 @@ _SHARED = (
     *("n_estimators", "learning_rate", "max_depth", "subsample", "colsample_bytree", "max_bin"),
     *("colsample_bynode", "min_child_weight", "reg_alpha", "reg_lambda", "objective"),
 )
-_XGBOOST = (*_SHARED, "gamma", "colsample_bylevel", "max_leaves", "grow_policy", "huber_slope")
+_XGBOOST = (
+    *(*_SHARED, "gamma", "colsample_bylevel", "max_leaves", "grow_policy", "huber_slope"),
+    "tree_method",
+)
 _LIGHTGBM = (
     *(*_SHARED, "num_leaves", "min_child_samples", "min_split_gain", "extra_trees", "alpha"),
     *("path_smooth", "fair_c"),

@@ -36,7 +36,9 @@ def svr(sample: Sample, gamma: float | str = "scale", **parameters: Any) -> Kern
     only("svr", parameters, kernel=("rbf", "linear"))
     rows = sample.at_most(_SVR_ROWS)
     x = sample.x[rows]
-    width = {"scale": 1 / (x.shape[1] * x.var()), "auto": 1 / x.shape[1]}.get(str(gamma), gamma)
+    width = {"scale": 1 / (x.shape[1] * x.var() or 1), "auto": 1 / x.shape[1]}.get(
+        str(gamma), gamma
+    )
     machine = SVR(**{"C": 3, "epsilon": 0.05} | parameters, gamma=width).fit(x, sample.y[rows])
     offset = float(machine.intercept_[0])
     if machine.kernel == "linear":

@@ -30,8 +30,10 @@ def gradient_boosting(sample: Sample, **parameters: Any) -> Forest:
     return to_forest(_fit(ensemble.GradientBoostingRegressor, sample, settings | parameters))
 
 
-def adaboost(sample: Sample, max_depth: int = 8, **parameters: Any) -> MedianForest:
-    tree = DecisionTreeRegressor(max_depth=max_depth, max_features=0.5)
+def adaboost(
+    sample: Sample, max_depth: int = 8, max_features: float = 0.5, **parameters: Any
+) -> MedianForest:
+    tree = DecisionTreeRegressor(max_depth=max_depth, max_features=max_features)
     fitted = _fit(ensemble.AdaBoostRegressor, sample, parameters | {"estimator": tree})
     trees = join(map(sklearn_tree, fitted.estimators_))
     return MedianForest(trees, fitted.estimator_weights_[: len(fitted.estimators_)])

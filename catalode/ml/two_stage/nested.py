@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from operator import call
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,11 @@ import polars as pl
 
 from catalode.errors import CatalodeError, unknown
 from catalode.ml import parallel
+from catalode.ml.dataset import Dataset
+from catalode.ml.evaluation.folds import splits
 from catalode.ml.evaluation.metrics import Mean, score
 from catalode.ml.two_stage.columns import StageColumns
-from catalode.ml.two_stage.learners import GRIDS, Candidate, Grids, candidates_of
+from catalode.ml.two_stage.grid_search import GRIDS, Candidate, Grids, candidates_of
 from catalode.ml.two_stage.strategies import STRATEGIES, Samples, Stages, fit_stages
 from catalode.util.tabulate import tabulate
 
@@ -85,7 +88,7 @@ class Comparison:
 
     def refit(self, strategies: list[str], new: Samples) -> tuple[np.ndarray, Stages]:
         """The places of all rows but any outliers, and both stages as fitted to those."""
-        kept = _kept(self.study, np.arange(self.study.rows.height))
+        kept = Dataset.of(self.study.snapshot).kept()
         train = self.study.samples[kept]
         return kept, fit_stages(train, new, strategies, self.candidates, self.seed)
 
@@ -121,27 +124,28 @@ def compare_strategies(
             raise unknown("strategy", name, STRATEGIES)
     samples, candidates = study.samples, candidates_of(grids)
     outer, scheme = _outer_folds(study, samples.groups, folds)
-    splits = [(_kept(study, np.flatnonzero(outer != n)), outer == n) for n in np.unique(outer)]
-    work = partial(_fit_split, samples, list(strategies or STRATEGIES), candidates, seed)
+    data = Dataset.of(study.snapshot)
+    pairs = [(data.kept(train), held) for train, held in splits(outer)]
+    wanted = list(strategies or STRATEGIES)
+    jobs = [
+        partial(fit_stages, samples[train], samples[held], wanted, candidates, seed)
+        for train, held in pairs
+    ]
     frames = []
-    for fold, stages in enumerate(parallel.run(work, splits, "Outer folds", processes=True)):
-        train, held = splits[fold]
+    for fold, stages in enumerate(parallel.run(call, jobs, "Outer folds", processes=True)):
+        train, held = pairs[fold]
         found = {key: (c.predicted, str(c.candidate)) for key, c in stages.outcomes.items()}
         for column in sorted({column for _, column in found}):
             mean = np.nanmean(samples.outcomes[train, column])
-            found[BASELINE, column] = np.full(held.sum(), mean), "mean"
+            found[BASELINE, column] = np.full(len(held), mean), "mean"
         frames += [
-            pl.DataFrame(
-                {
-                    "record_id": study.rows["record_id"].filter(held),
-                    "group": study.rows["group"].filter(held),
-                    "fold": fold,
-                    "target": study.outcomes[column],
-                    "strategy": strategy,
-                    "measured": samples.outcomes[held, column],
-                    "prediction": predicted,
-                    "model": model,
-                }
+            study.rows[held, ["record_id", "group"]].with_columns(
+                fold=pl.lit(fold),
+                target=pl.lit(study.outcomes[column]),
+                strategy=pl.lit(strategy),
+                measured=samples.outcomes[held, column],
+                prediction=predicted,
+                model=pl.lit(model),
             )
             for (strategy, column), (predicted, model) in found.items()
         ]
@@ -149,20 +153,6 @@ def compare_strategies(
     if sparse := [target for target in study.outcomes if target not in scored]:
         raise CatalodeError(f"Too few samples have a {sparse[0]} to learn it from.")
     return Comparison(study, candidates, seed, scheme, pl.concat(frames).drop_nans("measured"))
-
-
-def _fit_split(
-    samples: Samples,
-    strategies: list[str],
-    candidates: list[Candidate],
-    seed: int,
-    split: tuple[np.ndarray, np.ndarray],
-) -> Stages:
-    return fit_stages(samples[split[0]], samples[split[1]], strategies, candidates, seed)
-
-
-def _kept(study: StageColumns, train: np.ndarray) -> np.ndarray:
-    return train[~study.snapshot.outlying(train)] if study.snapshot.outliers else train
 
 
 def _outer_folds(

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, fields
 
 import numpy as np
-from sklearn.model_selection import GroupKFold
 
-from catalode.ml.two_stage.learners import Candidate, Choice, choose
+from catalode.ml.evaluation.folds import draw_folds
+from catalode.ml.two_stage.grid_search import Candidate, Choice, choose
 
 STRATEGIES = {
     "recipe_only": ("recipe",),
@@ -46,21 +46,12 @@ class Samples:
 class Stages:
     """Both stages as fitted to some samples, and what they predict for others."""
 
-    properties: list[Choice | None]
     outcomes: dict[tuple[str, int], Choice]
     """By strategy and outcome."""
     out_of_fold: np.ndarray
     """The training samples' predicted properties."""
     predicted: np.ndarray
     """The other samples' predicted properties."""
-
-
-def inner_folds(groups: np.ndarray, seed: int) -> np.ndarray:
-    splitter = GroupKFold(min(INNER_FOLDS, len(set(groups))), shuffle=True, random_state=seed)
-    folds = np.empty(len(groups), int)
-    for number, (_, held) in enumerate(splitter.split(groups, groups=groups)):
-        folds[held] = number
-    return folds
 
 
 def learnable(values: np.ndarray, folds: np.ndarray) -> bool:
@@ -76,17 +67,12 @@ def fit_stages(
     Its search already holds out-of-fold predictions of each property. The second stage trains on
     those, so that it meets the same errors in training as it will in a new recipe.
     """
-    folds = inner_folds(train.groups, seed)
+    folds = draw_folds(train.groups, INNER_FOLDS, seed)
     needed = any("predicted" in STRATEGIES[strategy] for strategy in strategies)
-    properties = [
-        choose(candidates, train.recipe, values, folds, new.recipe, seed)
-        if needed and learnable(values, folds)
-        else None
-        for values in train.measured.T
-    ]
     out_of_fold, predicted = (np.full(part.measured.shape, np.nan) for part in (train, new))
-    for column, choice in enumerate(properties):
-        if choice:
+    for column, values in enumerate(train.measured.T):
+        if needed and learnable(values, folds):
+            choice = choose(candidates, train.recipe, values, folds, new.recipe, seed)
             out_of_fold[:, column], predicted[:, column] = choice.out_of_fold, choice.predicted
     outcomes = {
         (strategy, column): choose(
@@ -101,4 +87,4 @@ def fit_stages(
         for column, values in enumerate(train.outcomes.T)
         if learnable(values, folds)
     }
-    return Stages(properties, outcomes, out_of_fold, predicted)
+    return Stages(outcomes, out_of_fold, predicted)

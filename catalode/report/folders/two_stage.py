@@ -31,8 +31,8 @@ def _contents(
     yield "scores", comparison.scores
     yield "scores", _plot_scores(comparison)
     yield "predictions", comparison.predictions
-    for target, (strategy, explanation) in explain_outcomes(comparison).items():
-        figure = beeswarm(explanation, most=20)
+    for strategy, explanation in explain_outcomes(comparison):
+        target, figure = explanation.target.name, beeswarm(explanation, most=20)
         figure.suptitle(strategy)
         yield f"shap_{target}", figure
         yield f"shap_{target}", explanation.to_frame().with_columns(strategy=pl.lit(strategy))

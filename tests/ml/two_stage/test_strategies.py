@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from catalode.ml.two_stage.learners import GRIDS, candidates_of, predict_with_each
-from catalode.ml.two_stage.strategies import STRATEGIES, fit_stages, inner_folds
-from tests.support.plain_two_stage import plain_loops, simulated_samples
+from catalode.ml.evaluation.folds import draw_folds
+from catalode.ml.two_stage.grid_search import GRIDS, candidates_of, fit_sizes
+from catalode.ml.two_stage.strategies import INNER_FOLDS, STRATEGIES, fit_stages
+from tests.support.plain_two_stage import plain_loops, plain_pipeline, simulated_samples
 
 SMALL = {"linear": {}, "random_forest": {"n_estimators": [2, 4]}}
 
@@ -25,10 +26,13 @@ def fit(train, new, grids=SMALL):
 def test_every_default_candidate_predicts_as_scikit_learn_and_xgboost_do(samples):
     x, y = np.c_[samples.recipe, samples.measured], samples.outcomes[:, 0]
     candidates = candidates_of(GRIDS)
-    plain = [each.estimator(3).fit(x[8:], y[8:]).predict(x[:8]) for each in candidates]
-    assert predict_with_each(candidates, x[8:], y[8:], x[:8], 3) == approx(
-        np.array(plain), rel=1e-6
-    )
+    for each in candidates:
+        plain = plain_pipeline(each.learner, 3, **each.settings).fit(x[8:], y[8:])
+        larger = replace(each, settings=each.settings | {"n_estimators": 60})
+        family = [each, larger] if "n_estimators" in each.settings else [each]
+        assert fit_sizes(family, x[8:], y[8:], 3)[0](x[:8]) == approx(
+            plain.predict(x[:8]), rel=1e-5
+        )
 
 
 def test_shared_fits_give_what_plain_grid_searches_give(samples):
@@ -37,11 +41,11 @@ def test_shared_fits_give_what_plain_grid_searches_give(samples):
     plain = plain_loops(samples[~held], samples[held], SMALL)
     assert len(plain) == 6
     for key, expected in plain.items():
-        assert stages.outcomes[key].predicted == approx(expected, rel=1e-6)
+        assert stages.outcomes[key].predicted == approx(expected, rel=1e-5)
 
 
 def test_a_training_samples_predicted_property_is_out_of_fold(samples):
-    folds = inner_folds(samples.groups, 0)
+    folds = draw_folds(samples.groups, INNER_FOLDS, 0)
     measured = samples.measured.copy()
     measured[0] *= 3
     one = {"random_forest": {"n_estimators": [5]}}

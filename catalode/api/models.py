@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from catalode.api.base import StoreBase
 from catalode.errors import CatalodeError
@@ -84,6 +84,9 @@ class Models(StoreBase):
         header_row: int | None = None,
         decimal: str | None = None,
         units: dict[str, str] | None = None,
+        encoding: str | None = None,
+        table: str | int | None = None,
+        article: dict[str, Any] | None = None,
     ) -> pl.DataFrame:
         """Predict each row of a file or a frame, read as `ingest` reads. No store is needed."""
         from catalode.mapping.parsed_file import ReadOptions
@@ -92,7 +95,9 @@ class Models(StoreBase):
         from catalode.util.table_export import check_output_table, write_table
 
         check_output_table(out, "predictions", source)
-        reading = ReadOptions(mapping, sheet, header_row, decimal, units or {})
+        reading = ReadOptions(
+            mapping, sheet, header_row, decimal, units or {}, encoding, table, article
+        )
         predictions = predict_source(open_model(model), source, reading)
         if out is not None:
             write_table(predictions, out, "predictions")
@@ -117,6 +122,9 @@ class Models(StoreBase):
         header_row: int | None = None,
         decimal: str | None = None,
         units: dict[str, str] | None = None,
+        encoding: str | None = None,
+        table: str | int | None = None,
+        article: dict[str, Any] | None = None,
     ) -> Explanation:
         """SHAP values of a file's or a frame's rows, or else of up to `sample` training rows.
 
@@ -138,7 +146,9 @@ class Models(StoreBase):
         if source is None:
             cases = Cases.of_training(opened, sample or explainer.affordable(1000), waterfalls)
         else:
-            reading = ReadOptions(mapping, sheet, header_row, decimal, units or {})
+            reading = ReadOptions(
+                mapping, sheet, header_row, decimal, units or {}, encoding, table, article
+            )
             cases = Cases.of_source(opened, source, reading, waterfalls)
         explanation = explainer.explain(cases.features).labelled(cases.labels)
         if out is not None:

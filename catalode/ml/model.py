@@ -1,7 +1,7 @@
 """A trained model, as a user holds it."""
 
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import polars as pl
 
@@ -34,12 +34,17 @@ class Model(Trained):
         header_row: int | None = None,
         decimal: str | None = None,
         units: dict[str, str] | None = None,
+        encoding: str | None = None,
+        table: str | int | None = None,
+        article: dict[str, Any] | None = None,
     ) -> pl.DataFrame:
         """Each row of a file or a frame, with its prediction, 90% interval and domain verdict.
 
         The source is read as `ingest` reads it, with the same options.
         """
-        options = ReadOptions(mapping, sheet, header_row, decimal, units or {})
+        options = ReadOptions(
+            mapping, sheet, header_row, decimal, units or {}, encoding, table, article
+        )
         return predict_source(self, source, options)
 
     def estimate(self, features):  # type: ignore[no-untyped-def]

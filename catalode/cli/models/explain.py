@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from catalode.cli.printing import print_frame, print_json
-from catalode.cli.reading import reading_options
+from catalode.cli.reading import SOURCE, article_options, reading_options
 from catalode.cli.root import EXISTING, PATH, cli, current_store, json_option
 from catalode.util.progress import note
 
@@ -15,7 +15,7 @@ _SHOWN = 12
 
 @cli.command()
 @click.argument("model", type=EXISTING)
-@click.argument("file", type=EXISTING, required=False)
+@click.argument("file", type=SOURCE, required=False)
 @click.option("--out", type=PATH, help="The folder to write the SHAP values and the plots to.")
 @click.option(
     "--feature",
@@ -38,6 +38,7 @@ _SHOWN = 12
     help="The most training rows to explain. Default: 1,000, or fewer for a large kernel model.",
 )
 @reading_options
+@article_options
 @json_option
 def explain(
     model: Path, file: Path | None, out: Path | None, as_json: bool, **options: Any

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from catalode.cli.printing import print_frame, print_json
-from catalode.cli.reading import reading_options
+from catalode.cli.reading import SOURCE, article_options, reading_options
 from catalode.cli.root import (
     EXISTING,
     PATH,
@@ -141,9 +141,10 @@ def compare(
 
 @cli.command()
 @click.argument("model", type=EXISTING)
-@click.argument("file", type=EXISTING)
+@click.argument("file", type=SOURCE)
 @click.option("--out", type=PATH, help="A .csv, .tsv, .xlsx, .parquet or .json file to write.")
 @reading_options
+@article_options
 @format_option
 def predict(model: Path, file: Path, out: Path | None, style: str, **options: Any) -> None:
     """Predict a file's rows, with 90% intervals and a domain check.

@@ -1,4 +1,4 @@
-"""Bringing files and Catalysis-hub into the store, and getting the files out again."""
+"""Bringing files into the store, and getting the files out again."""
 
 from __future__ import annotations
 
@@ -7,8 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from catalode.api.base import StoreBase
-from catalode.errors import CatalodeError
-from catalode.util.progress import note
 
 if TYPE_CHECKING:
     import polars as pl
@@ -35,6 +33,7 @@ class Ingestion(StoreBase):
         dry_run: bool = False,
         strict: bool = False,
         replace: int | str | None = None,
+        add: bool = False,
         why: str | None = None,
     ) -> Summary:
         """Take files, or polars or pandas frames, into a collection as one revision.
@@ -57,41 +56,9 @@ class Ingestion(StoreBase):
             dry_run=dry_run,
             strict=strict,
             replace=replace,
+            add=add,
             why=why,
         )
-
-    def pull_cathub(
-        self,
-        out: str | Path,
-        url: str | None = None,
-        per_minute: int = 10,
-        dry_run: bool = False,
-        *,
-        publication: str | None = None,
-        adsorbate: str | None = None,
-        surface: str | None = None,
-        facet: str | None = None,
-        functional: str | None = None,
-        geometry: bool = False,
-    ) -> Summary | None:
-        """Save a Catalysis-hub query's pages in `out`, and ingest them once all are there.
-
-        A second call goes on from the pages in `out`. A dry run only counts the requests.
-        """
-        from catalode.remote.cathub.client import Client
-        from catalode.remote.cathub.pull import Pull, Query
-        from catalode.remote.cathub.rate_limit import Allowance
-
-        query = Query(publication, adsorbate, surface, facet, functional, geometry)
-        pull = Pull(Client(url, Allowance(per_minute)), query, out)
-        plan = pull.plan()
-        if not plan.reactions:
-            raise CatalodeError("No reaction matches. Text must be exact, unless it starts with ~.")
-        note(str(plan))
-        if dry_run:
-            return None
-        pull.run()
-        return self.ingest("adsorption", Path(out))
 
     def template(self, collection: str, out: str | Path, rows: pl.DataFrame | None = None) -> None:
         """Write an xlsx entry sheet that ingests as it is. `rows` are filled in beforehand."""

@@ -1,7 +1,7 @@
 """From a file, a folder or a frame to a `Table`.
 
 A reader is a module in `_READERS` with `accepts(name, content) -> bool` and
-`read(source: RawFile) -> Table`. All are imported at the first read, so each keeps its heavy
+`read(source: RawFile) -> Table`. Each is imported when it is asked, so it keeps its heavy
 imports inside `read`. A gzip is opened before any reader sees it.
 """
 
@@ -11,17 +11,15 @@ import os
 import sys
 from collections.abc import Iterable
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from catalode.errors import CatalodeError
 from catalode.readers import archives
-from catalode.readers.cathub import catbench, database, graphql_pages
 from catalode.readers.encoding import encoding_named
 from catalode.readers.raw_file import RawFile
-from catalode.readers.structures import archive
 from catalode.readers.table import Table
-from catalode.readers.tables import bibtex, delimited, frames, json_rows, packed, workbook
 from catalode.schema.mapping import ArticleSettings
 from catalode.util import limits
 
@@ -33,10 +31,21 @@ Readable: TypeAlias = "str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | pd
 """A file, a folder or a frame."""
 
 _READERS = (
-    *(bibtex, catbench, database, graphql_pages, archive),
-    *(workbook, packed, frames, json_rows, delimited),
+    "figures.reader",
+    "tables.bibtex",
+    "cathub.catbench",
+    "cathub.database",
+    "cathub.graphql_pages",
+    "structures.archive",
+    "tables.workbook",
+    "tables.packed",
+    "tables.frames",
+    "tables.json_rows",
+    "tables.delimited",
 )
-"""They are asked in this order. The second line takes any file of its format."""
+"""They are asked in this order. Those from the workbook on take any file of their format."""
+_CSV_READERS = ("figures.reader", "tables.json_rows", "tables.delimited")
+"""They are asked first about a file that is named as a CSV and is not binary."""
 
 
 def read(source: Readable, **options: Any) -> Table:
@@ -44,7 +53,9 @@ def read(source: Readable, **options: Any) -> Table:
     if isinstance(source, str | os.PathLike):
         name, content = load(Path(source).expanduser())
     else:
-        name, content = "frame.parquet", frames.to_parquet(source)
+        from catalode.readers.tables.frames import to_parquet
+
+        name, content = "frame.parquet", to_parquet(source)
     return read_bytes(name, content, **options)
 
 
@@ -80,7 +91,9 @@ def read_bytes(
 
 def dispatch(source: RawFile) -> Table:
     """Read with the first reader that accepts the source."""
-    for reader in _READERS:
+    csv = source.name.lower().endswith((".csv", ".tsv")) and b"\0" not in source.content[:100]
+    for name in (*_CSV_READERS, *_READERS) if csv else _READERS:
+        reader = import_module(f"{__name__}.{name}")
         if reader.accepts(source.name, source.content):
             table: Table = reader.read(source)
             table.encoding = table.encoding or source.foreign_codec

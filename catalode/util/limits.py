@@ -16,6 +16,8 @@ SHEET_CELLS = 50_000_000
 PDF_PAGES = 1_000
 PIXELS = 50_000_000
 """An image, or a PDF's page when it is drawn."""
+DRAWN_POINTS = 2_000_000
+"""All the paths of a PDF's page together, when a figure on it is digitised."""
 MARKUP_BYTES = 100_000_000
 """An article as XML or HTML, or the text of a docx."""
 

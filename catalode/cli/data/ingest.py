@@ -22,6 +22,7 @@ from catalode.cli.root import (
 @click.argument("files", nargs=-1, required=True, type=SOURCE)
 @ingest_options
 @click.option("--replace", metavar="SOURCE", help="The id or name of this file's older version.")
+@click.option("--add", is_flag=True, help="Keep the file beside a stored one that it resembles.")
 @click.option("--strict", is_flag=True, help="Store nothing if any row would go to quarantine.")
 @dry_run_option
 @click.option("--save-mapping", type=PATH, help="Write the mapping that was used, for editing.")

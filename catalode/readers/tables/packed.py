@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from catalode import readers
 from catalode.errors import CatalodeError
-from catalode.readers import archives
+from catalode.readers import archives, dispatch
 from catalode.readers.raw_file import RawFile
 from catalode.readers.table import Table
 
@@ -28,4 +27,4 @@ def read(source: RawFile) -> Table:
             "or a folder. Give the files themselves."
         )
     name, content = files.popitem()
-    return readers.dispatch(replace(source, name=name, content=content))
+    return dispatch(replace(source, name=name, content=content))

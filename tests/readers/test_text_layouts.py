@@ -168,6 +168,12 @@ def test_cells_that_cannot_be_told_apart_are_refused(text, cause):
         table_of(text)
 
 
+@pytest.mark.parametrize("last", ["Pd,x", '"Pd" , "x" '])
+def test_a_quoted_cell_keeps_its_spaces(last):
+    table = table_of(f'formula,notes\nTiFe, "the ""best"" , so far"\nV,"a ""b"" \nc"\n{last}\n')
+    assert table.frame["notes"].to_list() == ['the "best" , so far', 'a "b" \nc', "x"]
+
+
 def test_inch_marks_are_not_quotes():
     table = table_of(HEADER + '2" disc,1,2\n3" disc,3,4\n')
     assert table.frame["formula"].to_list() == ['2" disc', '3" disc']

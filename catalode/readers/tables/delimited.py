@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import csv
-import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import islice, zip_longest
@@ -21,6 +20,8 @@ from catalode.readers.tables.find_header import COMMENT, SAMPLE_ROWS, Header
 from catalode.readers.tables.grid_to_table import locate, tabulate
 from catalode.util import limits
 
+Rows = list[list[str]]
+
 _DOCUMENTS = (b"%pdf", b"<?xml", b"<!", b"<html", b"<table")
 _SEPARATORS = ("\t", ";", "|", ",")
 _ALIGNED, _SPACED = "  ", " "
@@ -28,6 +29,7 @@ _CELLS = {
     _ALIGNED: re.compile(r'"([^"]*)"|(\S+(?: \S+)*)'),
     _SPACED: re.compile(r'"([^"]*)"|(\S+(?: [(\[][^)\]]*[)\]])?)'),
 }
+_LINE = re.compile(r".*\n|.+")
 _PLAIN_NUMBER = re.compile(r"\s*-?[\d.,]+\s*")
 _SAMPLE_BYTES = 1 << 20
 _BATCH_ROWS = 20_000
@@ -44,7 +46,7 @@ def read(source: RawFile) -> Table:
     source = replace(source, sheet=None)
     sample = content[:_SAMPLE_BYTES].decode(errors="ignore")
     separator = _separator(sample, source)
-    start = _sample(sample, separator, source)
+    start = rows_of(sample, separator, SAMPLE_ROWS + max(source.header_row or 0, 0))
     limits.check(source.name, "columns", max(map(len, start), default=0), limits.COLUMNS)
     top = _grid(start)
     if top.width * len(content) > limits.TABLE_CELLS:
@@ -73,28 +75,41 @@ def read(source: RawFile) -> Table:
     return table
 
 
-def _split(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
+def split(text: str, separator: str, strict: bool = False) -> Iterator[list[str]]:
+    """The cells of each row. Raises `csv.Error`."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if '" ' in text:  # csv takes no space after a closing quote
+        mark = re.escape(separator)
+        text = re.sub(rf'(?m)((?:^|(?<={mark})) *"[^"]*(?:""[^"]*)*+") *(?={mark}|$)', r"\1", text)
+    lines = (line[0] for line in _LINE.finditer(text))
     if pattern := _CELLS.get(separator):
         return ([quoted or bare for quoted, bare in pattern.findall(line)] for line in lines)
-    padding = re.compile(f'" +(?={re.escape(separator)}|$)')  # after a closing quote
-    unpadded = (padding.sub('"', line) for line in lines)
-    return csv.reader(unpadded, delimiter=separator, skipinitialspace=True, strict=strict)
+    if len(separator) > 1 and '"' not in text:
+        return (line.rstrip("\n").split(separator) for line in lines)
+    return csv.reader(lines, delimiter=separator[0], skipinitialspace=True, strict=strict)
 
 
-def _sample(text: str, separator: str, source: RawFile) -> list[list[str]]:
-    count = SAMPLE_ROWS + max(source.header_row or 0, 0)
+def sniff(
+    sample: str, marks: Iterable[str], weigh: Callable[[Rows], float], enough: float = 1
+) -> str | None:
+    """The first mark whose rows weigh `enough` of what the best one's do, if any have weight."""
+    weights = {mark: weight for mark in marks if (weight := weigh(rows_of(sample, mark)))}
+    return next((m for m in weights if weights[m] >= enough * max(weights.values())), None)
+
+
+def rows_of(text: str, separator: str, count: int = SAMPLE_ROWS) -> Rows:
+    """The first rows, whole where they cannot be split."""
     try:
-        return list(islice(_split(io.StringIO(text, newline=None), separator), count))
+        return list(islice(split(text, separator), count))
     except csv.Error:
         return [[line] for line in text.splitlines()[:count]]
 
 
 def _split_slowly(content: bytes, separator: str, source: RawFile) -> pl.DataFrame:
     """In batches, since cells take far more memory in Python than in a frame."""
-    lines = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8")
     grids, batch, width = [], [], 0
     try:
-        for count, row in enumerate(_split(lines, separator, strict=True), start=1):
+        for count, row in enumerate(split(content.decode(), separator, strict=True), start=1):
             batch.append(row)
             if len(row) > width or len(batch) == _BATCH_ROWS:
                 width = max(width, len(row))
@@ -116,17 +131,14 @@ def _separator(sample: str, source: RawFile) -> str:
     first_line = sample.lstrip().partition("\n")[0]
     named_by_suffix = source.name.lower().endswith((".csv", ".tsv"))
     for choices in (_SEPARATORS,) if named_by_suffix else (_SEPARATORS, tuple(_CELLS)):
-        fits = {
-            mark: fit for mark in choices if (fit := _fit(_sample(sample, mark, source), source))
-        }
-        best = max(fits, key=fits.__getitem__, default=None)
+        best = sniff(sample, choices, partial(_fit, source=source))
         if best and not (best in _CELLS and "(" not in first_line and source.knows(first_line)):
             return best
     return next((mark for mark in _SEPARATORS if mark in first_line), "\t")
 
 
-def _fit(rows: list[list[str]], source: RawFile) -> tuple[int, float] | None:
-    """How many rows make a table under a row of names, and their share. None if too few do.
+def _fit(rows: Rows, source: RawFile) -> float:
+    """How many rows make a table under a row of names, plus their share. 0 if too few do.
 
     The count comes first, so that a mark inside every record loses to one that splits the header.
     """
@@ -134,25 +146,25 @@ def _fit(rows: list[list[str]], source: RawFile) -> tuple[int, float] | None:
     rows = [row for row in rows if not COMMENT.match(row[0])] or rows
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if not widths:
-        return None
+        return 0
     width, count = widths.most_common(1)[0]
     names = (at for at, row in enumerate(rows) if len(row) >= width and _are_names(row))
     start = next(names, 0 if source.header_row == 0 else None)
     if start is None:
-        return None
+        return 0
     below = rows[start + 1 :]
     if any(_PLAIN_NUMBER.fullmatch(cell) for row in below[:3] for cell in row):
         rows = rows[start:]  # Lines above a table of numbers are its title, however many.
     share = min(1, (count + sum(len(row) > 1 for row in rows)) / 2 / len(rows))
     unsplit = sum(len(row) == 1 for row in below)
-    return (count - unsplit, share) if share > 0.5 else None
+    return max(count - unsplit, 0) + share if share > 0.5 else 0
 
 
 def _are_names(row: list[str]) -> bool:
     return sum(any(map(str.isalpha, cell)) for cell in row) >= min(2, len(row) - 1)
 
 
-def _grid(rows: list[list[str]]) -> pl.DataFrame:
+def _grid(rows: Rows) -> pl.DataFrame:
     columns = list(zip_longest(*rows)) or [("",) * len(rows)]
     cells = (pl.Series(str(at), column, pl.String) for at, column in enumerate(columns))
     return pl.DataFrame(list(cells)).select(trimmed(pl.all()))

@@ -6,7 +6,7 @@ from typing import Any, Self
 import polars as pl
 
 from catalode.mapping.parsed_file import ReadOptions
-from catalode.ml.prediction import assess, predict_source
+from catalode.ml.prediction import predict_source
 from catalode.ml.storage.card import summary
 from catalode.ml.storage.folder import read_model, write_model
 from catalode.ml.trained import Trained
@@ -46,11 +46,6 @@ class Model(Trained):
             mapping, sheet, header_row, decimal, units or {}, encoding, table, article
         )
         return predict_source(self, source, options)
-
-    def estimate(self, features):  # type: ignore[no-untyped-def]
-        return self.predictor.estimate(features)
-
-    assess = assess
 
     def __str__(self) -> str:
         return summary(self)

@@ -22,9 +22,9 @@ Grids = dict[str, dict[str, list[Any]]]
 GRIDS: Grids = {
     "linear": {},
     "svr": {"C": [1, 10, 100], "gamma": [0.03, 0.3]},
+    "xgboost": {"learning_rate": [0.1], "max_depth": [2, 3], "n_estimators": [25, 50, 100]},
     "random_forest": {"min_samples_leaf": [1, 3], "n_estimators": [25, 50]},
     "adaboost": {"learning_rate": [0.1, 1.0], "n_estimators": [25, 50]},
-    "xgboost": {"learning_rate": [0.1], "max_depth": [2, 3], "n_estimators": [25, 50, 100]},
 }
 # What a grid leaves unsaid is the library's default, as in the paper, and not that of `train`.
 _DEFAULTS: dict[str, dict[str, Any]] = {
@@ -97,22 +97,24 @@ def choose(
 ) -> Choice:
     """The candidate of least mean squared error over `folds`. Rows whose y is NaN teach nothing.
 
-    A candidate whose first folds already add up to more than the best one's total is given up.
+    A candidate is given up once its folds so far add up to the best one's total. The folds that
+    the best one found hardest come first, so that this shows soon.
     """
-    least = np.inf
+    pairs = list(splits(folds))
+    least = np.full(len(pairs), np.inf)
     for family in _families(candidates):
-        out_of_fold, errors = np.empty((len(family), len(y))), np.zeros(len(family))
-        for train, test in splits(folds):
-            fits = fit_sizes(family, x[train], y[train], seed)
-            out_of_fold[:, test] = [predict(x[test]) for predict in fits]
+        unseen, errors = np.empty((len(family), len(y))), np.zeros((len(family), len(pairs)))
+        for fold in np.argsort(-least):
+            train, test = pairs[fold]
+            unseen[:, test] = [it(x[test]) for it in fit_sizes(family, x[train], y[train], seed)]
             if len(scored := test[np.isfinite(y[test])]):
-                errors += ((out_of_fold[:, scored] - y[scored]) ** 2).mean(axis=1)
-            if errors.min() >= least:
+                errors[:, fold] = ((unseen[:, scored] - y[scored]) ** 2).mean(axis=1)
+            if errors.sum(axis=1).min() >= least.sum():
                 break
         else:
-            place = errors.argmin()
-            least, best, unseen = errors[place], family[place], out_of_fold[place]
-    return Choice(best, unseen, fit_sizes([best], x, y, seed)[0](new))
+            place = errors.sum(axis=1).argmin()
+            least, best, out_of_fold = errors[place], family[place], unseen[place]
+    return Choice(best, out_of_fold, fit_sizes([best], x, y, seed)[0](new))
 
 
 def _families(candidates: list[Candidate]) -> Iterable[list[Candidate]]:

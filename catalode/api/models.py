@@ -50,7 +50,7 @@ class Models(StoreBase):
         snapshot = self._training_rows(task, drop_outliers, as_of, folds)
         source = None if base is None else open_model(base)
         model = self._model_choice(task, model)
-        trained = train(snapshot, model, budget, seed, source, repeats, listed(leave_out))
+        trained = train(snapshot, model, budget, seed, source, repeats, leave_out)
         if out is not None:
             trained.save(out)
         return open_model(trained)
@@ -114,7 +114,7 @@ class Models(StoreBase):
         source: Readable | None = None,
         out: str | Path | None = None,
         features: Names = (),
-        waterfalls: Sequence[int] = (),
+        waterfalls: int | Sequence[int] = (),
         sample: int | None = None,
         *,
         mapping: Mapping | str | Path | None = None,
@@ -143,6 +143,7 @@ class Models(StoreBase):
         opened = open_model(model)
         explainer = Explainer.of(opened)
         focus = [find(explainer.terms, name).name for name in listed(features)]
+        waterfalls = listed(waterfalls)
         if source is None:
             cases = Cases.of_training(opened, sample or explainer.affordable(1000), waterfalls)
         else:

@@ -63,8 +63,8 @@ class Studies(StoreBase):
             method=method,
             keep=keep,
             threshold=threshold,
-            features=features and listed(features),
-            methods=methods and listed(methods),
+            features=features,
+            methods=methods,
             components=components,
         )
         check_output_folder(out, f"{kind}.csv", task, model, folds)

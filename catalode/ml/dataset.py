@@ -13,6 +13,7 @@ from catalode.errors import CatalodeError, unknown
 from catalode.ml.evaluation.folds import codes, draw_folds
 from catalode.ml.features.encoder import Encoder
 from catalode.ml.recipe import Descriptor, ModelChoice, Recipe
+from catalode.util.forks import refuse_stale_fork
 
 if TYPE_CHECKING:
     from catalode.snapshot.snapshot import Snapshot
@@ -35,12 +36,22 @@ class Dataset:
     """The task's own model."""
     snapshot: Snapshot | None = None
     """Where the rows came from, if they have folds, outlier fences and classes of their own."""
+    guessed: bool = False
+    """Whether Miedema's missing parameters are guessed, to match a model that was trained so."""
     _encodings: dict[str, tuple[Encoder, np.ndarray]] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, source: Snapshot | Dataset) -> Dataset:
+        """Rows to fit a new model to. Features that give the target away are refused."""
+        refuse_stale_fork()
         if isinstance(source, Dataset):
             return source
+        source.check_relation()
+        return cls.unchecked(source)
+
+    @classmethod
+    def unchecked(cls, source: Snapshot, guessed: bool = False) -> Dataset:
+        """The rows of a model that exists already."""
         task, rows = source.task, source.rows
         features = rows.select(variable.name for variable in task.features)
         return cls(
@@ -51,6 +62,7 @@ class Dataset:
             groups=codes(rows["group"]),
             recipe=Recipe.from_dict(task.definition.model, f"[tasks.{task.name}.model]"),
             snapshot=source,
+            guessed=guessed,
         )
 
     def __len__(self) -> int:
@@ -70,9 +82,9 @@ class Dataset:
     def encoded(self, descriptors: list[Descriptor] | None = None) -> tuple[Encoder, np.ndarray]:
         """The encoder, and the matrix of all rows. By default, as the task's own model has them."""
         wanted = self.recipe.all_descriptors if descriptors is None else descriptors
-        key = repr(sorted(set(map(repr, wanted))))
+        key = repr((self.guessed, sorted(set(map(repr, wanted)))))
         if key not in self._encodings:
-            encoder = Encoder.learn(self.features, self.variables, wanted)
+            encoder = Encoder.learn(self.features, self.variables, wanted, self.guessed)
             self._encodings[key] = encoder, encoder.encode(self.features)
         return self._encodings[key]
 

@@ -12,6 +12,7 @@ from catalode.ml.storage.folder import read_model, write_model
 from catalode.ml.trained import Trained
 from catalode.readers import Readable
 from catalode.schema.mapping import Mapping
+from catalode.util.forks import refuse_stale_fork
 from catalode.util.progress import note
 from catalode.util.safe_write import output_folder
 
@@ -19,9 +20,11 @@ from catalode.util.safe_write import output_folder
 class Model(Trained):
     @classmethod
     def load(cls, folder: str | Path) -> Self:
+        refuse_stale_fork()
         return read_model(cls, Path(folder))
 
     def save(self, folder: str | Path) -> None:
+        refuse_stale_fork()
         with output_folder(folder, "model.json") as draft:
             write_model(self, draft)
 
@@ -42,6 +45,7 @@ class Model(Trained):
 
         The source is read as `ingest` reads it, with the same options.
         """
+        refuse_stale_fork()
         options = ReadOptions(
             mapping, sheet, header_row, decimal, units or {}, encoding, table, article
         )

@@ -1,10 +1,12 @@
 """The one place where work is spread over cores, or over a cluster that joblib has been given."""
 
 import sys
+import threading
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sized
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cache, partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import joblib
 from threadpoolctl import ThreadpoolController
@@ -14,15 +16,24 @@ from catalode.util.progress import track
 T = TypeVar("T")
 R = TypeVar("R")
 
+# A network and a lasso stop after a fixed amount of work, by design, and are scored as they stand.
+UNCONVERGED = {"message": "Stochastic Optimizer: Maximum|Objective did not converge"}
+_FILTERS, _FILTERING, _holders = ExitStack(), threading.Lock(), 0
+
 
 def run(
-    function: Callable[[T], R], items: Iterable[T], description: str = "", processes: bool = False
+    function: Callable[[T], R],
+    items: Iterable[T],
+    description: str = "",
+    processes: bool = False,
+    ignored: Iterable[dict[str, Any]] = (UNCONVERGED,),
 ) -> list[R]:
     """`function` of each item, in order. A `description` gives the work a progress bar."""
     results: Iterable[R] = stream(function, items, processes)
     if description:
         results = track(results, description, len(items) if isinstance(items, Sized) else None)
-    return list(results)
+    with ignoring(*ignored):
+        return list(results)
 
 
 def stream(function: Callable[[T], R], items: Iterable[T], processes: bool = False) -> Iterator[R]:
@@ -39,12 +50,35 @@ def stream(function: Callable[[T], R], items: Iterable[T], processes: bool = Fal
         yield from joblib.Parallel(n_jobs=-1, prefer=prefer, return_as="generator")(jobs)
 
 
+@contextmanager
+def ignoring(*filters: dict[str, Any]) -> Iterator[None]:
+    """Ignore some warnings, and leave the process's filters as they were found.
+
+    `warnings.catch_warnings`, which scikit-learn also uses, puts back the wrong filters when
+    threads overlap. So all threads share one, from the first that enters to the last that leaves.
+    """
+    global _holders
+    with _FILTERING:
+        if not _holders:
+            _FILTERS.enter_context(warnings.catch_warnings())
+        _holders += 1
+    try:
+        for each in filters:
+            warnings.filterwarnings("ignore", **each)
+        yield
+    finally:
+        with _FILTERING:
+            _holders -= 1
+            if not _holders:
+                _FILTERS.close()
+
+
 def one_thread() -> AbstractContextManager:
-    """Within the block, BLAS runs on one thread."""
-    return _pools("scipy.linalg" in sys.modules).limit(limits=1, user_api="blas")
+    """Within the block, BLAS and OpenMP run on one thread, as OpenMP must after a fork."""
+    return _pools("scipy.linalg" in sys.modules, "sklearn" in sys.modules).limit(limits=1)
 
 
 @cache
-def _pools(with_scipy: bool) -> ThreadpoolController:
+def _pools(with_scipy: bool, with_sklearn: bool) -> ThreadpoolController:
     """Found once: a search of the loaded libraries can deadlock with another thread's import."""
     return ThreadpoolController()

@@ -17,6 +17,7 @@ from catalode.ml.features.encoder import ROWS_AT_ONCE, Encoder
 from catalode.ml.features.scaler import Scaler
 from catalode.ml.features.target_transform import Link
 from catalode.ml.fitted import Fitted
+from catalode.util.forks import refuse_stale_fork
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class Predictor:
 
     def opinion(self, features: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """Each row's prediction, and how far the members are from agreeing on it."""
+        refuse_stale_fork()
         prediction, disagreement = np.empty(features.height), np.empty(features.height)
         for start in range(0, features.height, ROWS_AT_ONCE):
             rows = slice(start, start + ROWS_AT_ONCE)

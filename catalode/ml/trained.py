@@ -41,7 +41,7 @@ class Trained:
 
     @cached_property
     def data(self) -> Dataset:
-        return Dataset.of(self.snapshot)
+        return Dataset.unchecked(self.snapshot, self.predictor.encoder.guessed)
 
     @cached_property
     def domain(self) -> Domain:

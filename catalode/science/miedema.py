@@ -2,7 +2,9 @@
 
 `data/miedema.csv` holds the model's parameters as matminer (BSD) ships them: molar volume in cm3,
 electron density at the Wigner-Seitz boundary in density units, adjusted work function in volts, the
-hybridisation factor, and the bulk modulus in GPa. An element that it lacks gets each column's mean.
+hybridisation factor, and the bulk modulus in GPa. It has none for oxygen, the other chalcogens,
+the halogens and a few more. These are missing, unless `guessed` asks for each column's mean, on
+which the models of the first release were trained.
 """
 
 from functools import cache
@@ -19,17 +21,17 @@ _P = np.array([10.7, 12.35, 14.1])
 
 
 @cache
-def miedema_table() -> pl.DataFrame:
+def miedema_table(guessed: bool = False) -> pl.DataFrame:
     """The parameters of each element, in the order of `SYMBOLS`."""
     known = pl.read_csv((Path(__file__).parent / "data" / "miedema.csv").read_bytes())
     every = pl.DataFrame({"symbol": SYMBOLS}).join(known, "symbol", "left", maintain_order="left")
-    return every.drop("symbol").fill_null(strategy="mean")
+    return every.drop("symbol").fill_null(strategy="mean") if guessed else every.drop("symbol")
 
 
 @cache
-def contact_enthalpies() -> np.ndarray:
+def contact_enthalpies(guessed: bool = False) -> np.ndarray:
     """For each pair of elements, the enthalpy of their contact in kJ/mol per cm2 of V^(2/3)."""
-    table = miedema_table()
+    table = miedema_table(guessed)
     density = np.cbrt(table["electron_density"].to_numpy())
     potential, hybrid = table["work_function"].to_numpy(), table["hybridisation"].to_numpy()
     group, period = element_table().select("Column", "Row").to_numpy().T
@@ -43,11 +45,15 @@ def contact_enthalpies() -> np.ndarray:
     return 2 * _P[metals] * mismatch / np.add.outer(1 / density, 1 / density)
 
 
-def mixing_enthalpy(fractions: np.ndarray, elements: np.ndarray) -> np.ndarray:
+def mixing_enthalpy(
+    fractions: np.ndarray, elements: np.ndarray, guessed: bool = False
+) -> np.ndarray:
     """The chemical enthalpy of a random alloy in kJ per mole of atoms, for each row of fractions.
 
-    `elements` gives each column's place in `SYMBOLS`.
+    `elements` gives each column's place in `SYMBOLS`. A row that holds an element with no
+    parameters gets NaN.
     """
-    surfaces = fractions * miedema_table()["molar_volume"].to_numpy()[elements] ** (2 / 3)
-    contacts = surfaces @ contact_enthalpies()[np.ix_(elements, elements)]
+    volumes = miedema_table(guessed)["molar_volume"].to_numpy()[elements]
+    surfaces = np.where(fractions == 0, 0, fractions * volumes ** (2 / 3))
+    contacts = surfaces @ np.nan_to_num(contact_enthalpies(guessed)[np.ix_(elements, elements)])
     return (contacts * surfaces).sum(axis=1) / surfaces.sum(axis=1) / 2

@@ -1,13 +1,15 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 import pytest
 
 from catalode import CatalodeError
-from catalode.ml import Model
+from catalode.ml import Model, fit, magpie, train
+from catalode.ml.explain.explainer import Explainer
 from catalode.ml.prediction import assess
 
 
@@ -175,6 +177,70 @@ def test_a_folds_file_sets_the_rows_and_the_folds(filled, tmp_path):
     folds.write_csv(tmp_path / "folds.csv")
     kept = filled.train("simple", folds=tmp_path / "folds.csv").out_of_fold
     assert sorted(kept["source_row"]) == rows.tolist() and kept["baseline"].n_unique() == 2
+
+
+def test_a_conversion_and_its_interval_stay_within_0_and_100(cli, tmp_path):
+    random = np.random.default_rng(0)
+    heat = random.choice(np.arange(150, 450, 50), 60)
+    conversion = (0.42 * (heat - 150) + random.normal(0, 12, 60)).clip(0, 100).round(1)
+    table = {"Paper": [f"P{n // 6}" for n in range(60)], "Temperature (°C)": heat}
+    pl.DataFrame(table | {"Conversion (%)": conversion}).write_csv(tmp_path / "runs.csv")
+    cli("collection", "new", "t", "--from", tmp_path / "runs.csv")
+    cli("ingest", "t", tmp_path / "runs.csv")
+    cli("train", "t", "--model", "ridge", "--out", tmp_path / "m")
+    predicted = Model.load(tmp_path / "m").predict(pl.DataFrame({"Temperature (°C)": [150, 400]}))
+    assert (predicted["lower"][0], predicted["upper"][1]) == (0, 100)
+
+
+@pytest.mark.parametrize("fitted_part", ["kept", "lost"])
+def test_a_model_trained_on_guessed_miedema_values_goes_on_using_them(
+    store_of, runs, tmp_path, fitted_part
+):
+    oxides = runs(30).with_columns(pl.col("formula") + pl.Series(["O", ""] * 15))
+    recipe = {"name": "ridge", "descriptors": ["miedema", "sites"]}
+    model = store_of(oxides).train("runs", model=recipe)
+    guessed = fit(replace(model.data, guessed=True), recipe)
+    replace(model, predictor=guessed).save(tmp_path / "m")
+    manifest = json.loads((tmp_path / "m/model.json").read_text())
+    del manifest["guessed"]
+    (tmp_path / "m/model.json").write_text(json.dumps(manifest))
+    if fitted_part == "lost":
+        (tmp_path / "m/fitted.npz").unlink()
+    features = model.data.features
+    found = Model.load(tmp_path / "m").predictor.estimate(features)
+    assert found == pytest.approx(guessed.estimate(features))
+    assert found != pytest.approx(model.predictor.estimate(features))
+
+
+def test_training_from_a_models_folder_keeps_its_recipe(cli, filled, tmp_path):
+    first = filled.train("runs", tmp_path / "m", {"name": "knn", "parameters": {"n_neighbors": 2}})
+    cli("train", tmp_path / "m", "--out", tmp_path / "again")
+    assert Model.load(tmp_path / "again").recipe == first.recipe
+
+
+def test_no_result_replaces_what_its_command_reads(cli, folder, runs, tmp_path):
+    table = tmp_path / "p.csv"
+    runs(3).write_csv(table)
+    cli("predict", folder, table, "--out", own := tmp_path / "own.csv")
+    before = {path: path.read_bytes() for path in (table, own, *folder.glob("*.*"))}
+    for command in (("explain", folder), ("train", folder)):
+        assert "which this command reads" in cli(*command, "--out", folder, ok=False).output
+    for path in (table, own):
+        cli("predict", folder, path, "--out", path, ok=False)
+    assert {path: path.read_bytes() for path in before} == before
+
+
+def test_one_name_is_not_read_letter_by_letter(filled, model):
+    assert set(filled.compare("simple", "ridge")["model"]) == {"ridge", "baseline (median)"}
+    assert len(filled.explain(model, features="loading", waterfalls=1, sample=5)) >= 5
+    rows = filled.snapshot("simple")
+    assert list(train(rows, leave_out="support").scores["left_out"]) == ["support"]
+    assert Explainer.of(model).interactions("loading").names[0] == "loading"
+    assert filled.features("ablate", rows, features="loading").table["without"].item() == "loading"
+    assert filled.features("reduce", rows, methods="pca", components=2).table.height == 1
+    along = {"along": "temperature_c", "steps": 1}
+    assert fit(rows, {"name": "curve_process", "parameters": along}).members
+    assert magpie("LaNi5").equals(magpie(["LaNi5"]))
 
 
 def test_train_refuses_what_cannot_be_learned(store_of, runs):

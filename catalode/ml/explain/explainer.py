@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,8 @@ from catalode.ml.explain.sampled_shap import EXACT_PLAYERS, some
 from catalode.ml.explain.shap_by_model import ShapMethod, game_of, stored_points
 from catalode.ml.explain.terms import find, terms_of
 from catalode.ml.predictor import Member, Predictor
+from catalode.util.arguments import Names, listed
+from catalode.util.forks import refuse_stale_fork
 
 if TYPE_CHECKING:
     from catalode.ml.model import Model
@@ -30,6 +32,7 @@ class Explainer:
     """Explains a predictor that was fitted to `rows` of `data`, or to all."""
 
     def __init__(self, predictor: Predictor, data: Dataset, rows: np.ndarray | None = None):
+        refuse_stale_fork()
         self.predictor, self.target, self.encoder = predictor, data.target, predictor.encoder
         kept = data.kept(rows)
         self.training = data.features[kept[some(len(kept), _TRAINING_ROWS)]]
@@ -63,11 +66,9 @@ class Explainer:
             rows=features,
         )
 
-    def interactions(
-        self, names: Sequence[str], features: pl.DataFrame | None = None
-    ) -> Interactions:
+    def interactions(self, names: Names, features: pl.DataFrame | None = None) -> Interactions:
         """SHAP interaction values among the named terms. All other terms count as one more."""
-        chosen = list(dict.fromkeys(find(self.terms, name).name for name in names))
+        chosen = list(dict.fromkeys(find(self.terms, name).name for name in listed(names)))
         if len(chosen) > MOST_INTERACTING:
             raise CatalodeError(f"Interactions are of at most {MOST_INTERACTING} terms at a time.")
         labels = [*chosen, OTHERS][: len(self.terms)]

@@ -114,6 +114,6 @@ def _with(explainer: Explainer, matrix: np.ndarray, term: Term, value: Any) -> n
     if listed.kind == "amounts" and own[0] != places[0]:
         changed[:, places[0]] += value - matrix[:, own[0]]
     if described := blocks.get("ingredients"):
-        averages = ingredients.averages_of(changed[:, places], listed.labels)
+        averages = ingredients.averages(changed[:, places], listed.labels, encoder.guessed)
         changed[:, encoder.index(described.columns)] = averages
     return changed

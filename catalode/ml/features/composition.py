@@ -27,10 +27,13 @@ _SITE_PROPERTIES = {
 
 
 class Mixtures:
-    """A column of compositions as fractions of the elements that occur in it. Unknown is NaN."""
+    """A column of compositions as fractions of the elements that occur in it. Unknown is NaN.
 
-    def __init__(self, texts: pl.Series):
-        every = fraction_matrix(texts)
+    A statistic of a property is over those elements that have a value of it.
+    """
+
+    def __init__(self, texts: pl.Series, guessed: bool = False):
+        every, self.guessed = fraction_matrix(texts), guessed
         self.elements = np.flatnonzero(every.any(axis=0) if every.any() else [True])
         self.fractions = every[:, self.elements]
         self.known = self.fractions.any(axis=1)
@@ -41,20 +44,28 @@ class Mixtures:
         return [SYMBOLS[element] for element in self.elements]
 
     def values(self, name: str) -> np.ndarray:
-        return element_property(name)[self.elements]
+        return element_property(name, self.guessed)[self.elements]
 
     def mean(self, values: np.ndarray) -> np.ndarray:
-        return self.fractions @ values
+        return weighted_mean(self.fractions, values)
 
     def spread(self, values: np.ndarray) -> np.ndarray:
-        deviations = values - self.mean(values)[:, None]
-        return np.sqrt(np.einsum("re,re,re->r", self.fractions, deviations, deviations))
+        weights = self.fractions * ~np.isnan(values)
+        deviations = np.nan_to_num(values) - self.mean(values)[:, None]
+        squares = np.einsum("re,re,re->r", weights, deviations, deviations)
+        return np.sqrt(squares / weights.sum(axis=1))
 
     def max(self, values: np.ndarray) -> np.ndarray:
         return np.fmax.reduce(np.where(self.fractions > 0, values, np.nan), axis=1)
 
     def min(self, values: np.ndarray) -> np.ndarray:
         return -self.max(-values)
+
+
+def weighted_mean(weights: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each row of weights, the mean of those values that are not NaN. NaN if none is."""
+    totals = weights @ ~np.isnan(values)
+    return weights @ np.nan_to_num(values) / np.where(totals > 0, totals, np.nan)
 
 
 def element_statistics(mixtures: Mixtures, wanted: ElementStatistics) -> Columns:
@@ -77,9 +88,8 @@ def sites(mixtures: Mixtures) -> Columns:
     columns = {"A-site fraction": mixtures.mean(on_a)}
     columns |= {f"mean {name}": overall[:, i] for i, name in enumerate(_SITE_PROPERTIES)}
     for site, holds in (("A", on_a), ("B", ~on_a)):
-        share = mixtures.mean(holds)[:, None]
-        total = mixtures.mean(table * holds[:, None])
-        means = np.divide(total, share, out=overall.copy(), where=share > 0)
+        means = mixtures.mean(np.where(holds[:, None], table, np.nan))
+        means = np.where(np.isnan(means), overall, means)
         columns |= {f"{site}-site {name}": means[:, i] for i, name in enumerate(_SITE_PROPERTIES)}
     return columns
 
@@ -88,13 +98,15 @@ def miedema(mixtures: Mixtures) -> Columns:
     """Stability, room and stiffness of the alloy, and its elements' affinity for hydrogen.
 
     By the rule of reversed stability, a hydride is the more stable the more its elements attract
-    hydrogen and the less they attract each other.
+    hydrogen and the less they attract each other. The model says nothing of a compound with an
+    element that it lacks, such as an oxide.
     """
     volume = mixtures.values("molar_volume")
-    affinity = contact_enthalpies()[INDEX["H"], mixtures.elements]
+    affinity = contact_enthalpies(mixtures.guessed)[INDEX["H"], mixtures.elements]
     surface, mean_volume = volume ** (2 / 3), mixtures.mean(volume)
-    return {
-        "mixing enthalpy": mixing_enthalpy(mixtures.fractions, mixtures.elements),
+    mixing = mixing_enthalpy(mixtures.fractions, mixtures.elements, mixtures.guessed)
+    modelled = {
+        "mixing enthalpy": mixing,
         "hydrogen contact enthalpy": mixtures.mean(affinity),
         "hydrogen contact enthalpy by surface": (
             mixtures.mean(affinity * surface) / mixtures.mean(surface)
@@ -102,6 +114,8 @@ def miedema(mixtures: Mixtures) -> Columns:
         "log molar volume": np.log(mean_volume),
         "bulk modulus": mixtures.mean(volume * mixtures.values("bulk_modulus")) / mean_volume,
         "size mismatch": mixtures.spread(np.cbrt(volume)),
+    }
+    return {name: np.where(np.isnan(mixing), np.nan, it) for name, it in modelled.items()} | {
         "electronegativity mismatch": mixtures.spread(mixtures.values("Electronegativity")),
         "group mismatch": mixtures.spread(mixtures.values("Column")),
     }
@@ -119,14 +133,14 @@ SETS: dict[str, Callable[[Mixtures], Columns]] = {
 }
 
 
-def element_property(name: str) -> np.ndarray:
-    """A value for every element, in the order of `SYMBOLS`."""
-    if name not in _properties():
-        raise unknown("element property", name, _properties())
-    return _properties()[name]
+def element_property(name: str, guessed: bool = False) -> np.ndarray:
+    """A value for every element, in the order of `SYMBOLS`. Miedema's parameters may be NaN."""
+    if name not in _properties(guessed):
+        raise unknown("element property", name, _properties(guessed))
+    return _properties(guessed)[name]
 
 
 @cache
-def _properties() -> Columns:
-    table = element_table().select(pl.col(pl.Float64)).hstack(miedema_table())
-    return {column.name: column.to_numpy() for column in table.fill_null(strategy="mean")}
+def _properties(guessed: bool) -> Columns:
+    table = element_table().select(pl.col(pl.Float64)).fill_null(strategy="mean")
+    return {column.name: column.to_numpy() for column in table.hstack(miedema_table(guessed))}

@@ -60,20 +60,26 @@ class Block:
 @dataclass(frozen=True)
 class Encoder:
     blocks: list[Block]
+    guessed: bool = True
+    """Whether Miedema's missing parameters are guessed, as a stored encoder may leave unsaid."""
 
     @classmethod
     def learn(
-        cls, features: pl.DataFrame, variables: Sequence[Variable], wanted: Iterable[Descriptor]
+        cls,
+        features: pl.DataFrame,
+        variables: Sequence[Variable],
+        wanted: Iterable[Descriptor],
+        guessed: bool = False,
     ) -> Encoder:
         """An encoder with a column for each term, element and ingredient in `features`."""
-        rows, wanted = _Rows(features), list(wanted)
+        rows, wanted = _Rows(features, guessed), list(wanted)
         compositions = [each.name for each in variables if each.type in COMPOSITIONS]
         for each in wanted:
             named = [] if isinstance(each, str) else [*(each.features or []), each.minus]
             if strange := [name for name in named if name and name not in compositions]:
                 raise unknown("composition feature", strange[0], compositions)
         blocks = [block for variable in variables for block in _plan(rows, variable, wanted)]
-        return cls([block for i, block in enumerate(blocks) if block not in blocks[:i]])
+        return cls([block for i, block in enumerate(blocks) if block not in blocks[:i]], guessed)
 
     @cached_property
     def columns(self) -> list[str]:
@@ -90,7 +96,8 @@ class Encoder:
 
     def keeping(self, columns: Collection[str]) -> Encoder:
         """The encoder of the blocks that hold any of `columns`."""
-        return Encoder([b for b in self.blocks if any(column in columns for column in b.columns)])
+        blocks = [b for b in self.blocks if any(column in columns for column in b.columns)]
+        return replace(self, blocks=blocks)
 
     def merged(self, other: Encoder) -> Encoder:
         """An encoder that makes the columns of both."""
@@ -99,7 +106,7 @@ class Encoder:
             key = block.feature, block.kind, str(block.statistics)
             labels = [*blocks.get(key, block).labels, *block.labels]
             blocks[key] = replace(block, labels=list(dict.fromkeys(labels)))
-        return Encoder(list(blocks.values()))
+        return replace(self, blocks=list(blocks.values()))
 
     def encode(self, features: pl.DataFrame) -> np.ndarray:
         """A float32 row for each row of `features`, with NaN for what is missing."""
@@ -107,7 +114,7 @@ class Encoder:
             raise CatalodeError(f'The model needs the feature "{absent[0]}", which is not given.')
         matrix = np.empty((features.height, len(self.columns)), np.float32)
         for start in range(0, features.height, ROWS_AT_ONCE):
-            rows, column = _Rows(features.slice(start, ROWS_AT_ONCE)), 0
+            rows, column = _Rows(features.slice(start, ROWS_AT_ONCE), self.guessed), 0
             for block in self.blocks:
                 values = np.clip(rows.encode(block), -_LARGEST, _LARGEST)
                 matrix[start : start + ROWS_AT_ONCE, column : column + len(block.labels)] = values
@@ -124,13 +131,13 @@ def numbers(column: pl.Series) -> np.ndarray:
 class _Rows:
     """Rows of features, whose compositions are parsed once however many blocks read them."""
 
-    def __init__(self, frame: pl.DataFrame):
-        self.frame = frame
+    def __init__(self, frame: pl.DataFrame, guessed: bool):
+        self.frame, self.guessed = frame, guessed
         self._mixtures: dict[str, Mixtures] = {}
 
     def mixtures(self, feature: str) -> Mixtures:
         if feature not in self._mixtures:
-            self._mixtures[feature] = Mixtures(self.frame[feature])
+            self._mixtures[feature] = Mixtures(self.frame[feature], self.guessed)
         return self._mixtures[feature]
 
     def describe(self, feature: str, wanted: Descriptor) -> Columns:
@@ -158,7 +165,7 @@ class _Rows:
             total = amount_matrix(column)[0].sum(axis=1)
             return np.column_stack([total, amount_matrix(column, block.labels[1:])[0]])
         if block.kind == "ingredients":
-            return ingredients.averages(column)
+            return ingredients.averages(*ingredients.amounts_of(column), self.guessed)
         columns = self.describe(block.feature, block.descriptor)
         none = np.where(self.mixtures(block.feature).known, 0, np.nan)
         return np.stack([columns.get(label, none) for label in block.labels]).T

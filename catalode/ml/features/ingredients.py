@@ -7,7 +7,7 @@ elements place it among those that it did.
 import numpy as np
 import polars as pl
 
-from catalode.ml.features.composition import element_property
+from catalode.ml.features.composition import element_property, weighted_mean
 from catalode.science.composition import amount_matrix, fraction_matrix
 from catalode.science.elements import INDEX
 
@@ -24,24 +24,17 @@ LABELS = [f"mean {name}" for name in _PROPERTIES]
 
 def are_chemicals(column: pl.Series) -> bool:
     """Whether at least half of the column's names are elements or oxides."""
-    known = _cations(_amounts(column.unique())[1]).any(axis=1)
+    known = _cations(amounts_of(column.unique())[1]).any(axis=1)
     return bool(known.any() and known.mean() >= 0.5)
 
 
-def averages(column: pl.Series) -> np.ndarray:
+def averages(amounts: np.ndarray, names: list[str], guessed: bool) -> np.ndarray:
     """Each property over a row's ingredients, by amount. NaN if none is an element or an oxide."""
-    return averages_of(*_amounts(column))
+    table = np.column_stack([element_property(name, guessed) for name in _PROPERTIES.values()])
+    return weighted_mean(np.fmax(amounts, 0) @ _cations(names), table)
 
 
-def averages_of(amounts: np.ndarray, names: list[str]) -> np.ndarray:
-    """As `averages`, from a column of `amounts` for each of `names`."""
-    shares = np.fmax(amounts, 0) @ _cations(names)
-    totals = shares.sum(axis=1, keepdims=True)
-    table = np.column_stack([element_property(name) for name in _PROPERTIES.values()])
-    return shares @ table / np.where(totals > 0, totals, np.nan)
-
-
-def _amounts(column: pl.Series) -> tuple[np.ndarray, list[str]]:
+def amounts_of(column: pl.Series) -> tuple[np.ndarray, list[str]]:
     """A category's term is one ingredient, with the amount 1."""
     texts = column.cast(pl.String)
     return amount_matrix(texts.zip_with(texts.str.contains("=", literal=True), texts + "=1"))

@@ -19,6 +19,7 @@ from catalode.science.elements import (
     SYMBOLS,
     element_table,
 )
+from catalode.util.forks import refuse_stale_fork
 
 _NORMS = (2, 3, 5, 7, 10)
 _STATISTICS = ("minimum", "maximum", "range", "mean", "avg_dev", "mode")
@@ -42,6 +43,8 @@ _NEUTRAL = 5e-6
 
 def magpie(formulas: Texts) -> pl.DataFrame:
     """The features of each formula. A text with no definite composition gives a row of nulls."""
+    refuse_stale_fork()
+    formulas = [formulas] if isinstance(formulas, str) else formulas
     texts = pl.Series(formulas if isinstance(formulas, pl.Series) else list(formulas))
     features = np.empty((len(texts), len(MAGPIE_NAMES)), order="F")
     for start in range(0, len(texts), _TEXTS_AT_ONCE):

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from catalode.errors import CatalodeError
+from catalode.schema.units.parse import parse_unit
 
 if TYPE_CHECKING:
     from catalode.ml.recipe import Recipe
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 # The logistic link reaches this far past each bound, so that a value on the bound stays finite.
 _MARGIN = 0.02
 _SKEWED = 1.0
+# As a share of the span of all readings.
+_READING_ERROR = 0.02
 # A fitted logarithm may not pass this multiple of the largest training value.
 _HEADROOM = 4
 
@@ -32,6 +35,16 @@ class Link:
     @classmethod
     def choose(cls, y: np.ndarray, target: Variable, recipe: Recipe) -> Link:
         """The link that `recipe` names. For a blend that names none, the one that suits `y`."""
+        return cls._shaped(y, target, recipe).held_to(*limits(y, target))
+
+    def held_to(self, low: float, high: float) -> Link:
+        """The same link, giving no value beyond these. A logistic one has limits of its own."""
+        if self.kind == "logit":
+            return self
+        return replace(self, low=max(self.low, low), high=min(self.high, high))
+
+    @classmethod
+    def _shaped(cls, y: np.ndarray, target: Variable, recipe: Recipe) -> Link:
         low, high = target.range or (-np.inf, np.inf)
         if recipe.bounds:
             return cls("logit", *recipe.bounds)
@@ -85,6 +98,21 @@ class Link:
             "log": "as its logarithm",
             "logit": f"through a logistic link from {self.low:g} to {self.high:g}",
         }[self.kind]
+
+
+def limits(y: np.ndarray, target: Variable) -> tuple[float, float]:
+    """What no prediction may pass: the field's range, and for a share, nothing and the whole.
+
+    A percentage is a share unless `y` leaves 0-100 by more than a reading's error, as a change or
+    a relative activity may.
+    """
+    low, high = target.range or (-np.inf, np.inf)
+    unit = parse_unit(target.unit) if target.unit else None
+    terms = [(term.symbol, term.power) for term in unit.terms] if unit else []
+    whole = 100.0 if terms == [("%", 1)] else 1.0 if terms == [("fraction", 1)] else 0
+    if whole and max(-y.min(), y.max() - whole) <= _READING_ERROR * np.ptp(y):
+        return max(low, 0.0), min(high, whole)
+    return low, high
 
 
 def _bounds(y: np.ndarray, low: float, high: float) -> tuple[float, float] | None:

@@ -2,8 +2,8 @@
 
 import importlib
 import math
+import re
 import threading
-import warnings
 from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any
@@ -12,14 +12,14 @@ import numpy as np
 
 from catalode.errors import CatalodeError
 from catalode.ml.fitted import Fitted
+from catalode.ml.parallel import UNCONVERGED, ignoring
 from catalode.ml.recipe import LEARNERS
 
 _IMPORTING = threading.RLock()
-
-# A network and a lasso stop after a fixed amount of work, by design, and are scored as they stand.
-warnings.filterwarnings(
-    "ignore", "Stochastic Optimizer: Maximum|Objective did not converge", module="sklearn"
-)
+_OPENMP_REMEDIES = {
+    "libomp": "On macOS, run: brew install libomp",
+    "libgomp": "On Debian or Ubuntu, run: apt install libgomp1",
+}
 
 
 @dataclass(frozen=True)
@@ -50,9 +50,9 @@ class Sample:
 
 def learn(name: str, parameters: dict[str, Any], sample: Sample) -> Fitted:
     module, _, function = LEARNERS[name].partition(".")
-    learner = getattr(library(f"{__name__}.{module}"), function)
     try:
-        return learner(sample, **parameters)
+        with ignoring(UNCONVERGED):
+            return getattr(library(f"{__name__}.{module}"), function)(sample, **parameters)
     except Exception as error:
         if not parameters or isinstance(error, CatalodeError):
             raise
@@ -63,7 +63,15 @@ def learn(name: str, parameters: dict[str, Any], sample: Sample) -> Fitted:
 def library(name: str) -> ModuleType:
     """Import on first use. Folds run in threads, and two at once can leave a package half made."""
     with _IMPORTING:
-        return importlib.import_module(name)
+        try:
+            return importlib.import_module(name)
+        except (OSError, ValueError) as error:  # XGBoost's own error is a ValueError.
+            if not (found := re.search("|".join(_OPENMP_REMEDIES), str(error))):
+                raise
+            raise CatalodeError(
+                f"{name} cannot be loaded, because the OpenMP library is missing. "
+                f"{_OPENMP_REMEDIES[found[0]]}"
+            ) from error
 
 
 def only(name: str, parameters: dict[str, Any], **supported: tuple) -> None:

@@ -1,13 +1,12 @@
 """Finding the curves in a table with a swept variable."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from catalode.ml.learners import Sample
+from catalode.util.arguments import Names, listed
 
 
-def find_curves(sample: Sample, along: Sequence[str] = ()) -> tuple[list[int], np.ndarray]:
+def find_curves(sample: Sample, along: Names = ()) -> tuple[list[int], np.ndarray]:
     """The places of the columns that change along a curve, and each row's curve.
 
     If `along` names none that varies, it is the column without which the fewest rows differ. Where
@@ -17,7 +16,9 @@ def find_curves(sample: Sample, along: Sequence[str] = ()) -> tuple[list[int], n
     codes = np.stack([np.unique(column, return_inverse=True)[1] for column in sample.x.T])
     hashes = np.random.default_rng(0).integers(1 << 62, size=(len(codes), 1)) * codes
     whole = hashes.sum(axis=0)
-    swept = [sample.names.index(name) for name in dict.fromkeys(along) if name in sample.names]
+    swept = [
+        sample.names.index(name) for name in dict.fromkeys(listed(along)) if name in sample.names
+    ]
     if not swept:
         distinct = [len(np.unique(rest)) for rest in whole - hashes]
         following = abs((sample.y - sample.y.mean()) @ sample.x)

@@ -48,6 +48,7 @@ def write_model(model: Trained, folder: Path) -> None:
         "snapshot": model.snapshot.id,
         "seed": model.seed,
         "transferred": model.base is not None,
+        "guessed": model.data.guessed,
         "caveats": model.caveats,
         "intervals": [intervals.usual.tolist(), intervals.powers.tolist(), intervals.width],
         "reach": model.reach,
@@ -76,7 +77,7 @@ def read_model(kind: type[T], folder: Path) -> T:
             f"{folder} is not a whole model ({error}). `catalode train TASK --out DIR` makes one."
         ) from None
     snapshot, recipe = Snapshot.load(folder / "snapshot"), Recipe.from_file(folder / "recipe.toml")
-    data = Dataset.of(snapshot)
+    data = Dataset.unchecked(snapshot, manifest.get("guessed", True))
     predictor = _read_predictor(folder / "fitted.npz", data, check)
     if predictor is None:
         note(

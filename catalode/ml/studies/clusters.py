@@ -16,6 +16,7 @@ from catalode.errors import CatalodeError, unknown
 from catalode.ml.evaluation.cross_validate import cross_validate
 from catalode.ml.explain.sampled_shap import some
 from catalode.ml.fitted.kernels_and_networks import nearest
+from catalode.ml.parallel import one_thread
 from catalode.ml.recipe import ModelChoice
 from catalode.ml.studies.features.terms import Pool
 from catalode.ml.studies.study import Study, named, subject
@@ -54,7 +55,8 @@ def leave_clusters_out(
     data, recipe = subject(source, model)
     x = Pool(data, recipe).standardised(np.arange(len(data)))
     sample = some(len(x), _ROWS)
-    tried = list(clusterings(x[sample], seed, [method] if method else list(METHODS)))
+    with one_thread():
+        tried = list(clusterings(x[sample], seed, [method] if method else list(METHODS)))
     if not tried:
         raise CatalodeError(
             f"{method or 'Neither method'} finds {'no ' * bool(method)}two clusters of {_SMALLEST} "

@@ -18,6 +18,7 @@ from catalode.ml.parallel import one_thread
 from catalode.ml.predictor import Member, Predictor
 from catalode.ml.recipe import Learner, Recipe
 from catalode.ml.training.default_blend import members_of
+from catalode.util.arguments import listed
 
 _STACKING_FOLDS = 4
 _LEAST_EFFORT = 0.2
@@ -86,7 +87,7 @@ class Fitting:
         monotone = np.array([self.recipe.monotone.get(name, 0) for name in names])
         effort = float(np.clip(len(y) / self.recipe.full_effort_rows, _LEAST_EFFORT, 1))
         sample = Sample(x, y, self.groups, monotone, self.seed, fractions, names, effort)
-        self._check_names(learner.parameters.get("along", []))
+        self._check_names(listed(learner.parameters.get("along", [])))
         fit = partial(learn, learner.name, learner.parameters)
         fitted = pairwise(fit, sample, self.recipe.pairs) if self.recipe.padre else fit(sample)
         return Member(learner.name, float(weight), names, scaler, fitted, learner.residual)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,6 +20,7 @@ from catalode.ml.recipe import ModelChoice, Recipe
 from catalode.ml.training.fit import fit_rows
 from catalode.ml.uncertainty.calibration import Calibration
 from catalode.ml.uncertainty.domain import Domain
+from catalode.util.arguments import Names, listed
 
 if TYPE_CHECKING:
     from catalode.snapshot.snapshot import Snapshot
@@ -52,7 +52,7 @@ def train(
     seed: int = 0,
     base: Model | None = None,
     repeats: int = 1,
-    leave_out: Sequence[str] = (),
+    leave_out: Names = (),
 ) -> Model:
     """Train `model`, by default the task's own, and score it on random and on grouped folds.
 
@@ -60,7 +60,7 @@ def train(
     scores on that many draws of the folds. Each of `leave_out` is a column whose classes are left
     out in turn, or `leave-one-out`.
     """
-    data = Dataset.of(snapshot)
+    data, leave_out = Dataset.of(snapshot), listed(leave_out)
     recipe = data.choose(model)
     check_learnable(data, recipe)
     folds: dict[Any, np.ndarray] = {kind: data.folds(kind) for kind in (*KINDS, *leave_out)}

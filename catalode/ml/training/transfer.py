@@ -9,6 +9,7 @@ import polars as pl
 from catalode.errors import CatalodeError
 from catalode.ml.dataset import Dataset
 from catalode.ml.evaluation.cross_validate import Fitter
+from catalode.ml.features.target_transform import limits
 from catalode.ml.parallel import one_thread
 from catalode.ml.predictor import Predictor
 from catalode.ml.recipe import Learner, Recipe
@@ -29,6 +30,7 @@ _HALF_BELIEF = 10
 
 def transfer_fitter(base: Trained, data: Dataset, recipe: Recipe, seed: int) -> Fitter:
     _check_compatible(base, data)
+    data = replace(data, guessed=base.data.guessed)
     return partial(_transfer, _without_shared_rows(base, data), data, recipe, seed)
 
 
@@ -54,6 +56,7 @@ def _transfer(
             ]
     used = {column for member in members for column in member.columns}
     link = replace(base.link, ceiling=max(base.link.ceiling, 2 * data.y[rows].max()))
+    link = link.held_to(*limits(data.y[rows], data.target))
     intercept = float(y.mean() + slope * (base.intercept - prior.mean()))
     encoder = base.encoder.merged(fitting.encoder).keeping(used)
     return Predictor(encoder, members, link, intercept, base.scale)

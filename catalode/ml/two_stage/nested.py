@@ -16,9 +16,11 @@ from catalode.ml import parallel
 from catalode.ml.dataset import Dataset
 from catalode.ml.evaluation.folds import splits
 from catalode.ml.evaluation.metrics import Mean, score
+from catalode.ml.features.target_transform import limits
 from catalode.ml.two_stage.columns import StageColumns
 from catalode.ml.two_stage.grid_search import GRIDS, Candidate, Grids, candidates_of
 from catalode.ml.two_stage.strategies import STRATEGIES, Samples, Stages, fit_stages
+from catalode.snapshot.task import Variable
 from catalode.util.tabulate import tabulate
 
 FEWEST_GROUPS = 8
@@ -104,8 +106,11 @@ class Comparison:
         columns = dict(zip(self.study.properties, stages.predicted.T, strict=True))
         for column, target in enumerate(self.study.outcomes):
             columns[target] = stages.outcomes[str(best[column]), column].predicted
-        for name in columns.keys() & fields.keys():
-            columns[name] = np.clip(columns[name], *fields[name].range or (None, None))
+        for name, field in fields.items():
+            if name in columns:
+                seen = self.study.rows[name].drop_nulls().to_numpy()
+                variable = Variable(name, "number", field.unit, range=field.range)
+                columns[name] = np.clip(columns[name], *limits(seen, variable))
         known = {name: values for name, values in columns.items() if np.isfinite(values).any()}
         return pl.DataFrame({f"predicted_{name}": values for name, values in known.items()})
 

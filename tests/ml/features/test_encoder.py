@@ -56,6 +56,35 @@ def test_miedema_parameters_and_enthalpies_are_matminers():
         assert enthalpy == pytest.approx(theirs.deltaH_chem(pair, [0.5, 0.5], "ss"), rel=0.05)
 
 
+def test_an_element_that_miedema_lacks_gets_no_invented_value():
+    alone = encoded(["miedema", "sites"], a=["TiFe"]).row(0)
+    table = encoded(["miedema", "sites"], a=["TiFe", "TiO2", "MoS2", "CdSe", "Bi2Te3", "Ti", "O2"])
+    assert table.row(0) == alone
+    assert table["a: mixing enthalpy"].is_nan().to_list() == [False, *[True] * 4, False, True]
+    assert table["a: electronegativity mismatch"].is_finite().all()
+    work_function = table["a: mean work function"].to_numpy()
+    assert work_function[1] == work_function[5] and np.isnan(work_function[6])
+
+
+@pytest.mark.parametrize("model", ["linear", "blend", {"name": "linear", "log_target": True}])
+@pytest.mark.parametrize(
+    ("unit", "least", "most", "held"),
+    [
+        ("%", 0, 100, True),
+        ("wt%", 20, 70, True),
+        ("%", 0, 100.6, True),
+        ("%", 5, 130, False),
+        ("K", 0, 100, False),
+    ],
+)
+def test_a_share_stays_within_nothing_and_the_whole(plain, model, unit, least, most, held):
+    x = np.linspace(0, 1, 20)[:, None]
+    data = plain(x, least + (most - least) * x[:, 0])
+    predictor = fit(replace(data, target=Variable("y", "number", unit)), model)
+    low, high = predictor.link.bound(np.array([-500.0, 500.0]))
+    assert (low >= 0 and high <= 100) == held
+
+
 def test_every_column_names_its_feature(dataset):
     encoder, matrix = dataset.encoded()
     sources = dict(zip(encoder.columns, encoder.sources, strict=True))

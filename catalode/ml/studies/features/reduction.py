@@ -24,6 +24,7 @@ from catalode.ml.studies.features.terms import Pool
 from catalode.ml.studies.study import Study, against, named, on, subject
 from catalode.ml.training.fit import fit_rows
 from catalode.snapshot.task import Variable
+from catalode.util.arguments import Names, listed
 
 if TYPE_CHECKING:
     from catalode.ml.studies.study import Rows
@@ -37,14 +38,15 @@ def reduce(
     model: ModelChoice = None,
     folds: Folds = "grouped",
     seed: int = 0,
-    methods: Sequence[str] = METHODS,
-    components: Sequence[int] = (2, 5, 10),
+    methods: Names = METHODS,
+    components: int | Sequence[int] = (2, 5, 10),
 ) -> Study:
     """Score the model on so many principal `components`, and on a t-SNE map in two dimensions.
 
     Each is made from a fold's training rows. t-SNE cannot place a new row, so a test row goes
     among its nearest training rows. The detail `maps` holds two coordinates of all rows.
     """
+    methods, components = listed(methods), listed(components)
     if strange := set(methods).difference(METHODS):
         raise unknown("reduction", min(strange), METHODS)
     data, recipe = subject(source, model)
@@ -96,7 +98,8 @@ def _coordinates(pool: Pool, method: str, count: int, seed: int, train: np.ndarr
     drawn = x[train[some(len(train), _TSNE_ROWS)]]
     perplexity = min(30, (len(drawn) - 1) / 3)
     tsne = TSNE(count, perplexity=perplexity, max_iter=400, random_state=seed % 2**31)
-    axes = tsne.fit_transform(drawn).T
+    with parallel.one_thread():
+        axes = tsne.fit_transform(drawn).T
     return np.column_stack([Neighbours(drawn, it, _NEIGHBOURS, True).predict(x) for it in axes])
 
 

@@ -23,6 +23,7 @@ from catalode.ml.studies.features.scores import Evidence
 from catalode.ml.studies.features.terms import Pool
 from catalode.ml.studies.study import Study, against, on, subject
 from catalode.ml.training.fit import fit_rows
+from catalode.util.arguments import Names, listed
 
 if TYPE_CHECKING:
     from catalode.ml.studies.study import Rows
@@ -104,7 +105,7 @@ def ablate(
     model: ModelChoice = None,
     folds: Folds = "grouped",
     seed: int = 0,
-    features: Sequence[str | Sequence[str]] = (),
+    features: str | Sequence[Names] = (),
 ) -> Study:
     """Score the model without each of `features` in turn. A list among them goes as one.
 
@@ -114,8 +115,8 @@ def ablate(
     data, recipe = subject(source, model)
     pool, fold_of = Pool(data, recipe), data.folds(folds)
     recipes = {}
-    for entry in features or _parts(pool):
-        names = [entry] if isinstance(entry, str) else entry
+    for entry in listed(features) or _parts(pool):
+        names = listed(entry)
         gone = [term for name in names for term in pool.named(name)]
         recipes[" + ".join(names)] = pool.recipe_of([it for it in pool.terms if it not in gone])
     runs = [(fitter(data, each, seed), fold_of) for each in (recipe, *recipes.values())]

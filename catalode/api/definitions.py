@@ -63,6 +63,9 @@ class Definitions(StoreBase):
         sheet: str | None = None,
         header_row: int | None = None,
         decimal: str | None = None,
+        encoding: str | None = None,
+        table: str | int | None = None,
+        article: dict[str, Any] | None = None,
         out: str | Path | None = None,
         dry_run: bool = False,
     ) -> Draft:
@@ -76,10 +79,19 @@ class Definitions(StoreBase):
 
         check_output_folder(out, "collection.toml", source)
         named = [column for column in (target, group) if column]
-        table = read(source, sheet=sheet, header_row=header_row, decimal=decimal, known=named)
-        draft = draft_collection(name, table, target, group)
+        rows = read(
+            source,
+            sheet=sheet,
+            header_row=header_row,
+            decimal=decimal,
+            encoding=encoding,
+            table=table,
+            article=article,
+            known=named,
+        )
+        draft = draft_collection(name, rows, target, group)
         if not dry_run:
-            self.add_collection(draft.bundle, why=f"drafted from {table.name}")
+            self.add_collection(draft.bundle, why=f"drafted from {rows.name}")
         if out is not None:
             with output_folder(out, "collection.toml") as folder:
                 draft.bundle.write(folder)
@@ -180,7 +192,9 @@ class Definitions(StoreBase):
         requires: list[dict[str, str]] | None = None,
         keep: list[str] | None = None,
         outliers: dict[str, Any] | None = None,
+        accept_relation: bool | None = None,
         model: dict[str, Any] | None = None,
+        dataset: dict[str, Any] | None = None,
     ) -> None:
         """Add a task. The settings after `replace` are those of a `[tasks.NAME]` table."""
         from catalode.db.definitions.define import define_task
@@ -194,7 +208,9 @@ class Definitions(StoreBase):
             "requires": requires,
             "keep": keep,
             "outliers": outliers,
+            "accept_relation": accept_relation,
             "model": model,
+            "dataset": dataset,
         }
         settings = {key: value for key, value in stated.items() if value is not None}
         self.database.require()

@@ -2,13 +2,20 @@
 
 import shlex
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import click
 
 from catalode.cli.printing import print_frame, print_rows
-from catalode.cli.reading import sheet_option
+from catalode.cli.reading import (
+    SOURCE,
+    article_options,
+    encoding_option,
+    sheet_option,
+    table_option,
+)
 from catalode.cli.root import EXISTING, PATH, cli, current_store, dry_run_option, format_option
 
 
@@ -24,12 +31,15 @@ def collection() -> None:
 
 @collection.command()
 @click.argument("name")
-@click.option("--from", "source", type=EXISTING, required=True, help="The table to draft it from.")
+@click.option("--from", "source", type=SOURCE, required=True, help="The table to draft it from.")
 @click.option("--target", metavar="COLUMN", help="What a model should learn. Default: a guess.")
 @click.option("--group", metavar="COLUMN", help="Rows that share it are held out together.")
 @sheet_option
 @click.option("--header-row", type=int, help="The row of column names, if it is not found.")
 @click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark.")
+@encoding_option
+@table_option
+@article_options
 @click.option("--out", type=PATH, help="Also write the draft into this folder, for editing.")
 @dry_run_option
 def new(name: str, source: Path, **options: Any) -> None:
@@ -45,11 +55,22 @@ def new(name: str, source: Path, **options: Any) -> None:
     if options["dry_run"]:
         click.echo("This was a dry run: the store is unchanged.")
         return
-    command = ["catalode", "ingest", name, str(source)]
-    for option in ("sheet", "header_row", "decimal"):
-        if options[option] is not None:
-            command += [f"--{option.replace('_', '-')}", str(options[option])]
+    reading = {key: options[key] for key in ("sheet", "header_row", "decimal", "encoding", "table")}
+    command = ["catalode", "ingest", name, str(source), *_typed(reading | options["article"])]
     click.echo(f"Added {name}. Next: {shlex.join(command)}")
+
+
+def _typed(options: dict[str, Any]) -> Iterator[str]:
+    """Options as they were typed."""
+    for key, value in options.items():
+        flag = key.replace("_", "-")
+        if isinstance(value, bool):
+            yield f"--{flag}" if value else f"--no-{flag}"
+        elif isinstance(value, list):
+            yield from (f"--{flag}", ",".join(f"{number:g}" for number in value))
+        elif value is not None:
+            for each in value if isinstance(value, tuple) else [value]:
+                yield from (f"--{flag}", str(each))
 
 
 @collection.command()

@@ -30,11 +30,12 @@ def convert(composition: pl.Series, wt_pct: pl.Series, per_metal: pl.Series) -> 
 
 def _metal_mass(compositions: pl.Series) -> np.ndarray:
     """The mean mass of the atoms other than hydrogen."""
-    mass = np.empty(len(compositions))
+    mass, masses = np.empty(len(compositions)), np.array(list(MASSES.values()))
     for start in range(0, len(compositions), _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)
         fractions = fraction_matrix(compositions[rows])
         fractions[:, INDEX["H"]] = 0
+        # A matrix product's last digit would depend on the rows beside this one.
         with np.errstate(invalid="ignore"):
-            mass[rows] = fractions @ list(MASSES.values()) / fractions.sum(axis=1)
+            mass[rows] = sum(fractions.T * masses[:, None]) / sum(fractions.T)
     return mass

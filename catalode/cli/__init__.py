@@ -17,4 +17,4 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # Units and names need more than a code page.
         sys.stdout.reconfigure(encoding="utf-8")
     atexit.register(gc.freeze)  # Collecting every imported object would only delay the exit.
-    cli(prog_name="catalode")
+    cli(prog_name="catalode", windows_expand_args=False)  # "~5%" and "H*" are no paths.

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import glob
+import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,8 +15,26 @@ import catalode
 if TYPE_CHECKING:
     from catalode.api.store import Store
 
-PATH = click.Path(path_type=Path)
-EXISTING = click.Path(exists=True, path_type=Path)
+
+class _Path(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(os.path.expanduser(value), param, ctx)  # noqa: PTH111
+
+
+class Patterns(click.Argument):
+    """Any number of files. Windows' shells leave a pattern such as `*.csv` to the program."""
+
+    def type_cast_value(self, ctx: click.Context, value: Any) -> Any:
+        def matches(word: str) -> list[str]:
+            return [] if os.path.exists(word) else sorted(glob.glob(os.path.expanduser(word)))  # noqa: PTH
+
+        if isinstance(value, tuple | list):
+            value = [it for word in value for it in matches(word) or [word]]
+        return super().type_cast_value(ctx, value)
+
+
+PATH = _Path(path_type=Path)
+EXISTING = _Path(exists=True, path_type=Path)
 
 TAKES_SQL = {"ignore_unknown_options": True}
 """Context settings for an argument that may start with a `--` comment."""
@@ -52,6 +72,13 @@ plot_option = click.option(
 )
 
 
+def pairs(_: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    """The callback of a repeated option whose metavar is NAME=VALUE."""
+    if not all("=" in pair for pair in given):
+        raise click.BadParameter(f"write {option.metavar}.")
+    return {name.strip(): value.strip() for name, _, value in (p.rpartition("=") for p in given)}
+
+
 def was_given(option: str) -> bool:
     source = click.get_current_context().get_parameter_source(option)
     return source is not click.core.ParameterSource.DEFAULT
@@ -61,7 +88,7 @@ SECTIONS = {
     "Get started": "demo fetch status",
     "Bring data in": "collection template ingest tables digitise measure acp lamp cathub",
     "Look at the records": "sql show sources extract view lineage export report",
-    "Review and correct": "quarantine findings repair curate merge retract audit",
+    "Review and correct": "quarantine findings repair curate merge synonyms retract audit",
     "Look after the store": "log diff revert check backup",
     "Train and explain": "task snapshot train compare predict explain features study two-stage",
     "Find the next candidates": "screen surfaces design campaign",

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from catalode.cli.root import PATH, cli, current_store
+from catalode.cli.root import PATH, Patterns, cli, current_store
 
 
 @cli.command()
-@click.argument("subjects", nargs=-1)
+@click.argument("subjects", nargs=-1, cls=Patterns)
 @click.option("--out", type=PATH, required=True, help="The HTML file to write.")
 def report(subjects: tuple[str, ...], out: Path) -> None:
     """Write one HTML page that opens offline. It shows collections, models, screens and campaigns.

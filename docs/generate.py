@@ -7,6 +7,8 @@ from pathlib import Path
 
 import click
 
+import catalode
+from catalode.api.base import StoreBase
 from catalode.cli import cli
 from catalode.schema import describe
 from catalode.schema.collection_folder import built_in, built_in_names
@@ -47,6 +49,7 @@ def pages() -> dict[Path, str]:
     """Each page with a generated part. What stands above the mark is written by hand."""
     parts = {
         "commands.md": commands(cli, None),
+        "python.md": verbs(),
         "benchmarks.md": benchmarks(),
         "papers.md": papers(),
         "definitions.md": functions(),
@@ -72,6 +75,17 @@ def commands(command: click.Command, parent: click.Context | None) -> Iterator[s
     yield f"## {context.command_path}\n\n```text\n{command.get_help(context)}\n```"
     for _, child in sorted(getattr(command, "commands", {}).items()):
         yield from commands(child, context)
+
+
+def verbs() -> Iterator[str]:
+    for family in (*catalode.Store.__bases__, StoreBase):
+        yield f"## {'SQL and snapshots' if family is StoreBase else family.__name__}"
+        for name, verb in vars(family).items():
+            if inspect.isfunction(verb) and not name.startswith("_"):
+                signature = inspect.signature(verb)
+                plain = [it.replace(annotation=it.empty) for it in signature.parameters.values()]
+                shown = f"{name}{inspect.Signature(plain[1:])} -> {signature.return_annotation}"
+                yield f"`{shown}`\n\n{inspect.getdoc(verb)}"
 
 
 def collection(name: str) -> Iterator[str]:

@@ -16,9 +16,8 @@ import polars as pl
 
 import catalode
 from catalode.ml import Dataset, compare, cross_validate
-from catalode.ml.studies.features.select import select
-from catalode.remote.public_files import data_folder
-from catalode.util.tabulate import tabulate
+from catalode.ml.studies import select
+from catalode.report import as_text
 
 TREES = [
     "decision_tree",
@@ -33,7 +32,7 @@ BEST = "extra_trees"
 
 def show(title, table):
     table = table.with_columns(pl.col(pl.Float64).round(3))
-    print(title, tabulate(table.columns, table.rows()), sep="\n", end="\n\n")
+    print(title, as_text(table), sep="\n", end="\n\n")
 
 
 def scores(data, features=None):
@@ -76,7 +75,7 @@ def main():
     parser.add_argument("sources", nargs="*", type=Path, help="anything that ingest reads")
     parser.add_argument("--out", type=Path, help="a folder for the SHAP plots")
     options = parser.parse_args()
-    sources = options.sources or [data_folder() / "adsorption" / "simple_adsorbate_db.zip"]
+    sources = options.sources or [catalode.data_folder() / "adsorption" / "simple_adsorbate_db.zip"]
     with tempfile.TemporaryDirectory() as folder:
         store = catalode.open(Path(folder) / "structures.duckdb")
         try:

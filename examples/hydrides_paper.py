@@ -19,14 +19,10 @@ import polars as pl
 import catalode
 from catalode.ml import Dataset, cross_validate, fit
 from catalode.ml.explain.explainer import Explainer
-from catalode.ml.studies.clusters import METHODS, leave_clusters_out
-from catalode.ml.studies.errors import binned
-from catalode.ml.studies.learning import learning_curve
-from catalode.remote.public_files import data_folder
-from catalode.report.folders.write import write_folder
+from catalode.ml.studies import binned, learning_curve, leave_clusters_out
+from catalode.report import as_text, write_folder
 from catalode.report.plots import explanation, studies
 from catalode.report.plots.style import panels
-from catalode.util.tabulate import tabulate
 
 FILES = {"DS0": "HYDPARK_ML_ready.csv", "DS1": "ML-HYDPARK_v0.0.5.csv"}
 MAGPIE = {"descriptors": ["magpie"]}
@@ -90,7 +86,7 @@ class Paper:
 
     def clusters(self):
         """Each cluster of the Magpie features left out."""
-        for method in METHODS:
+        for method in ("kmeans", "dbscan"):
             study = leave_clusters_out(self.data, self.boosting, method=method)
             print(study.verdict)
             yield method, study.table
@@ -147,14 +143,14 @@ class Paper:
             for name, part in study():
                 if isinstance(part, pl.DataFrame):
                     rounded = part.with_columns(pl.col(pl.Float64).round(3))
-                    print(name, tabulate(part.columns, rounded.rows()), sep="\n", end="\n\n")
+                    print(name, as_text(rounded), sep="\n", end="\n\n")
                 yield name, part
 
 
 def load(file):
     with tempfile.TemporaryDirectory() as folder:
         store = catalode.open(Path(folder) / "hydrides.duckdb")
-        store.ingest("hydrides", data_folder() / "hydrides" / file)
+        store.ingest("hydrides", catalode.data_folder() / "hydrides" / file)
         return Dataset.of(store.snapshot("hydrides"))
 
 

@@ -15,8 +15,7 @@ import polars as pl
 
 import catalode
 from catalode.demo.nox_coatings import SPACE, simulate
-from catalode.ml.search.summary import brief
-from catalode.util.table_export import write_table
+from catalode.report import as_text, write_table
 
 RECIPE = ["deposition_c", "bubbler_c", "time_min"]
 TASKS = ["nox_coatings", "nox_coatings_selectivity", "nox_coatings_vlt"]
@@ -41,6 +40,11 @@ def rank_recipes(store, model=None):
     )
 
 
+def best(ranked):
+    details = ["^nearest_.*$", "^.+_(lower|upper)$", "distance", "domain_reason"]
+    return as_text(ranked.head(5).select(pl.exclude(details)))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("store", nargs="?", type=Path)
@@ -57,10 +61,10 @@ def main():
     counts = ranked.group_by("precursor").agg(
         transparent=pl.len(), outside_tested_range=pl.col("outside_tested_range").sum()
     )
-    print(brief(counts.sort("precursor"), keep=[]))
-    print("\nThe best:", brief(ranked.head(5), keep=RECIPE), sep="\n")
+    print(as_text(counts.sort("precursor")))
+    print("\nThe best:", best(ranked), sep="\n")
     print("\nThe best within a tested range:")
-    print(brief(ranked.filter(outside_tested_range=False).head(5), keep=RECIPE))
+    print(best(ranked.filter(outside_tested_range=False)))
     if options.out:
         write_table(ranked, options.out)
 

@@ -21,12 +21,10 @@ from catalode.demo.photo_her import PUBLIC_FILES
 from catalode.ml import Dataset, cross_validate, fit
 from catalode.ml.explain.explainer import Explainer
 from catalode.ml.explain.response import response
-from catalode.ml.studies.features.select import select
-from catalode.remote.public_files import data_folder
-from catalode.report.folders.write import write_folder
+from catalode.ml.studies import select
+from catalode.report import as_text, write_folder
 from catalode.report.plots.explanation import beeswarm
 from catalode.report.plots.response import responses
-from catalode.util.tabulate import tabulate
 
 FOREST = {"name": "random_forest", "parameters": {"n_estimators": 40}}
 CATALYST_AND_SOLUTION = ["cocatalyst_work_function_ev", "loading_wt_pct", "ati", "alcohol_vol_pct"]
@@ -60,7 +58,7 @@ class Paper:
 
     def __init__(self, store, out):
         self.store, self.out = store, out
-        literature, in_house, modelled = (data_folder() / name for name in PUBLIC_FILES)
+        literature, in_house, modelled = (catalode.data_folder() / name for name in PUBLIC_FILES)
         store.ingest("photo_her", modelled)
         last = store.sql("SELECT max(record_id) FROM photo_her").item()
         self._modelled = f"record_id <= {last}"
@@ -188,7 +186,7 @@ def active_learning(data, size, batch=10):
 
 def show(frame):
     frame = frame.with_columns(pl.col(pl.Float64).round_sig_figs(3))
-    print(tabulate(frame.columns, frame.rows()))
+    print(as_text(frame))
 
 
 def main():

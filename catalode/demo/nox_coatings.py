@@ -9,7 +9,7 @@ from catalode.demo.simulated_coatings import simulate
 
 if TYPE_CHECKING:
     from catalode.api.store import Store
-    from catalode.ml.two_stage.learners import Grids
+    from catalode.ml.two_stage.grid_search import Grids
 
 __all__ = ["PUBLIC_FILES", "SPACE", "run", "simulate"]
 

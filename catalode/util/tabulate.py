@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterable, Sequence
 from numbers import Number
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 def tabulate(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
@@ -14,6 +17,10 @@ def tabulate(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
         align = str.rjust if any(isinstance(value, Number) for value in values) else str.ljust
         columns.append([align(text, width) for text in (texts[0], "-" * width, *texts[1:])])
     return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))
+
+
+def as_text(frame: "pl.DataFrame") -> str:
+    return tabulate(frame.columns, frame.rows())
 
 
 def _text(value: Any) -> str:

@@ -9,6 +9,7 @@ import catalode
 from catalode.demo.hydrides import SPACE, simulate
 from catalode.report.page import records
 from catalode.report.page.collection import _place
+from tests.support.toy import add_toy
 
 ATTACK = "</script><script>window.hacked = 1</script><img src=x onerror='window.hacked = 1'>"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -101,3 +102,13 @@ def test_a_large_collection_is_sampled_and_says_so(store, cli, tmp_path, monkeyp
 )
 def test_elements_stand_where_the_periodic_table_has_them(number, place):
     assert _place(number) == place
+
+
+def test_a_screens_file_is_labelled_with_its_first_models_target(store, tmp_path):
+    add_toy(store)
+    models = [store.train(task, model="ridge") for task in store.definition("toy").tasks]
+    (tmp_path / "c.csv").write_text("rank,time_h,prediction,in_domain\n1,2,5.0,true\n")
+    store.report(*models, tmp_path / "c.csv", out=tmp_path / "r.html")
+    section = (tmp_path / "r.html").read_text(encoding="utf-8").rpartition("<section")[2]
+    first, second = (model.task.target.name for model in models)
+    assert first in section.partition("<img")[0] and second not in section.partition("<img")[0]

@@ -6,6 +6,7 @@ from catalode.api.definitions import Definitions
 from catalode.api.ingestion import Ingestion
 from catalode.api.instruments import Instruments
 from catalode.api.light import Light
+from catalode.api.merging import Merging
 from catalode.api.models import Models
 from catalode.api.records import Records
 from catalode.api.reports import Reports
@@ -19,6 +20,7 @@ class Store(
     Ingestion,  # ingest, pull_cathub, template, sources, extract
     Records,  # show, status, log, diff, findings, quarantine, export
     Curation,  # curate, revert, retract, retry, export_for_repair, repair, waive
+    Merging,  # repeats, merge, synonyms, join_synonyms
     Definitions,  # collections, views and tasks: list, add, update, export; lineage
     Instruments,  # measure, attach
     Light,  # acp, lamps, add_lamp

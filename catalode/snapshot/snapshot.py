@@ -15,6 +15,7 @@ import polars as pl
 from catalode.errors import CatalodeError
 from catalode.schema.task import Outliers
 from catalode.snapshot.croissant import croissant
+from catalode.snapshot.folds import REPORT
 from catalode.snapshot.outlier_fences import outliers_sql
 from catalode.snapshot.relations import Relation, find_relation
 from catalode.snapshot.task import CompiledTask, read_parquet
@@ -55,6 +56,11 @@ class Snapshot:
     def grouping(self) -> str:
         """What the rows of one group have in common."""
         return str(self.about["grouping"])
+
+    @property
+    def reports(self) -> pl.Series:
+        """A number for each of `rows`, equal for repeats of one report. No fold may part them."""
+        return self.inputs.get_column(REPORT, default=pl.int_range(self.rows.height, eager=True))
 
     @property
     def data(self) -> pl.DataFrame:

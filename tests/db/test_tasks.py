@@ -10,7 +10,9 @@ from catalode.snapshot.snapshot import Snapshot
 from catalode.snapshot.task import prepare
 
 HEADER = "metal,T (°C),mass_g,rate,reference"
-ROWS = [f"{'Pt' if n % 2 else 'Au'},{10 * n},1,{n},paper {n % 4}" for n in range(1, 20)]
+ROWS = [
+    f"{'Pt' if n % 2 else 'Au'},{10 * n},1,{n * 7 % 19 + 1},paper {n % 4}" for n in range(1, 20)
+]
 ROWS += ["Pt,5,1,900,paper 0", "Pt,6,1,,paper 0"]
 
 

@@ -102,6 +102,9 @@ def task() -> None:
 @click.option("--features", help="Fields between commas, a row-wise SELECT, or a .sql file.")
 @click.option("--population", help="A SELECT of the rows to train on, or a .sql file.")
 @click.option("--drop-outliers", is_flag=True, help="Train without rows beyond 1.5 IQR.")
+@click.option(
+    "--accept-relation", is_flag=True, help="Let up to three features give the target exactly."
+)
 @replace_option
 @note_option
 def add_task(

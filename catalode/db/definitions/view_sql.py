@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable
 
+from catalode.db.repeats.views import review_views
 from catalode.db.tables import records_table
 from catalode.schema.collection import SYSTEM_COLUMNS, Collection
 from catalode.schema.task import Task
 from catalode.util.sql_sandbox import literal, quote
-
-DISAGREEMENT = 0.1
-"""Reports disagree when they differ by more than this share of the larger one."""
 
 
 def collection_views(collection: Collection) -> dict[str, str]:
@@ -20,11 +18,7 @@ def collection_views(collection: Collection) -> dict[str, str]:
         f"{name}_history": "-- Every version of every record.\n"
         f"SELECT rev_from, rev_to, {columns} FROM {table}",
     }
-    identity = collection.identity or collection.with_role("recipe", "condition")
-    outcomes = [n for n in collection.with_role("outcome") if collection.columns[n].numeric]
-    if identity and outcomes:
-        views |= _review_views(name, identity, outcomes)
-    return views
+    return views | review_views(collection)
 
 
 def across_collections(collections: list[Collection]) -> dict[str, str]:
@@ -80,29 +74,6 @@ def task_rows(collection: Collection, task: Task, own_columns: list[str]) -> str
             SELECT record_id, min(cause) AS cause FROM _store.findings
             WHERE rev_to IS NULL AND severity = 'error' AND waived IS NULL GROUP BY record_id
         ) AS e ON e.record_id = p.record_id"""
-
-
-def _review_views(name: str, identity: list[str], outcomes: list[str]) -> dict[str, str]:
-    known = " OR ".join(f"{quote(column)} IS NOT NULL" for column in identity)
-    members = "count(*) AS reports, list(record_id ORDER BY record_id) AS record_ids"
-    return {
-        f"{name}_duplicates": f"""-- One experiment, as it stands in several sources.
-            SELECT {_listed(identity)}, {members},
-                   list(DISTINCT source_id ORDER BY source_id) AS source_ids,
-                   count(DISTINCT [{_listed(outcomes)}]) = 1 AS same_results
-            FROM {quote(name)} WHERE {known}
-            GROUP BY {_listed(identity)} HAVING count(DISTINCT source_id) > 1""",
-        f"{name}_disagreements": f"""-- Reports that differ by over {DISAGREEMENT:.0%}.
-            SELECT {_listed(identity)}, _field AS field,
-                   min(_value) AS lowest, max(_value) AS highest, {members}
-            FROM (
-                SELECT *, unnest([{", ".join(map(literal, outcomes))}]) AS _field,
-                       unnest([{_listed(outcomes)}]) AS _value
-                FROM {quote(name)} WHERE {known}
-            ) WHERE _value IS NOT NULL
-            GROUP BY {_listed(identity)}, _field
-            HAVING max(_value) - min(_value) > {DISAGREEMENT} * max(abs(_value))""",
-    }
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -8,9 +8,10 @@ import polars as pl
 
 from catalode.db.definitions.views import tables_read
 from catalode.db.reader import ReadSession
+from catalode.db.repeats.pairs import find_repeats
 from catalode.db.tasks.compile_features import freeze
 from catalode.errors import CatalodeError
-from catalode.snapshot.folds import read_folds, with_folds
+from catalode.snapshot.folds import read_folds, reports_of, shared_groups, with_folds
 from catalode.snapshot.snapshot import Snapshot, content_order, flag_outliers, rounded
 from catalode.snapshot.task import CompiledTask, features_of, unmet_requirement
 from catalode.util.sql_sandbox import quote, sql_errors
@@ -52,7 +53,13 @@ def take_snapshot(
     order = content_order(content)
     rows, inputs = rows[order], inputs[order]
     if folds is None:
-        rows = with_folds(rows)
+        reports = _reports(reader, task, kept[order])
+        if not reports.is_unique().all():
+            rows = rows.with_columns(
+                shared_groups(rows["group"], reports, kept["source_id"][order])
+            )
+            inputs = inputs.with_columns(reports)
+        rows = with_folds(rows, reports)
     else:
         rows = rows.hstack(kept.select("fold_random", "fold_grouped")[order])
         grouping = f"the folds of {Path(folds).name}"
@@ -138,12 +145,21 @@ def _groups(
     return rank.cast(pl.String), grouping
 
 
-def _members(population: pl.DataFrame) -> pl.DataFrame:
-    """A line for each record behind each row, with that row's reason for being left out."""
-    members = population.select("record_id", "excluded")
+def _reports(reader: ReadSession, task: CompiledTask, kept: pl.DataFrame) -> pl.Series:
+    """For each row, the place of the first that gives the same report."""
+    places = _members(kept.with_columns(_row=pl.int_range(pl.len())), "_row")
+    repeats = find_repeats(reader, task.collection)
+    reports = pl.concat([repeats, repeats.select(record_id="first", first="first")])
+    linked = places.join(reports, "record_id").select("_row", to=pl.min("_row").over("first"))
+    return reports_of(kept.height, linked.iter_rows())
+
+
+def _members(population: pl.DataFrame, column: str = "excluded") -> pl.DataFrame:
+    """A line for each record behind each row, with that row's `column`."""
+    members = population.select("record_id", column)
     if "record_ids" not in population:
         return members
-    merged = population.select(record_id="record_ids", excluded="excluded").explode("record_id")
+    merged = population.select(pl.col("record_ids").alias("record_id"), column).explode("record_id")
     return pl.concat([members, merged], how="vertical_relaxed")
 
 

@@ -2,8 +2,8 @@
 
 The first source has simulated runs on 500 catalysts, in °C and atm. The second repeats half of them
 in K and bar, each rounded to its own digits, and has as many others. The time is that of the query
-`FROM runs_duplicates`. HyStor is ingested after the HYDPARK export; its column Dataset says which of
-its rows were taken from HYDPARK.
+`FROM runs_duplicates`. HyStor is ingested after the HYDPARK export; its column Dataset says which
+of its rows were taken from HYDPARK.
 """
 
 import tempfile

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import glob
-import os
 import sys
+from glob import glob
+from os.path import exists, expanduser
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 class _Path(click.Path):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        return super().convert(os.path.expanduser(value), param, ctx)  # noqa: PTH111
+        return super().convert(expanduser(value), param, ctx)
 
 
 class Patterns(click.Argument):
@@ -26,7 +26,7 @@ class Patterns(click.Argument):
 
     def type_cast_value(self, ctx: click.Context, value: Any) -> Any:
         def matches(word: str) -> list[str]:
-            return [] if os.path.exists(word) else sorted(glob.glob(os.path.expanduser(word)))  # noqa: PTH
+            return [] if exists(word) else sorted(glob(expanduser(word)))
 
         if isinstance(value, tuple | list):
             value = [it for word in value for it in matches(word) or [word]]

@@ -9,7 +9,7 @@ import catalode
 from catalode.demo.hydrides import SPACE, simulate
 from catalode.report.page import records
 from catalode.report.page.collection import _place
-from tests.support.toy import add_toy
+from tests.support.toy import add_toy, toy_rows
 
 ATTACK = "</script><script>window.hacked = 1</script><img src=x onerror='window.hacked = 1'>"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -105,7 +105,7 @@ def test_elements_stand_where_the_periodic_table_has_them(number, place):
 
 
 def test_a_screens_file_is_labelled_with_its_first_models_target(store, tmp_path):
-    add_toy(store)
+    add_toy(store, toy_rows())
     models = [store.train(task, model="ridge") for task in store.definition("toy").tasks]
     (tmp_path / "c.csv").write_text("rank,time_h,prediction,in_domain\n1,2,5.0,true\n")
     store.report(*models, tmp_path / "c.csv", out=tmp_path / "r.html")

@@ -253,3 +253,17 @@ def test_catbench_shares_structures_and_counts_hydrogen_by_the_gas(store):
 def test_damaged_files_get_a_message(content, message):
     with pytest.raises(CatalodeError, match=message):
         read_bytes("file.json", content)
+
+
+def test_catbenchs_raw_download_is_read(store, tmp_path):
+    structures = {"Hstar": slab("fcc"), "star": slab(), "H2gas": molecule("H2", vacuum=6)}
+    links = {name: {"systems": {"InputFile": as_json(it)}} for name, it in structures.items()}
+    selected = ("id", "reactants", "products", "reactionEnergy", "reactionSystems")
+    raw = {name: cell for name, cell in node(1, systems=links).items() if name in selected}
+    path = tmp_path / "SomeStudy2024.json"
+    path.write_text(json.dumps({"raw_reactions": [raw]}, indent=4))
+    store.ingest("adsorption", path)
+    found = store.sql("SELECT surface, adsorbate, site, delta_e_ev, reference FROM adsorption")
+    assert found.rows() == [("Pt27", "H", "hollow|Pt_Pt_Pt|FCC", -0.3, "SomeStudy2024")]
+    with pytest.raises(CatalodeError, match="holds no reactions"):
+        read_bytes("empty.json", b'{"raw_reactions": []}')

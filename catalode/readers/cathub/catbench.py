@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from catalode.errors import CatalodeError
-from catalode.readers.cathub.reactions import Reaction, System, tabulate
+from catalode.readers.cathub.reactions import Reaction, System, publication_in_name, tabulate
 from catalode.readers.raw_file import RawFile
 from catalode.readers.structures.unique import from_ase_json
 from catalode.readers.table import Table
@@ -24,7 +24,6 @@ def accepts(name: str, content: bytes) -> bool:
 def read(source: RawFile) -> Table:
     document = json_rows.parse(source)[1][0]
     shared = document.get("_structures") or {}
-    publication = re.sub(r"(_adsorption)?\.json$", "", source.name)
     decoded = cache(from_ase_json)
 
     def reaction(tag: str, entry: dict[str, Any]) -> Reaction:
@@ -35,14 +34,13 @@ def read(source: RawFile) -> Table:
         }
         if unread := [name for name, system in systems.items() if system.atoms is None]:
             raise ValueError(f"the structure of {unread[0]} is not ASE's JSON")
-        slab = systems["star"].atoms if "star" in systems else None
         columns = {
             "id": tag,
-            "chemical_composition": slab.get_chemical_formula() if slab else tag.partition("_")[0],
+            "chemical_composition": None if "star" in systems else tag.partition("_")[0],
             "reactants": {name: -each["stoi"] for name, each in raw.items() if each["stoi"] < 0},
             "products": {name: each["stoi"] for name, each in raw.items() if each["stoi"] > 0},
             "reaction_energy": entry["ref_ads_eng"],
-            "pub_id": publication,
+            "pub_id": publication_in_name(source),
         }
         return Reaction(columns, systems)
 

@@ -1,4 +1,5 @@
-"""Saved answers of Catalysis-hub's GraphQL service: one page, a list, or a page to a line."""
+"""Saved answers of Catalysis-hub's GraphQL service: one page, a list, a page to a line, or the
+`raw_reactions` that CatBench keeps of a download."""
 
 from __future__ import annotations
 
@@ -9,7 +10,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from catalode.errors import CatalodeError
-from catalode.readers.cathub.reactions import Reaction, System, tabulate
+from catalode.readers.cathub.reactions import Reaction, System, publication_in_name, tabulate
 from catalode.readers.raw_file import RawFile
 from catalode.readers.structures.unique import from_ase_json, from_columns
 from catalode.readers.table import Table
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 _HEAD = 1 << 20
 _OPENING = re.compile(rb"(\xef\xbb\xbf)?\s*[\[{]")
 _SIGNS = re.compile(
-    rb'"reactionEnergy"\s*:|"reactions"\s*:\s*\{|"errors"\s*:\s*\[\s*\{\s*"message"'
+    rb'"(reactionEnergy|raw_reactions)"\s*:|"reactions"\s*:\s*\{|"errors"\s*:\s*\[\s*\{\s*"message"'
 )
 
 
@@ -37,7 +38,7 @@ def read(source: RawFile) -> Table:
     rows, repeats, expected = [], {}, 0
     try:
         pages = list(_pages(source, json_rows.parse(source)[1]))
-        expected = max((int(page.get("totalCount") or 0) for page in pages), default=0)
+        expected = int(pages[-1].get("totalCount") or 0) if pages else 0
         nodes = (edge["node"] for page in pages for edge in page["edges"])
         for row, node in enumerate(nodes, 2):
             if (first := first_rows.setdefault(node.get("id") or f"row {row}", row)) != row:
@@ -67,6 +68,9 @@ def _pages(source: RawFile, document: Any) -> Iterator[dict[str, Any]]:
     elif document.get("errors") and not document.get("data"):
         message = document["errors"][0].get("message")
         raise CatalodeError(f"{source.name} holds the service's error, not data: {message}")
+    elif "raw_reactions" in document:
+        named = {"pubId": publication_in_name(source)}
+        yield {"edges": [{"node": named | node} for node in document["raw_reactions"]]}
     elif inner := document.get("data") or document.get("reactions"):
         yield from _pages(source, inner)
     elif "edges" in document:

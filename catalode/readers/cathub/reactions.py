@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -66,6 +67,8 @@ def tabulate(source: RawFile, reactions: list[Reaction]) -> Table:
     rows, papers = [], {}
     for reaction in reactions:
         row = {name: _cell(reaction.columns.get(column)) for column, name in COLUMNS.items()}
+        if slab := reaction.systems.get("star", System()).atoms:
+            row["slab_formula"] = row["slab_formula"] or slab.get_chemical_formula()
         linked = {n: stored(s.atoms) for n, s in reaction.systems.items() if s.atoms is not None}
         rows.append(row | _links(reaction, linked) | _corrected(row, reaction.systems))
         if doi := _cell(reaction.publication.get("doi")):
@@ -75,6 +78,11 @@ def tabulate(source: RawFile, reactions: list[Reaction]) -> Table:
     if papers:
         table.related["publications"] = source.table(_frame(list(papers.values())))
     return structures.beside(table)
+
+
+def publication_in_name(source: RawFile) -> str:
+    """CatBench names a file after the publication's `pubId`."""
+    return re.sub(r"(_adsorption)?\.json$", "", source.name)
 
 
 def _links(reaction: Reaction, linked: dict[str, str]) -> dict[str, Any]:

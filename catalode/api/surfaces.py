@@ -55,12 +55,13 @@ class Surfaces(StoreBase):
         query = Query(publication, adsorbate, surface, facet, functional, geometry)
         pull = Pull(Client(url, Allowance(per_minute)), query, out)
         plan = pull.plan()
-        if not plan.reactions:
+        if plan.reactions:
+            note(str(plan))
+            if dry_run:
+                return None
+            pull.run()
+        if not (plan.reactions and pull.saved):
             raise CatalodeError("No reaction matches. Text must be exact, unless it starts with ~.")
-        note(str(plan))
-        if dry_run:
-            return None
-        pull.run()
         return ingest(self.database, calculations().name, [Path(out)], ReadOptions())
 
     def sites(

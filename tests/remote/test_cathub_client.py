@@ -27,7 +27,8 @@ def reaction(number):
     return {
         "id": encoded(f"Reaction:{number}"),
         "surfaceComposition": "Pt",
-        "facet": "111",
+        "facet": ("111", "111+5%", "111-5%")[number % 3],
+        "dftFunctional": "PBE+U" if number >= 400 else "RPBE+U",
         "sites": '{"H": "fcc"}',
         "reactants": '{"star": 1, "H2gas": 0.5}',
         "products": '{"Hstar": 1}' if number % 10 else '{"OHstar": 1}',
@@ -39,6 +40,14 @@ def reaction(number):
             "pages": "--",
         },
     }
+
+
+def backend_matches(text, value):
+    """Text with a `+` or a leading `~` is split, and each part is sought as by SQL's ILIKE."""
+    if not text.startswith("~") and "+" not in text:
+        return text == value
+    parts = (re.escape(part.replace("~", "")) for part in text.split("+"))
+    return all(re.search(it.replace("%", ".*").replace("_", "."), value, re.I) for it in parts)
 
 
 class Hub(BaseHTTPRequestHandler):
@@ -56,12 +65,16 @@ class Hub(BaseHTTPRequestHandler):
             return self.answer(401)
         if (fault := hub.faults.pop(len(hub.queries), None)) is not None:
             return self.answer(*fault) if fault else self.connection.close()
+        if "node" not in query:  # The backend looks for a reaction's field for ever.
+            return self.answer(504)
         return self.answer(200, {"data": {"reactions": self.page(query)}})
 
     def page(self, query):
         given = {k: json.loads(v) for k, v in re.findall(r'(\w+): ("(?:[^"\\]|\\.)*"|\d+)', query)}
         rows = [reaction(number) for number in range(self.server.count)]
         rows = [r for r in rows if given.get("products") in (None, *json.loads(r["products"]))]
+        for name in {"facet", "dftFunctional", "surfaceComposition"} & set(given):
+            rows = [row for row in rows if backend_matches(given[name], row[name])]
         total = len(rows) + self.server.overcount
         if given.get("order") != "id":
             random.Random(len(self.server.queries)).shuffle(rows)
@@ -126,6 +139,31 @@ def test_a_pull_says_its_cost_and_ingests_every_reaction_once(hub, cli, store, t
     assert not any("username" in query for query in hub.queries)
     assert KEY not in output
     assert not any(KEY.encode() in p.read_bytes() for p in tmp_path.rglob("*") if p.is_file())
+
+
+@pytest.mark.parametrize(
+    ("query", "numbers"),
+    [
+        ({"facet": "111+5%"}, range(1, 450, 3)),
+        ({"functional": "PBE+U"}, range(400, 450)),
+        ({"functional": "~pbe+u", "facet": "111"}, range(0, 450, 3)),
+    ],
+)
+def test_only_what_was_asked_for_is_kept(hub, store, tmp_path, capsys, query, numbers):
+    hub.faults = dict.fromkeys(range(3, 7), (503,)) if len(query) == 1 else {}
+    if hub.faults:
+        with pytest.raises(CatalodeError, match="does not answer"):
+            store.pull_cathub(tmp_path / "p.jsonl", **query)
+    store.pull_cathub(tmp_path / "p.jsonl", **query)
+    found = store.sql("SELECT CAST(reaction_id AS INT) FROM adsorption ORDER BY 1").to_series()
+    assert found.to_list() == list(numbers)
+    told = capsys.readouterr().err
+    assert "At most" in told and "of its query's" not in told
+
+
+def test_a_filter_that_only_the_service_finds_matched_is_no_match(hub, store, tmp_path):
+    with pytest.raises(CatalodeError, match="No reaction matches"):
+        store.pull_cathub(tmp_path / "p.jsonl", functional="BE+U")
 
 
 def test_geometry_stops_short_of_the_daily_limit_and_goes_on_the_next_day(

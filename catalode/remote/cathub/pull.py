@@ -39,8 +39,26 @@ class Query:
     def page_size(self) -> int:
         return 1 if self.geometry else PAGE
 
+    @property
+    def overmatches(self) -> bool:
+        """The service splits text at `+`, and sends whatever holds each part: RPBE+U for PBE+U."""
+        return any("+" in text for text in self._filters.values())
+
+    def wants(self, node: dict[str, Any]) -> bool:
+        """Whether a reaction that the service sent is one that was asked for."""
+
+        def matches(name: str, text: str) -> bool:
+            value = node.get(name) or ""
+            if text.startswith("~"):
+                return text[1:].casefold() in value.casefold()
+            return text in json.loads(value) if name == "products" else text == value
+
+        return all(matches(name, text) for name, text in self._filters.items())
+
     def count(self) -> str:
-        return f"{{ reactions({self._arguments(first=1)}) {{ totalCount }} }}"
+        """The service never answers a query that selects no field of a reaction."""
+        selection = "totalCount edges { node { id } }"
+        return f"{{ reactions({self._arguments(first=1)}) {{ {selection} }} }}"
 
     def page(self, after: str = "") -> str:
         """Without `order`, the service repeats some reactions and loses as many."""
@@ -51,7 +69,8 @@ class Query:
             f"edges {{ node {{ {_FIELDS} {systems} }} }} }} }}"
         )
 
-    def _arguments(self, **paging: Any) -> str:
+    @property
+    def _filters(self) -> dict[str, str]:
         filters = {
             "pubId": self.publication,
             "products": self.adsorbate and f"{self.adsorbate.strip('*').removesuffix('star')}star",
@@ -59,7 +78,10 @@ class Query:
             "facet": self.facet,
             "dftFunctional": self.functional,
         }
-        given = {name: value for name, value in filters.items() if value} | paging
+        return {name: text for name, text in filters.items() if text}
+
+    def _arguments(self, **paging: Any) -> str:
+        given = self._filters | paging
         return ", ".join(f"{n}: {json.dumps(v, ensure_ascii=False)}" for n, v in given.items())
 
 
@@ -70,11 +92,13 @@ class Plan:
     requests: int
     left_today: int
     per_minute: int
+    exact: bool = True
 
     def __str__(self) -> str:
         text = (
-            f"{self.reactions:,} reactions match, and {self.saved:,} are saved. The rest take "
-            f"{self.requests:,} requests, of the {self.left_today} that are left for today"
+            f"{'' if self.exact else 'At most '}{self.reactions:,} reactions match, and "
+            f"{self.saved:,} are saved. The rest take {self.requests:,} requests, of the "
+            f"{self.left_today} that are left for today"
         )
         if self.requests <= self.left_today:
             return f"{text}, and about {math.ceil(self.requests / self.per_minute)} min."
@@ -88,6 +112,8 @@ class Pull:
     def __init__(self, client: Client, query: Query, path: str | Path) -> None:
         self.client, self.query, self.path = client, query, Path(path)
         self.ids: set[str] = set()
+        """Of every reaction that the service has sent."""
+        self.unwanted: set[str] = set()
         self.cursor, self.total = "", 0
         self._whole_bytes = 0
         try:
@@ -95,26 +121,32 @@ class Pull:
         except OSError as error:
             raise CatalodeError(f"Cannot read {path}: {error.strerror}.") from error
 
+    @property
+    def saved(self) -> int:
+        return len(self.ids - self.unwanted)
+
     def plan(self) -> Plan:
         """Costs one request."""
         self.total = _reactions(self.client.ask(self.query.count()), "totalCount")["totalCount"]
         requests = math.ceil(max(self.total - len(self.ids), 0) / self.query.page_size)
-        allowance = self.client.allowance
-        return Plan(self.total, len(self.ids), requests, allowance.left(), allowance.per_minute)
+        allowance, exact = self.client.allowance, not self.query.overmatches
+        return Plan(self.total, self.saved, requests, allowance.left(), allowance.per_minute, exact)
 
     def run(self) -> None:
         """After `plan`. `hasNextPage` may stay true for ever, so the count says when to stop."""
         while len(self.ids) < self.total:
             answer = self.client.ask(self.query.page(self.cursor))
             page = _reactions(answer, "totalCount", "pageInfo", "edges")
+            self.total = page["totalCount"]
             before = len(self.ids), self.cursor
             try:
-                self._absorb(page)
-            except (KeyError, TypeError):
+                line = self._sifted(page)
+                self._absorb(line)
+            except (KeyError, TypeError, ValueError, AttributeError):
                 raise _NO_PAGE from None
             if len(self.ids) == before[0]:
                 break
-            self._append(page)
+            self._append(line)
             note(f"{len(self.ids):,} of {self.total:,} reactions")
             if self.cursor == before[1]:
                 break
@@ -124,13 +156,22 @@ class Pull:
                 f"{self.total:,}. Pull again into a new file, or ingest {self.path} as it is."
             )
 
-    def _absorb(self, page: dict[str, Any]) -> None:
-        self.ids.update(edge["node"]["id"] for edge in page["edges"])
-        self.cursor = page["pageInfo"]["endCursor"] or self.cursor
-        self.total = page["totalCount"]
+    def _sifted(self, page: dict[str, Any]) -> dict[str, Any]:
+        """A line of the file. Of a reaction that was not asked for, only the id is kept."""
+        edges = [edge for edge in page["edges"] if self.query.wants(edge["node"])]
+        unwanted = {edge["node"]["id"] for edge in page["edges"] if edge not in edges}
+        total = page["totalCount"] - len(self.unwanted | unwanted)
+        data = {"reactions": page | {"edges": edges, "totalCount": total}}
+        query = self.query.page()
+        return {"catalode": FORMAT, "query": query, "data": data, "unwanted": sorted(unwanted)}
 
-    def _append(self, page: dict[str, Any]) -> None:
-        saved = {"catalode": FORMAT, "query": self.query.page(), "data": {"reactions": page}}
+    def _absorb(self, saved: dict[str, Any]) -> None:
+        page = saved["data"]["reactions"]
+        self.unwanted.update(saved.get("unwanted", ()))
+        self.ids.update(self.unwanted, (edge["node"]["id"] for edge in page["edges"]))
+        self.cursor = page["pageInfo"]["endCursor"] or self.cursor
+
+    def _append(self, saved: dict[str, Any]) -> None:
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with self.path.open("ab") as file:
@@ -155,8 +196,11 @@ class Pull:
                         raise CatalodeError(f"{self.path} needs a newer Catalode. Upgrade it.")
                     if saved["query"] != self.query.page():
                         raise foreign
-                    self._absorb(saved["data"]["reactions"])
-                except (ValueError, KeyError, TypeError):
+                    edges = saved["data"]["reactions"]["edges"]
+                    if not all(self.query.wants(edge["node"]) for edge in edges):
+                        raise foreign
+                    self._absorb(saved)
+                except (ValueError, KeyError, TypeError, AttributeError):
                     raise foreign from None
                 self._whole_bytes += len(line)
 

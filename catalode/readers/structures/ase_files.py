@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import tempfile
 import warnings
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
@@ -30,6 +30,8 @@ _NOT_WANTED = re.compile(
     r"|\.(bz2|xz|zip|tar|tgz|pckl|pkl|pickle|py|png|jpe?g|pdf|md|csv|tsv|xlsx?|ods|parquet)$"
 )
 _COLLECTIONS, _SEQUENCES = ("db", "json"), ("traj", "extxyz", "xyz", "cif")
+_UNPORTABLE = re.compile(r"[^\w.-]|\.$|^(?=(con|prn|aux|nul|com\d|lpt\d)\b)", re.A | re.I)
+_LONGEST_NAME = 100
 _ONE_STEP = 0.5  # Å
 
 
@@ -49,19 +51,18 @@ def read_calculations(files: dict[str, bytes]) -> tuple[dict[str, Calculation], 
     found: dict[str, Calculation] = {}
     faults = {}
     contents = _unpacked(files)
-    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
-        for path, content in contents.items():
-            (Path(folder) / path).parent.mkdir(parents=True, exist_ok=True)
-            (Path(folder) / path).write_bytes(content)
+    scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+    with scratch as folder, warnings.catch_warnings(action="ignore"):
+        copies = _on_disk(contents, Path(folder))
         for path in track(sorted(contents), "Reading structures"):
             if why := _unfinished(path, contents):
                 faults[path] = why
                 continue
             try:
-                calculations = _read(Path(folder) / path, contents[path])
+                calculations = _read(copies[path], contents[path])
             except Exception as error:  # ASE's hundred parsers raise what they like.
                 if NAMED.search(PurePosixPath(path).name):
-                    cause = str(error).replace(f"{folder}/", "") or type(error).__name__
+                    cause = str(error).replace(str(copies[path]), path) or type(error).__name__
                     faults[path] = f"it cannot be read ({cause})"
                 continue
             for number, each in enumerate(calculations, 1):
@@ -112,6 +113,27 @@ def _unpacked(files: dict[str, bytes]) -> dict[str, bytes]:
             size += len(content)
             limits.check("The archive", "bytes when unpacked", size, limits.UNPACKED_BYTES)
     return contents
+
+
+def _on_disk(contents: dict[str, bytes], root: Path) -> dict[str, Path]:
+    """Copies for ASE, which tells a format by the file's name and looks for others beside it.
+
+    Windows and macOS take Co/ and CO/ for one folder, and Windows refuses names such as 10->9 and
+    con.xyz. So folders become numbers, and a name keeps only what every system allows.
+    """
+    folders: dict[tuple[PurePosixPath, int], int] = {}
+    namesakes: Counter[tuple[PurePosixPath, str]] = Counter()
+    copies = {}
+    for path in sorted(contents):
+        parent, name = PurePosixPath(path).parent, PurePosixPath(path).name
+        name = _UNPORTABLE.sub("_", name[-_LONGEST_NAME:])
+        name = name.upper() if name.upper() in _VASP_FILES else name
+        namesakes[parent, name.lower()] += 1
+        number = folders.setdefault((parent, namesakes[parent, name.lower()]), len(folders))
+        copies[path] = root / str(number) / name
+        copies[path].parent.mkdir(exist_ok=True)
+        copies[path].write_bytes(contents[path])
+    return copies
 
 
 def _unfinished(path: str, contents: dict[str, bytes]) -> str | None:

@@ -85,7 +85,7 @@ def _write(atoms: Atoms, path: Path, format: str) -> None:
     elif mark and format == "cif":
         text = f"# {mark}\n{text}"
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, encoding="utf-8")
+    path.write_text(text, encoding="utf-8", newline="\n")  # For a cluster, wherever it is made.
 
 
 def _hydrogen_gas() -> Atoms:

@@ -32,6 +32,7 @@ class Candidates:
     exclude: Sequence[str] = ()
     """Elements that no surface may hold."""
     _rows: list[dict[str, Any]] = field(default_factory=list)
+    _alloys: set[Alloy] = field(default_factory=set)
     _builders: list[Callable[[], Site]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -40,8 +41,9 @@ class Candidates:
     def add_alloys(self, alloys: Iterable[Alloy]) -> None:
         millers = self._millers()
         for alloy in alloys:
-            if {alloy.a, alloy.b} & set(self.exclude):
+            if {alloy.a, alloy.b} & set(self.exclude) or alloy in self._alloys:
                 continue
+            self._alloys.add(alloy)
             for miller in dict.fromkeys(map(alloy.facet, millers or [alloy.close_packed])):
                 surface = {"surface": alloy.name, "facet": spell_facet(miller)}
                 for label, termination in alloy.site_labels(miller).items():

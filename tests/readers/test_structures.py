@@ -78,7 +78,7 @@ def test_energies_follow_from_slab_and_gas_references(tmp_path):
             "a clean slab or a crystal",
             "a gas",
             "a gas",
-            "no total energy for its gases",
+            "no total energy for N2",
             "not read",
         ]
     ]

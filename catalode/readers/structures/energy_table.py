@@ -13,12 +13,14 @@ from typing import Any
 import polars as pl
 
 from catalode.errors import CatalodeError, unknown
+from catalode.readers import read_bytes
 from catalode.readers.notation.decimals import Ambiguous, Decimals
 from catalode.readers.notation.missing import Unreadable, as_text, tidy
 from catalode.readers.notation.number import read_number
 from catalode.readers.raw_file import RawFile, loose
 from catalode.readers.table import Table, written_unit
 from catalode.schema.units.convert import UnitError, convert
+from catalode.science.surfaces.references import is_named_as_gas
 
 _TABLE = re.compile(r"\.(csv|tsv|txt|dat|xlsx?|ods|json|jsonl|parquet)$", re.IGNORECASE)
 _ANY_TEXT = (".txt", ".dat", ".json")
@@ -40,12 +42,22 @@ class EnergyList:
     def total_column(self) -> str | None:
         return next((h for h in self.table.frame.columns if _TOTAL.fullmatch(loose(h))), None)
 
-    def cell(self, place: int | None, header: str) -> str | None:
-        column = next(
-            (each for each in self.table.frame if loose(each.name) == loose(header)), None
-        )
-        cell = None if place is None or column is None else column[place]
-        return None if cell is None else str(cell)
+    def row(self, place: int | None) -> dict[str, str]:
+        """The filled cells, by header."""
+        cells = {} if place is None else self.table.frame.row(place, named=True)
+        return {header: str(cell) for header, cell in cells.items() if cell is not None}
+
+    def name(self, place: int | None) -> str | None:
+        return self.row(place).get(self.column)
+
+    def gases(self) -> dict[int, str]:
+        """By place, the names of the rows that give a gas's total energy with no structure."""
+        names = self.table.frame[self.column].cast(str) if self.total_column else []
+        return {
+            place: name
+            for place, name in enumerate(names)
+            if name and not self.structures[place] and is_named_as_gas(name)
+        }
 
     def stated(self) -> list[bool]:
         """For each row, whether it gives an adsorption energy, if need be under a header that only
@@ -55,8 +67,8 @@ class EnergyList:
             columns = [c for c in self.table.frame if c.cast(str).str.contains(_DECIMAL).any()]
         return [any(c[place] is not None for c in columns) for place in range(len(self.structures))]
 
-    def total_energies(self) -> dict[str, float]:
-        """In eV, by path."""
+    def total_energies(self) -> dict[int, float]:
+        """In eV, by place in the table."""
         column = next((c for c in self.table.columns if c.header == self.total_column), None)
         if column is None or self.table.frame[column.header].is_null().all():
             return {}
@@ -68,12 +80,12 @@ class EnergyList:
         cells, totals = tidy(as_text(self.table.frame[column.header])), {}
         decimals = Decimals(self.table.frame, self.table.decimal)
         mark = decimals.mark(cells)
-        for row, path, cell in zip(self.table.rows, self.structures, cells, strict=True):
+        for place, (row, cell) in enumerate(zip(self.table.rows, cells, strict=True)):
             where = self.table.where(row, column.header)
             try:
                 number = cell and read_number(cell, mark, decimals.reads_points)
-                if path and number and number.value is not None:
-                    totals[path] = convert(number.value, number.unit or unit, "eV")
+                if number and number.value is not None:
+                    totals[place] = convert(number.value, number.unit or unit, "eV")
             except Ambiguous:
                 raise CatalodeError(
                     f'{where}: "{cell}" has two readings. Give --decimal.'
@@ -149,16 +161,20 @@ def _matched(table: Table, finder: Finder) -> EnergyList | None:
         EnergyList(table, column.name, [cell and finder.find(cell) for cell in column.cast(str)])
         for column in table.frame.select(pl.exclude(pl.Float64))
     ]
-    best = max(lists, key=lambda each: len(set(each.structures) - {None}), default=None)
-    return best if best and 2 * best.structures.count(None) <= len(best.structures) > 0 else None
+    best = max(lists, key=lambda it: len({*it.structures} - {None}) + len(it.gases()), default=None)
+    unmatched = best.structures.count(None) - len(best.gases()) if best else 0
+    return best if best and 2 * unmatched <= len(best.structures) > 0 else None
 
 
 def _flat(source: RawFile, path: str, content: bytes) -> Table:
-    from catalode.readers import read_bytes
-
     known = (*source.known, *_NAME_HEADERS, "total_energy")
     return read_bytes(
-        path, content, header_row=source.header_row, decimal=source.decimal, known=known
+        path,
+        content,
+        header_row=source.header_row,
+        decimal=source.decimal,
+        encoding=source.encoding,
+        known=known,
     )
 
 

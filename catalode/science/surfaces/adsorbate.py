@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 LIGHT = frozenset(("C", "N", "S", "O", "H"))
 """The elements of gases and adsorbates."""
 _ORDER = "CNSOH"
+_CUSTOMARY = {"OH2": "H2O", "O2H": "OOH", "SH2": "H2S", "O2H2": "H2O2"}
 _SAME_CELL = 0.02  # Å
 _SAME_SLAB = 0.7  # Å, the mean displacement of its atoms
 
@@ -27,10 +28,21 @@ def atom_counts(formula: str) -> Counter[str]:
     return counts
 
 
+def counts_of(atoms: Atoms) -> Counter[str]:
+    return Counter(atoms.get_chemical_symbols())
+
+
+def copies(counts: Counter[str], one: Counter[str]) -> int:
+    """How many of `one` make up `counts`, or 0 if no number of them does."""
+    count = counts.total() // (one.total() or 1)
+    return count if counts == Counter({symbol: n * count for symbol, n in one.items()}) else 0
+
+
 def species_name(counts: Counter[str]) -> str:
-    """As adsorbates are written: OH, CO, CH3."""
+    """As adsorbates are written: OH, CO, CH3, H2O."""
     symbols = sorted(counts, key=lambda symbol: (_ORDER.find(symbol), symbol))
-    return "".join(f"{symbol}{counts[symbol] if counts[symbol] > 1 else ''}" for symbol in symbols)
+    name = "".join(f"{symbol}{counts[symbol] if counts[symbol] > 1 else ''}" for symbol in symbols)
+    return _CUSTOMARY.get(name, name)
 
 
 def adsorbed_hydrogen(atoms: Atoms, slab: Atoms | None = None) -> np.ndarray:
@@ -38,7 +50,7 @@ def adsorbed_hydrogen(atoms: Atoms, slab: Atoms | None = None) -> np.ndarray:
     hydrogen = np.flatnonzero(atoms.numbers == 1)
     if slab is None or 1 not in slab.numbers or not len(hydrogen):
         return hydrogen
-    distances = _distances(atoms, slab)[slab.numbers == 1][:, hydrogen]
+    distances = distances_to(atoms, slab)[slab.numbers == 1][:, hydrogen]
     return hydrogen[np.argsort(distances.min(axis=0))[len(distances) :]]
 
 
@@ -53,10 +65,10 @@ def moved_from(atoms: Atoms, slab: Atoms) -> np.ndarray | None:
 def displacements(atoms: Atoms, slab: Atoms) -> np.ndarray:
     """From each atom of the clean slab to the nearest one of its element, whatever their order."""
     alike = slab.numbers[:, None] == atoms.numbers
-    return np.where(alike, _distances(atoms, slab), np.inf).min(axis=1)
+    return np.where(alike, distances_to(atoms, slab), np.inf).min(axis=1)
 
 
-def _distances(atoms: Atoms, slab: Atoms) -> np.ndarray:
+def distances_to(atoms: Atoms, slab: Atoms) -> np.ndarray:
     """Slab atoms by atoms, across the cell's faces. Exact for pairs that lie close together."""
     cell = atoms.cell.complete().array
     steps = (slab.positions[:, None] - atoms.positions) @ np.linalg.inv(cell)

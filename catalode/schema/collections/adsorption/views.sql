@@ -74,11 +74,19 @@ SELECT record_id, record_ids, level, coalesce(excluded, CASE
 END) AS excluded
 FROM adsorption_pooled;
 
--- Each surface's most stable stored H site, for each functional.
+-- Each surface's most stable stored H site, for each functional. Where no facet is stated, the
+-- clean slab tells one surface from another, or else the cell.
 CREATE VIEW adsorption_most_stable AS
+WITH sites AS (
+    SELECT a.*, level, CASE WHEN facet IS NULL THEN
+        coalesce(slab_id, regexp_extract(s.geometry, '"cell":[^"]*'))
+    END AS face
+    FROM adsorption_distinct JOIN adsorption a USING (record_id)
+    LEFT JOIN structures s USING (structure_id)
+    WHERE excluded IS NULL
+)
 SELECT surface, composition, facet, level AS functional, site, delta_g_ev, overpotential_v,
-    count(*) OVER same_surface AS stored_sites, reference, record_id
-FROM adsorption_distinct JOIN adsorption USING (record_id)
-WHERE excluded IS NULL
-WINDOW same_surface AS (PARTITION BY surface, composition, facet, level)
+    count(*) OVER same_surface AS stored_sites, reference, record_id, slab_id
+FROM sites
+WINDOW same_surface AS (PARTITION BY surface, composition, facet, face, level)
 QUALIFY row_number() OVER (same_surface ORDER BY delta_g_ev, record_id) = 1;

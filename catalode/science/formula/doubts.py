@@ -7,6 +7,7 @@ from catalode.science.formula.reading import Cause, FormulaError
 
 _MORPHOLOGY = r"(?:NCs|SAs)$"
 _OXIDES_WITH_STOP = r"O\d?\.\d[A-Z][a-z]?\d?O\d?$"
+_SALTS_WITH_STOP = r"[HO]\d?\)\d\.\d\d?[A-Z][A-Za-z\d]*[A-Z]\d?$"
 _LAST_IN_BRACKETS = r"\([A-Z][a-z]?\)$"
 _LISTED_OXIDE = r"^((?:[A-Z][a-z]?){2,})O(\d?)$"
 _BRACKET_SHARE = r"[)\]}](?:\d\d|0?\.\d)"
@@ -21,6 +22,7 @@ SUSPECT = (
     r"[A-Z][A-Z](?:[^a-z]|$)|^Ti6Al4V$|\(Ac\)|OAc|Oi?Pr|^[A-Z][a-z]?\d+$"
     r"|[a-zA-Z]0?\.\d\d?[A-Z][a-z]?\d\d(?:[A-Z]|$)"
     rf"|{_MORPHOLOGY}|{_OXIDES_WITH_STOP}|{_LAST_IN_BRACKETS}|{_LISTED_OXIDE}|{_SHARES}"
+    rf"|{_SALTS_WITH_STOP}"
 )
 
 _CAPITALS = re.compile(r"(?:NI|CU|SI|BI|IN|PB|SB|NB|SN|PU)(?![a-z])")
@@ -32,6 +34,7 @@ _HABITS = {
     _MORPHOLOGY: "{} may be elements, or nanoclusters or single atoms. Write the formula alone.",
     r"^(?:Mn|Fe|Co|Ni|Cu|Zn)NC$": "{} may be a formula or a doped carbon. Write the amounts out.",
     _OXIDES_WITH_STOP: "the stop in {} may be a decimal point or may part oxides. Use a · there.",
+    _SALTS_WITH_STOP: "the stop in {} may be a decimal point or may part salts. Use a · there.",
     rf"(?<=\w){_LAST_IN_BRACKETS}": "{} may be an element or a label. Remove it, or its brackets.",
     r"^Ti6Al4V$": "{} may count atoms or be the alloy in wt%. Write Ti-6Al-4V (wt%) or Ti6Al4V1.",
 }

@@ -12,13 +12,13 @@ import pyarrow as pa
 from catalode.science.elements import SYMBOLS
 from catalode.science.formula.doubts import SUSPECT
 from catalode.science.formula.names import NO_FORMULA
-from catalode.science.formula.spelling import MAX_LENGTH
+from catalode.science.formula.spelling import MAX_LENGTH, SOLVATE
 
 _NUMBER = r"(?:(?:0|[1-9][0-9]{0,5})(?:\.[0-9]{1,12})?|\.[0-9]{1,12})?"
 _TERM = f"(?:{'|'.join(SYMBOLS)}){_NUMBER}"
 _PLAIN = rf"^(?:{_TERM}|\((?:{_TERM})+\){_NUMBER})+$"
-# Hydrates, and structure types such as (C14).
-_REMARKABLE = rf"{SUSPECT}|H2O$|\([CP]\d\d\)"
+# Adducts, and structure types such as (C14).
+_REMARKABLE = rf"{SUSPECT}|\.\d*{SOLVATE}|\([CP]\d\d\)"
 
 _ELEMENT_OF = np.zeros((128, 128), np.uint8)
 for _index, _symbol in enumerate(SYMBOLS):

@@ -39,7 +39,11 @@ _P25 = re.compile(r"(?:(?i:degussa|evonik|aeroxide) )?(?:TiO2[- ])?P25(?:[- ]TiO
 _VALUE = rf"([{VARIABLES}]) ?= ?({NUMBER})"
 _VALUES = re.compile(rf"(?: ?\(|[,;]? )([{VARIABLES}] ?=[-=.,;& \d{VARIABLES}]+)\)?$")
 _FRACTION = re.compile(r"(?<=[A-Za-z)])([1-9])/([2-9]|1[02])(?=[A-Z()]|$)")
-_FULL_STOP_HYDRATE = re.compile(rf"(?<![A-Za-z)]0)\.(?=(?:{NUMBER}|[xn])? ?H2O$)")
+#: The molecules that solvate a salt. Valid in polars too.
+SOLVATE = r"(?:H2O2?|D2O|N[HD]3(?:BH3)?|BH3NH3|N2H4|HCl|CH3OH|C2H5OH|CH3NH2)"
+_FULL_STOP_ADDUCT = re.compile(
+    rf"(?<![A-Za-z)]0)\.(?P<amount>(?:{NUMBER}|[xn])? ?)(?P<molecule>{SOLVATE})(?![\w(])"
+)
 _VARIABLE = rf"(?!wt|w/o|weight|(?<=D)y)[{VARIABLES}]"
 _TERM = rf"(?:{NUMBER}?{_VARIABLE}|{NUMBER})"
 #: An amount that holds a variable, such as `1-x`, `.5y` or `2-x-y`.
@@ -60,7 +64,7 @@ def tidy(text: str, remarks: list[Remark]) -> str:
     if notes := [note.strip(" -") for note in _PHASE_NOTES.findall(text)]:
         remarks.append(Remark("phase note", f"{', '.join(notes)} is not part of the composition."))
         text = _PHASE_NOTES.sub("", text)
-    return _dot_hydrate(_decimal_fractions(_substitute_values(text)), remarks)
+    return _dot_adducts(_decimal_fractions(_substitute_values(text)), remarks)
 
 
 def _substitute_values(text: str) -> str:
@@ -97,13 +101,12 @@ def _decimal_fractions(text: str) -> str:
     return text
 
 
-def _dot_hydrate(text: str, remarks: list[Remark]) -> str:
-    """Turn the full stop of `CuSO4.5H2O` into the raised dot that it stands for."""
-    stop = _FULL_STOP_HYDRATE.search(text)
-    if stop is None:
-        return text
-    hydrate = f"{text[: stop.start()]}·{text[stop.end() :]}"
-    if re.fullmatch(r"\d+H2O", text[stop.end() :]):
-        message = f"read as the hydrate {hydrate}, though the stop could be a decimal point."
-        remarks.append(Remark("hydrate assumed", message))
-    return hydrate
+def _dot_adducts(text: str, remarks: list[Remark]) -> str:
+    """Turn the full stop of `CuSO4.5H2O` or `MgCl2.6NH3` into the raised dot that it stands for."""
+    adduct = _FULL_STOP_ADDUCT.sub(r"·\g<amount>\g<molecule>", text)
+    for stop in _FULL_STOP_ADDUCT.finditer(text):
+        if stop["amount"].isdigit():
+            kind = "hydrate" if stop["molecule"] == "H2O" else "adduct"
+            message = f"read as the {kind} {adduct}, though the stop could be a decimal point."
+            remarks.append(Remark(f"{kind} assumed", message))
+    return adduct

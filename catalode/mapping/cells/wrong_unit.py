@@ -17,7 +17,7 @@ FEWEST_KELVINS = 5
 _CONFUSED = [
     (("K", "°C"), 0.25),
     (("fraction", "%", "ppm"), 0.5),
-    (("J/mol", "kJ/mol", "eV"), 0.8),
+    (("J/mol", "kJ/mol", "eV", "meV"), 0.8),
     (("J/mol/K", "kJ/mol/K"), 0.8),
     (("bar", "kPa", "Pa"), 0.8),
     (("nm", "µm"), 0.8),
@@ -48,10 +48,15 @@ def likelier_unit(values: pl.Series, unit: str, convert: Conversion, field: Fiel
     target = field.unit or "fraction"
     for rivals, share in _CONFUSED:
         if len(odd) >= share * len(sample) and convertible(rivals[0], target):
-            for rival in rivals if field.unit or limits[1] <= 1 else ():
+            for rival in _by_likeness(rivals, unit) if field.unit or limits[1] <= 1 else ():
                 if len(outside(conversion(rival, target))) <= 0.05 * len(sample):
                     return rival
     return None
+
+
+def _by_likeness(rivals: tuple[str, ...], unit: str) -> list[str]:
+    """First those that differ from `unit` in a prefix alone, which is the commonest slip."""
+    return sorted(rivals, key=lambda rival: not (rival.endswith(unit) or unit.endswith(rival)))
 
 
 def _are_fractions(sample: pl.Series, field: Field) -> bool:

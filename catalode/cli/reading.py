@@ -7,7 +7,9 @@ from typing import Any
 
 import click
 
-SOURCE = click.Path(exists=True, allow_dash=True, path_type=Path)
+from catalode.cli.root import PATH, pairs
+
+SOURCE = type(PATH)(exists=True, allow_dash=True, path_type=Path)
 """A file, a folder, or `-` for standard input."""
 
 sheet_option = click.option("--sheet", help="The workbook's sheet to read.")
@@ -24,12 +26,6 @@ def _together(*options: Any) -> Callable[[Any], Any]:
     return decorate
 
 
-def _units(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
-    if not all("=" in pair for pair in pairs):
-        raise click.BadParameter('write COLUMN=UNIT, such as "T=K".')
-    return {name.strip(): unit.strip() for name, _, unit in (p.rpartition("=") for p in pairs)}
-
-
 def _number(text: str) -> float:
     number: float = click.FLOAT(text.replace("−", "-"))
     if not math.isfinite(number):
@@ -37,10 +33,8 @@ def _number(text: str) -> float:
     return number
 
 
-def _gases(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, float]:
-    if not all("=" in pair for pair in pairs):
-        raise click.BadParameter("write NAME=EV, such as H2=-6.77.")
-    return {name.strip(): _number(ev) for name, _, ev in (pair.partition("=") for pair in pairs)}
+def _gases(context: click.Context, option: click.Parameter, given: Any) -> dict[str, float]:
+    return {name: _number(energy) for name, energy in pairs(context, option, given).items()}
 
 
 def _into_article(context: click.Context, option: click.Parameter, value: Any) -> None:
@@ -87,18 +81,18 @@ _layout_options = _together(
         "--unit",
         "units",
         multiple=True,
-        callback=_units,
+        callback=pairs,
         metavar="COLUMN=UNIT",
         help="The unit of a column that states none. May be repeated.",
     ),
+    encoding_option,
+    table_option,
 )
 reading_options = _together(_mapping_option, sheet_option, _layout_options)
 ingest_options = _together(
     _mapping_option,
     click.option("--sheet", multiple=True, help="A workbook's sheet to read. May be repeated."),
     _layout_options,
-    encoding_option,
-    table_option,
     article_options,
     click.option(
         "--gas",

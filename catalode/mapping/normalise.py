@@ -4,21 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import polars as pl
 
 from catalode.errors import CatalodeError, nearest, unknown
 from catalode.mapping.cells.result import ColumnFault, findings
 from catalode.mapping.field_values import Sourced, read_source
+from catalode.mapping.from_reader import as_findings, with_stated
 from catalode.mapping.headers.match_columns import choose_mapping, complete, complete_mapping
 from catalode.mapping.headers.recognise_layout import Needed, columns_read, is_needed, may_be_absent
 from catalode.mapping.mapped_table import Sheet
-from catalode.mapping.remarks import as_findings
 from catalode.mapping.wide.unpivot import unpivot
 from catalode.readers.table import Table
 from catalode.schema.collection import Collection
 from catalode.schema.mapping import FieldSource, Mapping
 from catalode.validation.batch import ORIGINS, Batch, ColumnUse
+
+CURATED = "curated"
+"""The name of the mapping that reads a statement's values, where NULL is one too."""
 
 __all__ = ["check_mapping", "choose_mapping", "complete_mapping", "normalise"]
 
@@ -33,7 +37,7 @@ def normalise(
     """
     check_mapping(mapping, collection)
     completion = complete(table, collection, mapping, needed)
-    mapping, faults = _with_constants(completion.mapping, table, collection), completion.faults
+    mapping, faults = with_stated(completion.mapping, table, collection), completion.faults
     notices = [*table.notices, *completion.notices]
     if table.encoding:
         notices.append(
@@ -57,7 +61,9 @@ def normalise(
         with _collected(faults, sheet, source.column):
             results[name] = read_source(sheet, collection, name, source)
     _refuse(faults)
-    return _batch(sheet, collection, results, notices)
+    batch = _batch(sheet, collection, results, notices)
+    every_row_counts = needed is not None or mapping.rules == 1 or mapping.name == CURATED
+    return batch if every_row_counts or wide else _without_empty_lines(batch)
 
 
 def check_mapping(mapping: Mapping, collection: Collection) -> None:
@@ -75,15 +81,6 @@ def check_mapping(mapping: Mapping, collection: Collection) -> None:
         elif source and source.parts and collection.given[name].dtype != pl.String:
             faults.append(f"{name} cannot be made of components: it is not amounts or a formula.")
     _refuse([f'Mapping "{mapping.name}": {fault}' for fault in faults])
-
-
-def _with_constants(mapping: Mapping, table: Table, collection: Collection) -> Mapping:
-    stated = {
-        name: FieldSource(constant=value)
-        for name, value in table.constants.items()
-        if name in collection.given
-    }
-    return mapping.model_copy(update={"fields": stated | mapping.fields}) if stated else mapping
 
 
 def _refuse(faults: list[str]) -> None:
@@ -155,6 +152,26 @@ def _batch(
     if sheet.table.remarks.height:
         batch.findings = pl.concat([as_findings(sheet.table, batch), batch.findings])
     return batch
+
+
+def _without_empty_lines(batch: Batch) -> Batch:
+    """A row whose own cells give no value is no record, whatever constants it would get."""
+    own = {use.field for use in batch.uses if use.position is not None}
+    if not own or any(not batch.values[name].has_nulls() for name in own):
+        return batch
+    told = batch.findings.filter(pl.col("severity") != "note")
+    said = pl.concat([told["line"], batch.qualifiers["line"]]).implode()
+    empty = pl.all_horizontal(pl.col(own).is_null()) & ~pl.col("line").is_in(said)
+    gone = batch.values.filter(empty).select("line", "source_row", cause=pl.lit("gives no value"))
+    if gone.is_empty():
+        return batch
+    kept = batch.values.filter(~empty)["line"]
+    parts = {}
+    for name in ("values", "qualifiers", "findings", "origins"):
+        part = getattr(batch, name).join(gone, "line", "anti", maintain_order="left")
+        parts[name] = part.with_columns(line=kept.search_sorted(part["line"]).cast(pl.Int64))
+    skipped = pl.concat([batch.skipped, gone.drop("line")]).sort("source_row")
+    return replace(batch, skipped=skipped, **parts)
 
 
 def _uses(field: str, result: Sourced) -> list[ColumnUse]:

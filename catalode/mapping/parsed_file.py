@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,14 +14,14 @@ from catalode.errors import CatalodeError, unknown
 from catalode.mapping.headers.match_columns import Needed, choose_mapping, complete_mapping
 from catalode.mapping.headers.meaning import stem
 from catalode.mapping.normalise import normalise
-from catalode.readers import read, read_bytes
+from catalode.readers import load, read, read_bytes
 from catalode.readers.raw_file import loose
 from catalode.readers.table import Table
 from catalode.schema.collection import Collection
 from catalode.schema.mapping import Mapping
 from catalode.validation.batch import Batch
 
-_LAYOUT = ("sheet", "table", "header_row", "decimal", "encoding", "article", "gases")
+_LAYOUT = ("sheet", "table", "header_row", "decimal", "encoding", "article", "gases", "rules")
 _ADDRESS = r"^\s*[\w.+-]+@[\w-]+(\.[\w-]+)*\.[a-z]{2,}\s*$"
 
 
@@ -63,6 +64,7 @@ class ParsedFile:
         mappings: dict[str, Mapping],
         options: ReadOptions,
         needed: Needed = None,
+        beside: Sequence[str] = (),
     ) -> ParsedFile:
         """Read a path, a frame, a `Table`, or a file's name and bytes."""
         chosen = _chosen(options.mapping, mappings)
@@ -72,11 +74,11 @@ class ParsedFile:
         if isinstance(source, Table):
             table = source
         elif isinstance(source, tuple):
-            table = read_bytes(*source, known=known, **layout)
+            table = read_bytes(*source, known=known, beside=beside, **layout)
         else:
             # A prediction repeats its file's cells, so it needs them as text.
             numbers = _number_headers(collection, candidates) if needed is None else []
-            table = read(source, known=known, numbers=numbers, **layout)
+            table = read(source, known=known, numbers=numbers, beside=beside, **layout)
         if chosen:
             mapping = complete_mapping(table, collection, chosen)
         else:
@@ -89,8 +91,14 @@ class ParsedFile:
         cls, source: Any, collection: Collection, mappings: dict[str, Mapping], options: ReadOptions
     ) -> list[ParsedFile]:
         """One reading for each sheet that `options` names."""
-        each = [replace(options, sheet=sheet) for sheet in options.sheets] or [options]
-        return [cls.of(source, collection, mappings, one) for one in each]
+        if len(sheets := options.sheets) < 2:
+            return [cls.of(source, collection, mappings, options)]
+        if isinstance(source, str | os.PathLike):
+            source = load(Path(source).expanduser())  # standard input can be read only once
+        return [
+            cls.of(source, collection, mappings, replace(options, sheet=sheet), beside=sheets)
+            for sheet in sheets
+        ]
 
     @property
     def settings(self) -> str:
@@ -145,7 +153,7 @@ def _layout(mapping: Mapping | None, options: ReadOptions) -> dict[str, Any]:
     if len(options.sheets) > 1:
         raise CatalodeError("Only one sheet can be read here. Give each in a call of its own.")
     kept = mapping.model_dump(include=set(_LAYOUT), exclude_defaults=True) if mapping else {}
-    given = {name: getattr(options, name) for name in _LAYOUT} | {
+    given = {name: getattr(options, name, None) for name in _LAYOUT} | {
         "sheet": next(iter(options.sheets), None),
         "table": None if options.table is None else str(options.table),
         "article": kept.get("article", {}) | (options.article or {}),

@@ -9,6 +9,7 @@ from catalode.mapping.parsed_file import ParsedFile, ReadOptions, visible_cells
 from catalode.readers import Readable
 from catalode.readers.table import Table
 from catalode.snapshot.task import CompiledTask, features_of, unmet_requirement
+from catalode.util.progress import note
 from catalode.validation.batch import Batch
 from catalode.validation.checks import MISSING, field_findings
 from catalode.validation.derive import derive, inputs_of, steps_for, unusable
@@ -38,6 +39,8 @@ def read_new_rows(
         source, collection, task.mappings, options or ReadOptions(), task.inputs
     )
     table, batch = reading.table, reading.batch
+    for notice in table.notices:
+        note(notice)
     task = task.with_lookups(_brought_along(task, table))
     steps = steps_for(collection, task.needs)
     values, derived = derive(collection, batch.values, task.lookups, steps)
@@ -112,7 +115,9 @@ def _faulty_cells(task: CompiledTask, batch: Batch, values: pl.DataFrame) -> lis
     """Inputs that are impossible, unreadable or no single value. An empty one is imputed."""
     found = pl.concat([batch.findings, *field_findings(task.collection, values)])
     errors = found.filter(
-        pl.col("field").is_in(task.inputs), pl.col("cause") != MISSING, severity="error"
+        pl.col("field").is_in(task.inputs) | (pl.col("field").is_null()),
+        pl.col("cause") != MISSING,
+        severity="error",
     )
     nulls = values.select("line", pl.col(task.inputs).is_null())
     empty = nulls.unpivot(index="line", variable_name="field").filter("value")

@@ -70,6 +70,8 @@ def read_bytes(
     encoding: str | None = None,
     article: ArticleSettings | dict[str, Any] | None = None,
     gases: dict[str, float] | None = None,
+    rules: int | None = None,
+    beside: Iterable[str] = (),
     known: Iterable[str] = (),
     numbers: Iterable[str] = (),
 ) -> Table:
@@ -85,6 +87,8 @@ def read_bytes(
         table_label=None if table is None else str(table),
         article=ArticleSettings.from_dict(dict(article or {}), "The article's settings"),
         gases=gases or {},
+        beside=tuple(beside),
+        first_rules=rules == 1,
     )
     return replace(dispatch(source), name=name, content=content)
 

@@ -35,7 +35,7 @@ def gunzip(name: str, content: bytes) -> tuple[str, bytes]:
     if not content.startswith(b"\x1f\x8b"):
         return name, content
     unpacked = io.BytesIO()
-    with _damage_reported(name), gzip.GzipFile(fileobj=io.BytesIO(content)) as packed:
+    with damage_reported(name), gzip.GzipFile(fileobj=io.BytesIO(content)) as packed:
         while block := packed.read(1 << 24):
             unpacked.write(block)
             limits.check(name, "bytes when unpacked", unpacked.tell(), limits.FILE_BYTES)
@@ -48,7 +48,7 @@ def unpack(
     name: str, content: bytes, wanted: Callable[[str], bool] = lambda path: True
 ) -> dict[str, bytes]:
     """The `wanted` regular files of a zip or tar, by path. Links and hidden files are left out."""
-    with _damage_reported(name):
+    with damage_reported(name):
         members = _within_limits(name, (_zipped if is_zip(content) else _tarred)(content))
         return {path: load() for path, _, load in members if not _hidden(path) and wanted(path)}
 
@@ -106,7 +106,7 @@ def _hidden(path: str) -> bool:
 
 
 @contextmanager
-def _damage_reported(name: str) -> Iterator[None]:
+def damage_reported(name: str) -> Iterator[None]:
     damage = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError)
     try:
         yield

@@ -34,6 +34,11 @@ class RawFile:
     article: ArticleSettings = field(default_factory=ArticleSettings)
     gases: dict[str, float] = field(default_factory=dict)
     """Total energies in eV of gases that a set of calculations lacks."""
+    beside: tuple[str, ...] = ()
+    """The sheets that the same command reads."""
+    first_rules: bool = False
+    """Read as for a store of format 1: with no regard to footnotes and superscripts, and with
+    misaligned rows skipped."""
 
     @property
     def where(self) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -41,6 +41,15 @@ class Column:
     """From the upper row of a two-row header, such as "Base metal (wt %)" over "Pt"."""
 
 
+@dataclass(frozen=True)
+class Citations:
+    """A column that cites the file's own list of references by number."""
+
+    header: str
+    papers: dict[str, tuple[str, str | None]]
+    """By cell, the reference as it is listed, and its DOI."""
+
+
 @dataclass
 class Table:
     name: str
@@ -74,6 +83,7 @@ class Table:
     """Of a text file that is not UTF-8."""
     context: str = ""
     """The caption and footnotes of an article's table, which may state conditions."""
+    citations: Citations | None = None
 
     def where(self, row: int | None = None, column: str | None = None) -> str:
         """The start of an error message: `runs.xlsx, sheet "May", row 14, column "Light"`."""
@@ -84,6 +94,11 @@ class Table:
             column and f'column "{column}"',
         ]
         return ", ".join(str(part) for part in parts if part)
+
+
+def is_export(headers: Collection[str]) -> bool:
+    """Whether Catalode wrote a table of these columns, so that every cell is as it is stored."""
+    return "record_id" in headers and "source_row" in headers
 
 
 def joined(cells: pl.DataFrame) -> pl.Series:

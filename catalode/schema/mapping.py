@@ -159,6 +159,8 @@ class Mapping(Definition):
     article: ArticleSettings | None = None
     gases: dict[str, FiniteFloat] = {}
     """Total energies in eV of gases that a set of calculations lacks."""
+    rules: Literal[1] | None = None
+    """1 for a source that a store of format 1 read, whose rows and cells must come out as then."""
     ignore: list[str] = []
     """Headers that are not worth a notice. A `*` stands for any text."""
     fields: dict[str, FieldSource] = {}

@@ -235,11 +235,12 @@ def test_an_assumption_leaves_a_note():
 def test_sql_over_the_files_columns():
     mapping = """fields.conversion_pct.sql = '100 * (1 - "CO" / "Co")'"""
     batch = ingest("Co|CO\n2,0|0,5\nn/a|1\n0|1", mapping)
-    assert values(batch) == {"conversion_pct": [75.0, None, None]}
+    assert values(batch) == {"conversion_pct": [75.0, None]}
+    assert batch.skipped.rows() == [(3, "gives no value")]
     assert [use.position for use in batch.uses] == [1, 0]
     assert "TRY_CAST" in refusal("Co|CO\n2|1\nlost|1", mapping)
     tolerant = "fields.time_h.sql = 'TRY_CAST(a AS DOUBLE)'"
-    assert values(ingest("a\n1,5\nlost", tolerant)) == {"time_h": [1.5, None]}
+    assert values(ingest("a\n1,5\nlost", tolerant)) == {"time_h": [1.5]}
 
 
 def test_sql_reads_no_files_and_changes_no_row_count(tmp_path):

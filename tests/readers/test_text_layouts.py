@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from catalode import CatalodeError
 from catalode.readers import read, read_bytes
 from catalode.readers.tables import large_csv
+from catalode.util import limits
 
 HEADER = "formula,dH,T\n"
 BODY = "TiFe,28.1,30\nLaNi5,30.8,25\nMg2Ni,64.5,300\n"
@@ -16,6 +17,10 @@ ROWS = [tuple(line.split(",")) for line in BODY.splitlines()]
 
 def table_of(text, name="a.csv", **options):
     return read_bytes(name, text.encode(), **options)
+
+
+def errors(table):
+    return table.remarks.filter(severity="error").select("source_row", "cause").rows()
 
 
 @pytest.mark.parametrize("known", [(), ("Formula", "dH")])
@@ -62,8 +67,8 @@ def test_text_tables(text):
 
 def test_a_gap_in_a_text_table_never_shifts_a_value():
     table = table_of((HEADER + BODY).replace(",", "  ") + "Pd        25\n", "a.txt")
-    assert table.frame.rows() == ROWS
-    assert "fewer cells" in table.skipped[5]
+    assert table.frame.head(3).rows() == ROWS
+    assert errors(table) == [(5, "too few cells")]
 
 
 def test_units_and_groups_stay_with_their_columns():
@@ -88,13 +93,12 @@ def test_rows_with_no_record_are_listed_with_their_reason():
         f"{HEADER}{BODY}\n{HEADER}Pd\nV,1,5,2\n# checked, twice\nTotal,123.4,355\n"
         "* measured on cooling\n//,,\n"
     )
-    assert table.rows.to_list() == [2, 3, 4, 7]
+    assert table.rows.to_list() == [2, 3, 4, 7, 8]
     assert table.skipped == {
         6: "repeats the header",
-        8: "has more cells than the header's 3",
         9: "is a note",
         10: "is a total of other rows",
-        11: "is a note",
+        11: "is a footnote",
         12: "holds only punctuation",
     }
 
@@ -105,7 +109,19 @@ def test_a_units_row_of_dashes_is_no_record():
 
 def test_an_overlong_row_far_down_costs_no_other_row():
     table = table_of(f"{HEADER}{BODY * 200}V,1,5,2\n{BODY}")
-    assert (table.frame.rows(), list(table.skipped)) == (ROWS * 201, [602])
+    assert table.frame.rows() == [*ROWS * 200, ("V", "1", "5 | 2"), *ROWS]
+    assert errors(table) == [(602, "too many cells")]
+
+
+def test_a_note_with_many_commas_is_no_overlong_row():
+    table = table_of(f"{HEADER}{BODY}# one, two, three, four\n{BODY}Note: a, b, c, and d\n")
+    assert (table.frame.rows(), errors(table)) == (ROWS * 2, [])
+
+
+def test_the_most_columns_can_be_read():
+    headers = [f"c{n}" for n in range(limits.COLUMNS)]
+    table = table_of(",".join(headers) + ("\nTiFe" + ",1*" * (limits.COLUMNS - 1)) * 2)
+    assert table.frame.columns == headers
 
 
 @pytest.mark.parametrize(

@@ -101,10 +101,25 @@ def test_records_on_two_sheets_need_a_choice(save, known):
 
 
 @pytest.mark.parametrize("known", [(), HEADER])
-def test_notes_and_filtered_copies_are_passed_over_aloud(save, known, capsys):
+def test_notes_and_filtered_copies_are_passed_over_aloud(save, known):
     path = save(Notes=[["Read me"], ["Made in May"]], May=MAY, Best=MAY[:2], Blank=[])
-    assert read(path, known=known).sheet == "May"
-    assert 'not "Notes", "Best".' in capsys.readouterr().err
+    for table in (read(path, known=known), read(path, sheet="May")):
+        assert table.sheet == "May"
+        assert 'not "Notes", "Best".' in table.notices[0]
+
+
+def test_a_hidden_sheet_is_named_too(save):
+    path = save(lambda sheet: setattr(sheet, "sheet_state", "hidden"), May=MAY, June=JUNE)
+    assert 'not "June" (hidden).' in read(path).notices[0]
+
+
+def test_several_sheets_are_one_revision(save, store):
+    header = ["formula", "dH (kJ/mol)", "T (°C)"]
+    path = save(May=[header, *MAY[1:]], June=[header, *JUNE[1:]], July=[header, ["Pd", 39, 25]])
+    summary = store.ingest("hydrides", path, sheet=["may", "2"])
+    assert (summary.accepted, summary.revision) == (3, 1)
+    assert str(summary).count('read sheet "May", "June", not "July"') == 1
+    assert store.sources()["sheet"].to_list() == ["May", "June"]
 
 
 def test_a_stray_far_cell_is_refused_before_it_fills_the_memory(save):

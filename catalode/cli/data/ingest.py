@@ -9,6 +9,7 @@ from catalode.cli.printing import print_json, print_result
 from catalode.cli.reading import SOURCE, ingest_options
 from catalode.cli.root import (
     PATH,
+    Patterns,
     cli,
     current_store,
     dry_run_option,
@@ -19,7 +20,7 @@ from catalode.cli.root import (
 
 @cli.command()
 @click.argument("collection")
-@click.argument("files", nargs=-1, required=True, type=SOURCE)
+@click.argument("files", cls=Patterns, nargs=-1, required=True, type=SOURCE)
 @ingest_options
 @click.option("--replace", metavar="SOURCE", help="The id or name of this file's older version.")
 @click.option("--add", is_flag=True, help="Keep the file beside a stored one that it resembles.")

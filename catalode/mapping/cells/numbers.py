@@ -27,7 +27,8 @@ from catalode.validation.batch import QUALIFIERS
 PURE_NUMBER = "-"
 _NUMBERS = pl.Schema(
     {"text": pl.String(), "value": pl.Float64(), "unit": pl.String()}
-    | {name: QUALIFIERS[name] for name in Number._fields[2:]}
+    | {name: QUALIFIERS[name] for name in Number._fields[2:-1]}
+    | {"aside": pl.String()}
 )
 _LARGEST_WHOLE = 2.0**53
 _TOO_LARGE = Unreadable("not a number", "In the field's unit, this is too large to store.")
@@ -240,6 +241,16 @@ def _place(
         pl.col("qualifier").is_not_null() | pl.col("uncertainty").is_not_null()
     )
     reading.qualifiers.append(qualified.with_columns(field=pl.lit(name)).select(QUALIFIERS.names()))
+    if lines["aside"].count():
+        message = pl.format('In "{}", the figure in brackets is not stored as a value.', "text")
+        notes = lines.drop_nulls("aside").select(
+            "line",
+            field=pl.lit(name),
+            severity=pl.lit("note"),
+            cause=pl.lit("figure in brackets"),
+            message=message,
+        )
+        reading.findings.append(notes)
 
 
 def _make_whole(reading: CellValues, name: str, field: Field) -> None:

@@ -34,6 +34,7 @@ _NUMBER = re.compile(
 )
 _BRACKETED = re.compile(r"\(([^()]+?) ?± ?([^()]+)\)(.*)")
 _CONCISE = re.compile(r"([-+]?\d+(?:[.,](\d+))?)\((\d{1,2})\)(.*)")
+_ASIDE = re.compile(r"(.+?)( \([-−]?\d[\d.,]* ?%?\)| ?\[\d+(?:[-–,] ?\d+)*\])")
 _RATIO = re.compile(r"([\d.,]+) ?: ?(?!0\d)([\d.,]+)")  # 3:01 is a time, as Excel saves 3:1
 _RANGE_MARK = re.compile(r"(?i)(?<=\S) ?(?:-|~|\.\.\.?|to(?!rr)) ?")
 _ROOM = re.compile(r"(?i)r\.?t\.?|room[ -]temp(?:erature|\.)?|ambient(?: temperature)?")
@@ -54,6 +55,8 @@ class Number(NamedTuple):
     low: float | None = None
     high: float | None = None
     uncertainty: float | None = None
+    aside: str | None = None
+    """What stands in brackets after it: a second figure, or a reference."""
 
 
 class _Part(NamedTuple):
@@ -86,6 +89,9 @@ def read_number(
             "Enter the number from the original source.",
         )
     number = _Reader(mark, points, ratios).read(text) if len(text) <= LONGEST else None
+    if number is None and len(text) <= LONGEST and (match := _ASIDE.fullmatch(text)):
+        first = _Reader(mark, points, ratios).read(match[1])
+        number = first and first._replace(aside=match[2].strip())
     if number is None:
         raise Unreadable(
             "not a number",

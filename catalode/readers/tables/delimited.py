@@ -14,7 +14,7 @@ import polars as pl
 
 from catalode.errors import CatalodeError
 from catalode.readers.raw_file import RawFile, trimmed
-from catalode.readers.table import Table
+from catalode.readers.table import REMARKS, Table, is_export
 from catalode.readers.tables import large_csv
 from catalode.readers.tables.find_header import COMMENT, SAMPLE_ROWS, Header
 from catalode.readers.tables.grid_to_table import locate, tabulate
@@ -31,6 +31,8 @@ _CELLS = {
 }
 _LINE = re.compile(r".*\n|.+")
 _PLAIN_NUMBER = re.compile(r"\s*-?[\d.,]+\s*")
+_CAUSES = ("too few cells", "too many cells")
+_REMEDY = "Put each value under its header, in the repair workbook or in the file."
 _SAMPLE_BYTES = 1 << 20
 _BATCH_ROWS = 20_000
 
@@ -52,23 +54,17 @@ def read(source: RawFile) -> Table:
     if top.width * len(content) > limits.TABLE_CELLS:
         limits.check(source.name, "cells", top.width * content.count(b"\n"), limits.TABLE_CELLS)
     header = locate(top, source)
+    named = max(map(len, start[header.first : header.end]), default=0)
     grid = None
     if separator not in _CELLS and not _is_irregular(content, sample, separator):
-        numeric = (
-            large_csv.number_columns(top, header, sample, source) if separator == "," else set()
-        )
+        plain = separator == "," and named in (0, top.width)
+        numeric = large_csv.number_columns(top, header, sample, source) if plain else set()
         grid = _split_quickly(content, separator, top, header, numeric)
     if grid is None:
         grid = _split_slowly(content, separator, source)
-    named = max(map(len, start[header.first : header.end]), default=grid.width)
-    faults = _misaligned(grid, header, named, separator)
-    table = tabulate(grid, header, source, faults)
-    if len(faults) > table.frame.height:
-        row, fault = next(iter(faults.items()))
-        raise CatalodeError(
-            f"{table.where(row)} {fault}, as most rows do. Quote cells that hold the separator, "
-            "or save the table as xlsx or with tabs."
-        )
+    table = _tabulate_with_faults(grid, header, named or grid.width, separator, source)
+    if separator == "," and not table.decimal and is_export(table.frame.columns):
+        table.decimal = "."
     if pl.Float64 in grid.dtypes:
         positions = [column.position for column in table.columns]
         table.lines = partial(large_csv.lines, content, grid.shape, positions)
@@ -187,6 +183,35 @@ def _split_quickly(
         return pl.concat([top.head(above).cast(schema, strict=False), cells])
     except pl.exceptions.PolarsError:
         return _split_quickly(content, separator, top, header, set()) if numeric else None
+
+
+def _tabulate_with_faults(
+    grid: pl.DataFrame, header: Header, named: int, separator: str, source: RawFile
+) -> Table:
+    """A row that does not fit the `named` columns gets an error, and keeps all of its cells."""
+    faults = _misaligned(grid, header, named, separator)
+    if faults and not source.first_rules:
+        surplus = pl.concat_str(
+            pl.all().exclude(grid.columns[: named - 1]), separator=" | ", ignore_nulls=True
+        )
+        last = surplus.replace("", None).alias(grid.columns[named - 1])
+        grid = grid.select(*grid.columns[: named - 1], last)
+        header = replace(header, columns=header.columns[:named])
+    table = tabulate(grid, header, source, faults)
+    if not source.first_rules:
+        faults = {row: fault for row, fault in faults.items() if row not in table.skipped}
+    if len(faults) > (~table.rows.is_in(list(faults))).sum():
+        row, fault = next(iter(faults.items()))
+        raise CatalodeError(
+            f"{table.where(row)} {fault}, as most rows do. Quote cells that hold the separator, "
+            "or save the table as xlsx or with tabs."
+        )
+    errors = [
+        (row, None, "error", _CAUSES["more" in fault], f"The row {fault}. {_REMEDY}")
+        for row, fault in faults.items()
+    ]
+    table.remarks = pl.concat([pl.DataFrame(errors, REMARKS, orient="row"), table.remarks])
+    return table
 
 
 def _misaligned(grid: pl.DataFrame, header: Header, named: int, separator: str) -> dict[int, str]:

@@ -64,6 +64,14 @@ def find_header(
     return replace(header, records_above=above)
 
 
+def stated_header(groups: Row, names: Row, end: int, rows: list[Row], source: RawFile) -> Header:
+    """The header of a format that says where it ends. A row of units may still follow it."""
+    named = [name or group for name, group in zip(names, groups, strict=True)]
+    if end < len(rows) and _is_units_row(named, rows[end], rows[end + 1 :]):
+        return _header(0, end + 1, groups, names, rows[end], source)
+    return _header(0, end, groups, names, [None] * len(names), source)
+
+
 def _filled(row: Row) -> set[int]:
     return {position for position, cell in enumerate(row) if cell}
 

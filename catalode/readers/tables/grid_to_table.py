@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+import re
 
 import polars as pl
 
 from catalode.errors import CatalodeError
+from catalode.readers.notation.marks import split_footnotes
 from catalode.readers.raw_file import RawFile
-from catalode.readers.table import Table
+from catalode.readers.table import Table, is_export
 from catalode.readers.tables.find_header import COMMENT, SAMPLE_ROWS, Header, Row, find_header
+from catalode.readers.tables.footnotes import lift_marks
 
-_NOTE_OPENING = r"^(?i:notes?|sources?|legend|abbreviations?|comments?)\b|^[*†‡]|^\w+: "
+_FOOTER_ROWS = 40
+_NOTE_OPENING_WORD = r"^(?i:notes?|sources?|legend|abbreviations?|comments?)\b"
+_NOTE_OPENING = rf"{_NOTE_OPENING_WORD}|^[*†‡]|^\w+: "
 _PROSE = rf"{_NOTE_OPENING}|\b[a-z]{{2,}},? [a-z]{{2,}},? \w| (from|the|of|are|is|by|were|=) "
 _ODD_START = r"^[-#`=_*/:]"
 _OTHER_HEADER = "starts another table, whose columns differ from the first one's"
@@ -48,7 +52,10 @@ def locate(
 def tabulate(
     grid: pl.DataFrame, header: Header, source: RawFile, faults: dict[int, str] | None = None
 ) -> Table:
-    """The records under `header`. `faults` are rows that the reader could not split, by number."""
+    """The records under `header`. `faults` are rows that the reader could not split, by number.
+
+    They stay in the table, unless they are notes.
+    """
     body = grid.slice(header.end)
     rows = pl.int_range(header.end + 1, grid.height + 1, eager=True).alias("source_row")
     columns = [
@@ -62,7 +69,14 @@ def tabulate(
     filled = pl.repeat(body.width, body.height, dtype=pl.UInt16, eager=True)
     for cells in filter(pl.Series.has_nulls, body):
         filled -= cells.is_null().cast(pl.UInt16)
-    skipped = _not_records(body, rows, filled, head) | (faults or {})
+    exact = is_export([column.header for column in columns])
+    skipped, footnotes = {}, {}
+    if source.first_rules:
+        skipped = _not_records(body, rows, filled, head) | (faults or {})
+    elif not exact:  # Catalode's own export holds nothing but records
+        skipped = _not_records(body, rows, filled, head)
+        footer, footnotes = _footer(body, rows, filled, skipped, faults or {})
+        skipped |= footer
     skipped |= {index + 1: "stands above the header" for index in header.records_above}
     for row in (row for row, reason in skipped.items() if reason == _OTHER_HEADER):
         raise CatalodeError(
@@ -76,7 +90,40 @@ def tabulate(
         body, rows = body.filter(keep), rows.filter(keep)
     body.columns = [column.header for column in columns]
     table = Table(source.name, source.content, body, rows, columns, source.sheet, source.decimal)
-    return replace(table, skipped=dict(sorted(skipped.items())))
+    table.skipped = dict(sorted(skipped.items()))
+    return table if exact or source.first_rules else lift_marks(table, footnotes, source.known)
+
+
+def _footer(
+    body: pl.DataFrame,
+    rows: pl.Series,
+    filled: pl.Series,
+    skipped: dict[int, str],
+    faults: dict[int, str],
+) -> tuple[dict[int, str], dict[str, str]]:
+    """The rows of notes under the last record, and their footnotes by mark."""
+    footer: dict[int, str] = {}
+    footnotes: dict[str, str] = {}
+    last = (filled > 0).arg_true().tail(_FOOTER_ROWS)[1:].reverse()
+    for row, texts in zip(rows[last], body[last].cast(pl.String).iter_rows(), strict=True):
+        cells = [cell for cell in texts if cell]
+        found = split_footnotes(" ".join(cells))
+        alone = len(cells) == 1 and body.width > 1
+        # A line of prose is split at its commas, or has its mark in a cell of its own.
+        words = len(cells[len(cells[0]) < 4 and len(cells) == 2].split())
+        unlike_records = len(cells) < body.width or not any(map(_is_number, cells))
+        prose = words > (2 if unlike_records else 3)
+        if found and (alone or prose or row in faults):
+            footer[row], footnotes = "is a footnote", footnotes | found
+        elif row in faults and re.match(_NOTE_OPENING_WORD, cells[0]):
+            footer[row] = "is a note"
+        elif row not in skipped:
+            break
+    return footer, footnotes
+
+
+def _is_number(cell: str) -> bool:
+    return bool(re.fullmatch(r"[-+\d.,eE]+", cell))
 
 
 def _not_records(

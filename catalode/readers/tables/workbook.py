@@ -13,11 +13,10 @@ import polars as pl
 from catalode.errors import CatalodeError, unknown
 from catalode.readers.raw_file import RawFile, loose, trimmed
 from catalode.readers.table import Table
-from catalode.readers.tables import workbook_formats
+from catalode.readers.tables import references, workbook_formats
 from catalode.readers.tables.cell_text import as_numbers, cell_text, is_number
 from catalode.readers.tables.grid_to_table import NoTable, locate, tabulate
 from catalode.util import limits
-from catalode.util.progress import note
 
 _GUIDES = ("help", "readme")
 
@@ -27,37 +26,69 @@ def accepts(name: str, content: bytes) -> bool:
 
 
 def read(source: RawFile) -> Table:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+    from python_calamine import CalamineError, CalamineWorkbook
 
     formats = workbook_formats.Formats(source)
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(source.content))
-        if source.sheet is not None:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(formats.content()))
+        if source.sheet is None:
+            table = _choose(_read_sheets(book, formats, source), source)
+        else:
             name = _named(book.sheet_names, source)
-            return _read_sheet(book, formats, replace(source, sheet=name))
-        tables, refusals = [], {}
-        for sheet in book.sheets_metadata:
-            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible:
-                try:
-                    tables.append(_read_sheet(book, formats, replace(source, sheet=sheet.name)))
-                except NoTable as refusal:
-                    refusals[sheet.name] = refusal
+            table = _read_sheet(book, formats, replace(source, sheet=name))
+        return table if source.first_rules else _with_other_sheets(table, book, source)
     except BaseException as error:
         # A panic in calamine arrives as a class that cannot be imported.
         if isinstance(error, CalamineError | OSError) or type(error).__name__ == "PanicException":
             raise workbook_formats.unreadable(source, error) from error
         raise
+
+
+def _worksheets(book: Any) -> dict[str, bool]:
+    """Each sheet of cells, and whether it is shown."""
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
+
+    sheets = (sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet)
+    return {sheet.name: sheet.visible == SheetVisibleEnum.Visible for sheet in sheets}
+
+
+def _read_sheets(book: Any, formats: workbook_formats.Formats, source: RawFile) -> list[Table]:
+    tables, refusals = [], []
+    for name in (name for name, shown in _worksheets(book).items() if shown):
+        try:
+            tables.append(_read_sheet(book, formats, replace(source, sheet=name)))
+        except NoTable as refusal:
+            refusals.append(str(refusal))
     if not tables:
-        raise CatalodeError(" ".join(map(str, refusals.values())) or f"{source.name} is empty.")
-    chosen = _choose(tables, source)
-    unread = [table.sheet for table in tables if table is not chosen]
-    unread += [
-        name for name in refusals if book.get_sheet_by_name(name, load_merged_cells=False).end
-    ]
-    if unread := [name for name in unread if loose(str(name)) not in _GUIDES]:
-        others = ", ".join(f'"{name}"' for name in unread)
-        note(f'{source.name}: read sheet "{chosen.sheet}", not {others}. --sheet picks another.')
-    return chosen
+        raise CatalodeError(" ".join(refusals) or f"{source.name} is empty.")
+    return tables
+
+
+def _with_other_sheets(table: Table, book: Any, source: RawFile) -> Table:
+    """Take up a list of references, and name every further sheet that holds anything."""
+    sheets = _worksheets(book)
+    named = [_named(book.sheet_names, replace(source, sheet=name)) for name in source.beside]
+    read = {table.sheet, *named}
+    if sheets.get("terms") is False:  # as in Catalode's own entry sheet
+        read |= {"terms", "help"}
+    unread = []
+    for name in (name for name in sheets if name not in read):
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        if sheet.end is None:
+            continue
+        if not table.citations and sheet.end[1] < references.COLUMNS:
+            rows = sheet.to_python(skip_empty_area=False, empty_as_none=True)
+            grid = _grid([list(column) for column in zip_longest(*rows)], None)
+            if cited := references.with_references(table, name, grid):
+                table = cited
+                continue
+        unread.append(f'"{name}"' if sheets[name] else f'"{name}" (hidden)')
+    if unread and table.sheet not in named[1:]:
+        done = ", ".join(f'"{name}"' for name in sheets if name in read - {"terms", "help"})
+        table.notices.append(
+            f"{source.name}: read sheet {done}, not {', '.join(unread)}. --sheet picks others."
+        )
+    return table
 
 
 def _named(names: list[str], source: RawFile) -> str:
@@ -92,7 +123,7 @@ def _choose(tables: list[Table], source: RawFile) -> Table:
         return chosen
     sheets = ", ".join(f'"{table.sheet}" ({table.frame.height:,} rows)' for table in fitting)
     raise CatalodeError(
-        f"{source.name} has records on several sheets: {sheets}. Read each with --sheet NAME."
+        f"{source.name} has records on several sheets: {sheets}. Give a --sheet for each to read."
     )
 
 
@@ -104,8 +135,6 @@ def _within(part: Table, whole: Table) -> bool:
 
 
 def _read_sheet(book: Any, formats: workbook_formats.Formats, source: RawFile) -> Table:
-    from python_calamine import CellError
-
     name, has_merges = str(source.sheet), formats.kind != "ods"
     sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
     limits.check(source.where, "columns", sheet.end[1] + 1 if sheet.end else 0, limits.COLUMNS)
@@ -118,20 +147,12 @@ def _read_sheet(book: Any, formats: workbook_formats.Formats, source: RawFile) -
         elif row < len(rows) and column < len(rows[row]) and is_number(rows[row][column]):
             percent = float(Decimal(repr(rows[row][column])).scaleb(2))
             rows[row][column] = f"{cell_text(percent, source.decimal)}%"
+    for row, column, text in formats.raised_texts(name):
+        rows[row][column] = text
     columns = [list(column) for column in zip_longest(*rows)]
     merges = sheet.merged_cell_ranges if has_merges else []
 
-    def texts(column: list[Any]) -> list[str | None]:
-        return [
-            cell.value if isinstance(cell, CellError) else cell_text(cell, source.decimal)
-            for cell in column
-        ]
-
-    def as_grid() -> pl.DataFrame:
-        cells = {str(at): texts(column) for at, column in enumerate(columns)}
-        return pl.DataFrame(cells, dict.fromkeys(cells, pl.String)).select(trimmed(pl.all()))
-
-    grid = as_grid()
+    grid = _grid(columns, source.decimal)
     header = locate(grid, source, {start: end[1] for start, end in merges})
     tall = [
         (top, left, bottom) for (top, left), (bottom, _) in merges if header.end <= top < bottom
@@ -140,7 +161,7 @@ def _read_sheet(book: Any, formats: workbook_formats.Formats, source: RawFile) -
         if left < len(columns) and top < len(rows):
             count = len(columns[left][top : bottom + 1])
             columns[left][top : bottom + 1] = [columns[left][top]] * count
-    table = tabulate(as_grid() if tall else grid, header, source)
+    table = tabulate(_grid(columns, source.decimal) if tall else grid, header, source)
     indices = (table.rows - 1).to_list()
     table.frame = table.frame.with_columns(
         as_numbers(text)
@@ -148,6 +169,18 @@ def _read_sheet(book: Any, formats: workbook_formats.Formats, source: RawFile) -
         if text.count() and _only_numbers(columns[column.position], indices)
     )
     return table
+
+
+def _grid(columns: list[list[Any]], decimal: str | None) -> pl.DataFrame:
+    from python_calamine import CellError
+
+    cells = {
+        str(at): [
+            it.value if isinstance(it, CellError) else cell_text(it, decimal) for it in column
+        ]
+        for at, column in enumerate(columns)
+    }
+    return pl.DataFrame(cells, dict.fromkeys(cells, pl.String)).select(trimmed(pl.all()))
 
 
 def _only_numbers(cells: list[Any], indices: list[int]) -> bool:

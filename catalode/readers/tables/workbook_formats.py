@@ -1,4 +1,4 @@
-"""What calamine does not tell about a workbook: percent formats and uncalculated formulas.
+"""What calamine does not tell about a workbook: percent formats, formulas and superscripts.
 
 A cell shown as 45% holds 0.45, and a formula that no spreadsheet program has calculated looks
 empty. The libraries that know are slow, so they run only on workbooks that have such cells.
@@ -17,6 +17,7 @@ from xml.etree import ElementTree
 from catalode.errors import CatalodeError
 from catalode.readers import archives
 from catalode.readers.raw_file import RawFile
+from catalode.readers.tables.superscripts import raised_cells, spelled_out
 from catalode.util import limits
 
 Mark = tuple[int, int, str | None]
@@ -60,6 +61,13 @@ class Formats:
             remedy = "Delete stray cells far from the table, or save it as CSV."
             limits.check(source.name, "cells in a sheet", _area(xml), limits.SHEET_CELLS, remedy)
 
+    def content(self) -> bytes:
+        """The workbook for calamine."""
+        if self.source.first_rules:
+            return self.source.content
+        with archives.damage_reported(self.source.name):
+            return spelled_out(self.source, self.parts)
+
     def formulas_and_percentages(self, sheet: str) -> list[Mark]:
         marks = {"xlsx": self._xlsx, "xls": self._xls, "ods": self._ods}[str(self.kind)]
         try:
@@ -90,15 +98,24 @@ class Formats:
             if cell.data_type == "f":
                 yield cell.row - 1, cell.column - 1, str(getattr(cell.value, "text", cell.value))
 
-    def _xls(self, sheet: str) -> Iterator[Mark]:
+    @cached_property
+    def _xlrd_book(self) -> Any:
         import xlrd
 
-        book = xlrd.open_workbook(
+        return xlrd.open_workbook(
             file_contents=self.source.content,
             formatting_info=True,
             on_demand=True,
             logfile=io.StringIO(),
         )
+
+    def raised_texts(self, sheet: str) -> Iterator[tuple[int, int, str]]:
+        """What `content` could not spell out, since an xls is no archive of XML."""
+        if self.kind == "xls" and not self.source.first_rules:
+            yield from raised_cells(self._xlrd_book, self._xlrd_book.sheet_by_name(sheet))
+
+    def _xls(self, sheet: str) -> Iterator[Mark]:
+        book = self._xlrd_book
         codes = [book.format_map[style.format_key].format_str for style in book.xf_list]
         styles = {index for index, code in enumerate(codes) if _is_percent(code)}
         cells = book.sheet_by_name(sheet)
@@ -121,7 +138,9 @@ class Formats:
 
 
 def _is_needed(path: str) -> bool:
-    return path in ("xl/styles.xml", "content.xml") or bool(re.search(r"worksheets/[^/]+$", path))
+    return bool(
+        re.search(r"^(?:xl/styles|content)\.xml$|(?i:sharedstrings)|worksheets/[^/]+$", path)
+    )
 
 
 def _is_percent(format_code: str | None) -> bool:

@@ -1,9 +1,33 @@
-"""A reader's remarks on cells and rows, as findings on the values that came from them."""
+"""What a reader knows besides the cells: constants, cited papers, and remarks on cells and rows."""
 
 import polars as pl
 
+from catalode.readers.notation.missing import as_text
 from catalode.readers.table import REMARKS, Table
+from catalode.schema.collection import Collection
+from catalode.schema.mapping import FieldSource, Mapping
 from catalode.validation.batch import FINDINGS, Batch
+
+
+def with_stated(mapping: Mapping, table: Table, collection: Collection) -> Mapping:
+    """With the file's own constants and references, which a saved mapping must not carry on."""
+    fields = {name: FieldSource(constant=value) for name, value in table.constants.items()}
+    fields |= mapping.fields
+    if table.citations:
+        header, papers = table.citations.header, table.citations.papers
+        cells = as_text(table.frame[header]).drop_nulls().unique()
+        dois = {cell: doi for cell, (_, doi) in papers.items() if doi}
+        looked_up = {
+            "reference": {"values": {cell: text for cell, (text, _) in papers.items()}},
+            "doi": {"values": dois, "missing": [cell for cell in cells if cell not in dois]},
+        }
+        filled = any(source.fill_down for source in fields.values() if source.column == header)
+        for name, lookup in looked_up.items():
+            source = fields.get(name, FieldSource(column=header, fill_down=filled))
+            if source.column == header and lookup["values"] and not source.values:
+                fields[name] = source.model_copy(update=lookup)
+    given = {name: source for name, source in fields.items() if name in collection.given}
+    return mapping.model_copy(update={"fields": given})
 
 
 def as_findings(table: Table, batch: Batch) -> pl.DataFrame:

@@ -1,0 +1,146 @@
+"""Take footnote marks off a table's cells and headers, and keep each one as a note."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import replace
+
+import polars as pl
+
+from catalode.readers.notation.marks import CITED, DIGITS, LETTERS, PRINTED, SYMBOLS, marks_in
+from catalode.readers.notation.missing import shown
+from catalode.readers.table import REMARKS, Column, Table, written_unit
+from catalode.schema.mapping import header_key
+from catalode.schema.units.parse import parse_unit
+
+CAUSE = "footnote mark"
+_LONGEST = 200
+_TYPED = r"[a-z](?:, ?[a-z])*\)?"
+_NUMBER = r"[<>≤≥~≈]? ?[-+−–]?[.,]?\d(?:[\d.,±×xeE+−–() -]*[\d)])? ?%?"
+_MARKED_NUMBER = re.compile(rf"({_NUMBER}|[-–—]|n\.[ad]\.) ?({CITED}(?:,? ?{PRINTED})?)")
+_MARKED = re.compile(rf"(.+?) ?({PRINTED})")
+_LETTERED = re.compile(rf"({_NUMBER}[⁻{DIGITS}]*) ?({_TYPED})")
+_QUANTITY = re.compile(rf"{_NUMBER}[⁻{DIGITS}]* ?(.*)")
+_SPECIES = re.compile(r"\d ?[CHNOS][A-Z\d]*")
+_ENDING = rf"[{DIGITS}{LETTERS}{SYMBOLS}][)\]⁾]?$|[\[,] ?[a-z]\]$"
+_TEN = re.compile(r"(?<![\d.,])10$|[eE]$")
+_NO_MARK = re.compile(r"(?:\d(?:ˢᵗ|ⁿᵈ|ʳᵈ|ᵗʰ)|\dᵒ)$")
+
+
+def lift_marks(table: Table, footnotes: dict[str, str], known: Collection[str] = ()) -> Table:
+    """A plain letter is a mark only if it has a footnote. A `known` header keeps its spelling."""
+    ending = _ENDING + (rf"|[\d%){DIGITS}] ?{_TYPED}$" if footnotes else "")
+    frame, notes = table.frame, []
+    suspect = frame.select(pl.col(pl.String).str.contains(ending).any())
+    for column in table.columns:
+        if column.header in suspect.columns and suspect[column.header].item():
+            cells, found = _lift_from_cells(frame[column.header], ending, footnotes)
+            frame = frame.with_columns(cells)
+            placed = pl.DataFrame({"source_row": table.rows, "text": table.frame[column.header]})
+            notes.append(placed.join(found, "text").with_columns(position=column.position))
+    columns, on_headers = _lift_from_headers(table.columns, footnotes, known)
+    if columns != table.columns:
+        frame = frame.rename(dict(zip(frame.columns, (c.header for c in columns), strict=True)))
+    parts = (each.select(REMARKS.names()).cast(REMARKS) for each in (table.remarks, *notes))
+    return replace(table, frame=frame, columns=columns, remarks=pl.concat([*parts, on_headers]))
+
+
+def _lift_from_cells(
+    cells: pl.Series, ending: str, footnotes: dict[str, str]
+) -> tuple[pl.Series, pl.DataFrame]:
+    """The cells without their marks, and a remark for each distinct `text` that had any."""
+    counts = cells.filter(cells.str.contains(ending)).to_frame("text")["text"].value_counts()
+    texts = {text: count for text, count in counts.iter_rows() if len(text) <= _LONGEST}
+    parted = {text: parts for text in texts if (parts := _part_cell(text, footnotes))}
+    lettered = {
+        text: (match[1].rstrip(), marks_in(match[2]))
+        for text in texts.keys() - parted.keys()
+        if (match := _LETTERED.fullmatch(text)) and set(marks_in(match[2])) <= footnotes.keys()
+    }
+    # Compounds 1a and 2b, or 5 h and 7 h, have a letter on every row.
+    if 2 * sum(texts[text] for text in lettered) <= cells.count():
+        parted |= lettered
+    remarks = [
+        (text, "note", CAUSE, _message(text, marks, footnotes))
+        for text, (_, marks) in parted.items()
+    ]
+    cites = any(mark.isdigit() for _, marks in parted.values() for mark in marks)
+    for text in texts.keys() - parted.keys():
+        power = re.fullmatch(rf"10([{DIGITS}]+)", text)
+        if power and (cites or marks_in(power[1])[0] in footnotes):
+            message = f"{shown(text)} is read as a power of ten. If it is 10 with a mark, write 10."
+            remarks.append((text, "warning", "exponent or footnote mark", message))
+    schema = dict.fromkeys(("text", "severity", "cause", "message"), pl.String)
+    bare = pl.Series([parts[0] for parts in parted.values()], dtype=pl.String)
+    cells = cells.replace(pl.Series(list(parted), dtype=pl.String), bare)
+    return cells, pl.DataFrame(remarks, schema, orient="row")
+
+
+def _part_cell(text: str, footnotes: dict[str, str]) -> tuple[str, list[str]] | None:
+    """What a cell says, and its marks. Raised digits are an exponent on 10, or else a mark."""
+    if (match := _MARKED_NUMBER.fullmatch(text)) and not (
+        _TEN.search(match[1]) and re.fullmatch(rf"[{DIGITS}]+,? ?(?:{PRINTED})?", match[2])
+    ):
+        return match[1].rstrip(), marks_in(match[2])
+    if not (match := _MARKED.fullmatch(text)) or _NO_MARK.search(text):
+        return None
+    value, marks = match[1], marks_in(match[2])
+    if not value.strip(f"{SYMBOLS}{LETTERS}, "):
+        return None
+    quantity = _QUANTITY.fullmatch(value)
+    if quantity and (not quantity[1] or parse_unit(quantity[1])) and not _SPECIES.fullmatch(value):
+        return value, marks
+    # On a name, a star is an adsorption site (CO*), and letters may be part of it (NOˣ, P[a]).
+    starred = any("*" in mark for mark in marks)
+    raised = len(marks) == 1 and marks[0] not in "nxy" and "[" not in match[2]
+    return (value, marks) if not starred and (raised or set(marks) <= footnotes.keys()) else None
+
+
+def _lift_from_headers(
+    columns: list[Column], footnotes: dict[str, str], known: Collection[str]
+) -> tuple[list[Column], pl.DataFrame]:
+    parted = [_part_header(column.header, footnotes) for column in columns]
+    repeats = Counter(label for label, _ in parted)
+    named = set(map(header_key, known)) if any(marks for _, marks in parted) else set()
+    lifted, notes = [], []
+    for column, (label, marks) in zip(columns, parted, strict=True):
+        unit, unit_marks = _part_header(column.unit or "", footnotes)
+        bare = replace(column, header=label, unit=unit or None)
+        if marks and (repeats[label] > 1 or header_key(column.header) in named):
+            bare = replace(column, unit=written_unit(bare))
+        lifted.append(bare)
+        if marks := marks + unit_marks:
+            message = _message(column.header, marks, footnotes)
+            notes.append((None, column.position, "note", CAUSE, message))
+    return lifted, pl.DataFrame(notes, REMARKS, orient="row")
+
+
+def _part_header(header: str, footnotes: dict[str, str]) -> tuple[str, list[str]]:
+    """A mark ends the header, or the name before its unit."""
+    for match in re.finditer(rf" ?(?:({PRINTED})|({CITED})|({_TYPED}))(?=$| ?[(\[/,])", header):
+        before, marks = header[: match.start()], marks_in(match[0])
+        explained = set(marks) <= footnotes.keys()
+        bracket = re.search(r"[(\[]([^()\[\]]+)[)\]]$", before)
+        after_unit = before.endswith("%") or bool(bracket and parse_unit(bracket[1]))
+        if match[1]:  # H* is adsorbed, [h] is hours, and Eᵃ and ΔHᵒ are symbols
+            word = re.search(r"[a-z]{3}$", before) and "[" not in match[1]
+            is_mark = after_unit or explained or word
+        elif match[2]:  # R² and cm³ are powers
+            word = re.search(r"[^\W\d_]{4,}$", before)
+            is_mark = after_unit or (word and not parse_unit(word[0]))
+        else:
+            spaced = match[0].startswith(" ")
+            is_mark = (explained and (spaced or after_unit)) or (
+                after_unit and bracket and not spaced
+            )
+        if is_mark and before and before.count("(") == before.count(")"):
+            label, more = _part_header(before + header[match.end() :], footnotes)
+            return label, marks + more
+    return header, []
+
+
+def _message(text: str, marks: list[str], footnotes: dict[str, str]) -> str:
+    told = (f'{mark}: "{footnotes[mark]}"' if mark in footnotes else mark for mark in marks)
+    return f"{shown(text)} has the footnote mark {', '.join(told)}"

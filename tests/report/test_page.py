@@ -7,7 +7,7 @@ import pytest
 
 import catalode
 from catalode.demo.hydrides import SPACE, simulate
-from catalode.report.page import records
+from catalode.report.page import records, results
 from catalode.report.page.collection import _place
 from tests.support.toy import add_toy, toy_rows
 
@@ -104,11 +104,11 @@ def test_elements_stand_where_the_periodic_table_has_them(number, place):
     assert _place(number) == place
 
 
-def test_a_screens_file_is_labelled_with_its_first_models_target(store, tmp_path):
+def test_a_screens_file_is_labelled_with_its_first_models_target(store, tmp_path, monkeypatch):
     add_toy(store, toy_rows())
     models = [store.train(task, model="ridge") for task in store.definition("toy").tasks]
     (tmp_path / "c.csv").write_text("rank,time_h,prediction,in_domain\n1,2,5.0,true\n")
+    labels = []
+    monkeypatch.setattr(results, "label", lambda name, unit: labels.append(name) or name)
     store.report(*models, tmp_path / "c.csv", out=tmp_path / "r.html")
-    section = (tmp_path / "r.html").read_text(encoding="utf-8").rpartition("<section")[2]
-    first, second = (model.task.target.name for model in models)
-    assert first in section.partition("<img")[0] and second not in section.partition("<img")[0]
+    assert ([model.task.target.name for model in models], labels[-1]) == (["rate", "wear"], "rate")

@@ -192,13 +192,18 @@ def _bibliography(reader: ReadSession, used: pl.DataFrame, sources: pl.DataFrame
 
     entries = [entry("misc", title=name, note=f"sha256 {sha}") for name, _, sha in sources.rows()]
     if "doi" in used:
-        papers = reader.frame(
-            "SELECT c.*, p.title, p.authors AS author, p.journal, p.year, p.volume, p.pages "
-            "FROM _cited c LEFT JOIN publications p USING (doi) ORDER BY ALL",
-            _cited=used.group_by(pl.coalesce("doi", "reference").alias("_paper"))
-            .agg(pl.col("doi").min(), note=pl.col("reference").min())
-            .drop_nulls("_paper")
-            .drop("_paper"),
+        known = reader.frame("FROM publications").to_dicts()
+        listed = {it.get(name): it for name in ("reference", "doi") for it in known}
+        cited = used.group_by(pl.coalesce("doi", "reference").alias("_paper")).agg(
+            pl.col("doi", "reference").min()
         )
-        entries += [entry("article" if p["journal"] else "misc", **p) for p in papers.to_dicts()]
+        for paper, doi, note in (
+            cited.drop_nulls("_paper").sort("doi", "reference", nulls_last=True).rows()
+        ):
+            about = listed.get(paper, {})
+            fields = {
+                name: about.get(name) for name in ("title", "journal", "year", "volume", "pages")
+            }
+            kind = "article" if about.get("journal") else "misc"
+            entries.append(entry(kind, doi=doi, note=note, author=about.get("authors"), **fields))
     return "\n".join(dict.fromkeys(entries))

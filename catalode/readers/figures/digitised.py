@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from catalode.errors import CatalodeError
 from catalode.readers.figures.axes import Axes, Axis
 from catalode.readers.raw_file import unique_headers
 from catalode.util.tabulate import tabulate
@@ -50,6 +52,24 @@ class Digitised:
     def points(self) -> pl.DataFrame:
         """The columns `series`, `x`, `y`, `x_error` and `y_error`, with numbers as numbers."""
         return pl.concat(map(self._points, self.series))
+
+    def titled(self, x: str | None, y: str | None) -> Digitised:
+        axes = zip((self.axes.x, self.axes.y), (x, y), strict=True)
+        return replace(self, axes=Axes(*(replace(it, title=new or it.title) for it, new in axes)))
+
+    def with_series(self, keep: Sequence[int] = (), names: Sequence[str] = ()) -> Digitised:
+        """Only the series with these numbers, in this order, and under these names."""
+        for number in keep:
+            if not 1 <= number <= len(self.series):
+                raise CatalodeError(f"There is no series {number}.\n\n{self}")
+        series = [self.series[number - 1] for number in dict.fromkeys(keep)] or self.series
+        if names and len(names) != len(series):
+            raise CatalodeError(
+                f"There are {len(series)} series and {len(names)} names. Give a name for each, or "
+                f"choose series with --keep.\n\n{self}"
+            )
+        named = [replace(it, name=name) for it, name in zip(series, names, strict=False)]
+        return replace(self, series=named or series)
 
     def cells(self) -> pl.DataFrame:
         """The table as it is ingested, with cells such as `1.203 ± 0.004`."""

@@ -54,6 +54,15 @@ def load_project(source: RawFile) -> dict[str, Digitised]:
     return figures
 
 
+def load_figure(name: str, content: bytes, panel: int | None) -> Digitised:
+    """One of a project's figures, by its number from 1."""
+    figures = load_project(RawFile(name, content))
+    if not 1 <= (panel or (len(figures) == 1)) <= len(figures):
+        listing = "".join(f"\n  {number}: {axes}" for number, axes in enumerate(figures, 1))
+        raise CatalodeError(f"Choose one of the sets of axes in {name} with --panel.{listing}")
+    return list(figures.values())[(panel or 1) - 1]
+
+
 def dump_project(figure: Digitised) -> bytes:
     """A tar whose bytes depend on the figure alone, so that the store knows it again."""
     picture = {}

@@ -1,0 +1,114 @@
+"""`catalode digitise FILE`: the points of a figure."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from catalode.cli.printing import print_result
+from catalode.cli.root import EXISTING, PATH, cli, current_store, json_option, plot_option
+from catalode.util.progress import note
+
+SCALE = click.Choice(["linear", "log", "reciprocal"])
+BOX = "LEFT,TOP,RIGHT,BOTTOM"
+
+
+def _numbers(text: str) -> list[float]:
+    return [click.FLOAT(part.replace("−", "-")) for part in text.split(",")]
+
+
+def _ticks(_: click.Context, __: click.Parameter, given: tuple[str, str] | None) -> Any:
+    ticks = []
+    for tick in given or ():
+        value, placed, place = tick.partition("@")
+        if "," in value:
+            raise click.BadParameter(f"write {value} with a decimal point and no commas.")
+        ticks.append(_numbers(value) + (_numbers(place) if placed else []))
+    return ticks or None
+
+
+def _region(_: click.Context, __: click.Parameter, given: str | None) -> Any:
+    return given and _numbers(given)
+
+
+def _boxes(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> Any:
+    return tuple(map(_numbers, given))
+
+
+def _keep(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[int]:
+    return [click.INT(number) for numbers in given for number in numbers.split(",")]
+
+
+def _constants(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in pair for pair in pairs):
+        raise click.BadParameter('write COLUMN=VALUE, such as "figure=Fig. 3".')
+    return {name.strip(): text.strip() for name, _, text in (it.partition("=") for it in pairs)}
+
+
+def _axis_options(name: str, first: str, sides: list[str]) -> Any:
+    options = (
+        click.option(
+            f"--{name}",
+            nargs=2,
+            metavar="FIRST LAST",
+            callback=_ticks,
+            help=f"The values of the first and the last label, from the {first}. Any other two "
+            "ticks are given as VALUE@PLACE.",
+        ),
+        click.option(f"--{name}-title", help='The quantity and its unit, such as "T (K)".'),
+        click.option(f"--{name}-scale", type=SCALE, help="Default: as the labels show."),
+        click.option(f"--{name}-axis", type=click.Choice(sides), help="Which of two to read."),
+    )
+
+    def decorate(command: Any) -> Any:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+@cli.command()
+@click.argument("file", type=EXISTING)
+@click.option("--out", type=PATH, help="A .tar project, or a .csv or .xlsx of the points alone.")
+@plot_option
+@click.option("--page", type=click.IntRange(1), help="The PDF's page that holds the figure.")
+@click.option("--panel", type=click.IntRange(1), help="Which of several plots, in reading order.")
+@_axis_options("x", "left", ["bottom", "top"])
+@_axis_options("y", "bottom", ["left", "right"])
+@click.option("--name", "names", multiple=True, help="The next series' name. Repeat it for each.")
+@click.option("--legend-title", help="What the names are, such as formula: a column's header.")
+@click.option(
+    "--set",
+    "constants",
+    multiple=True,
+    metavar="COLUMN=VALUE",
+    callback=_constants,
+    help="A column with one value for all points, such as doi. May be repeated.",
+)
+@click.option("--keep", multiple=True, metavar="N,N,...", callback=_keep, help="Only these series.")
+@click.option("--markers", "find", flag_value="markers", help="Look only for markers.")
+@click.option("--lines", "find", flag_value="lines", help="Trace lines, even through markers.")
+@click.option("--colour", "colours", multiple=True, help="Only this colour. May be repeated.")
+@click.option("--region", metavar=BOX, callback=_region, help="The plot's frame, if none is found.")
+@click.option(
+    "--ignore", multiple=True, metavar=BOX, callback=_boxes, help="A part that holds no data."
+)
+@json_option
+def digitise(file: Path, as_json: bool, find: Any, **settings: Any) -> None:
+    """Take the points out of a plot in an image or a PDF.
+
+    A vector figure's ticks, titles and legend are read from its text. For an image, give the first
+    and the last label of each axis. Check the result with --plot. The project that --out writes
+    can be ingested, measured, and mended in WebPlotDigitizer. Places are in an image's pixels or a
+    page's points, from the top left.
+
+    \b
+    Example:
+      catalode digitise isotherms.png --x 0 2.2 --y 0.01 100 --plot check.png --out isotherms.tar
+    """
+    print_result(current_store().digitise(file, find=find or "auto", **settings), as_json)
+    if not (as_json or settings["out"]):
+        note("Nothing was saved. Add --out NAME.tar to keep the points with their picture.")

@@ -1,0 +1,177 @@
+"""From a picture and what its user knows of the axes to a `Digitised`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from PIL import ImageColor
+from scipy.spatial import KDTree
+
+from catalode.errors import CatalodeError, unknown
+from catalode.readers.figures.axes import Axes, Axis
+from catalode.readers.figures.boxes import Box
+from catalode.readers.figures.calibration import AxisGiven, Calibrated, calibrate
+from catalode.readers.figures.digitised import Colour, Digitised, Series
+from catalode.readers.figures.panels import Panel
+from catalode.readers.figures.picture import Picture
+from catalode.readers.figures.raster.series import RasterPlot
+from catalode.readers.figures.vector.series import drawn_series
+
+Find = Literal["auto", "markers", "lines"]
+
+
+@dataclass(frozen=True)
+class Search:
+    """Where to look, and for what. Boxes are in an image's pixels, or in a page's points."""
+
+    panel: int | None = None
+    region: Sequence[float] | None = None
+    ignore: Sequence[Sequence[float]] = ()
+    find: Find = "auto"
+    colours: Sequence[str] = ()
+
+
+def digitise(
+    picture: Picture, panels: list[Panel], x: AxisGiven, y: AxisGiven, search: Search
+) -> Digitised:
+    """`panels` are those that `find_panels` gives for the picture."""
+    if search.find not in ("auto", "markers", "lines"):
+        raise unknown("thing to find", search.find, ("auto", "markers", "lines"))
+    try:
+        panel = _chosen(picture, panels, x, y, search)
+        across, up = calibrate(picture, panel, panels, x, y)
+        insets = [
+            it.with_labels.grown(3) for it in panels if it != panel and panel.box.encloses(it.box)
+        ]
+        ignored = insets + [_box(it, picture) for it in search.ignore]
+        series, notices = _series(picture, panel, ignored, search)
+    except CatalodeError as error:
+        raise CatalodeError(f"{picture.where}: {error}") from None
+    for number, it in enumerate(series, 1):
+        spread = np.hypot(it.spread, max(across.spread, up.spread))
+        it.name, it.spread = it.name or f"series {number}", spread.round(2)
+    notices = [*across.notices, *up.notices, *notices]
+    figure = Digitised(
+        Axes(across.axis, up.axis), series, picture.content, origin=picture.origin, notices=notices
+    )
+    return figure if picture.content else _cropped(figure, picture, panel, (across, up))
+
+
+def _box(edges: Sequence[float], picture: Picture) -> Box:
+    box = Box(*edges).moved(0, 0, picture.zoom) if len(edges) == 4 else None
+    if not (
+        box
+        and np.isfinite(box).all()
+        and min(box.within(picture.box).width, box.within(picture.box).height) >= 3
+    ):
+        width, height = (round(it / picture.zoom) for it in picture.image.size)
+        raise CatalodeError(
+            f"{','.join(f'{it:g}' for it in edges)} is no box in it. Give LEFT,TOP,RIGHT,BOTTOM "
+            f"within 0,0,{width},{height}."
+        )
+    return box.within(picture.box)
+
+
+def _chosen(
+    picture: Picture, panels: list[Panel], x: AxisGiven, y: AxisGiven, search: Search
+) -> Panel:
+    if search.panel is not None and panels:
+        if not 1 <= search.panel <= len(panels):
+            raise CatalodeError(f"There is no panel {search.panel}. The last is {len(panels)}.")
+        return panels[search.panel - 1]
+    region = _box(search.region, picture) if search.region is not None else None
+    inside = [it for it in panels if not region or it.box.within(region).area > 0.6 * it.box.area]
+    if len(inside) == 1:
+        return inside[0]
+    if inside:
+        listing = "".join(
+            f"\n  {panels.index(it) + 1}: at {','.join(f'{edge / picture.zoom:.0f}' for edge in it.box)}"
+            for it in inside
+        )
+        raise CatalodeError(
+            f"There are {len(inside)} plots. Choose one with --panel; --plot shows them.{listing}"
+        )
+    if region and x.is_placed and y.is_placed:
+        return Panel(region, {})
+    raise CatalodeError(
+        "No plot with labelled axes was found. Give its frame with --region LEFT,TOP,RIGHT,BOTTOM, "
+        "and two ticks of each axis with their places, as in --x 0@120 100@860. --plot shows the "
+        "picture with a scale of places."
+    )
+
+
+def _series(
+    picture: Picture, panel: Panel, ignored: list[Box], search: Search
+) -> tuple[list[Series], list[str]]:
+    colours = list(map(_colour, search.colours))
+    kinds = {"auto": ("markers", "line"), "markers": ("markers",), "lines": ("line",)}[search.find]
+    drawing, found = picture.drawing, []
+    if any(panel.box.encloses(it.box) for it in drawing.strokes) and not picture.has_image(
+        panel.box
+    ):
+        has_text = any(panel.with_labels.holds(it.origin) for it in drawing.glyphs)
+        outlined = [] if has_text else RasterPlot(picture, panel, ignored).words_in_picture
+        found = drawn_series(drawing, panel.box, ignored, outlined, picture.zoom)
+        found = [it for it in found if it.drawn_as.endswith(kinds)]
+        if colours:
+            found = [it for it in found if abs(np.subtract(colours, it.colour)).max(1).min() < 60]
+    if not found:
+        found = RasterPlot(picture, panel, ignored).series(
+            "markers" in kinds, "line" in kinds, colours
+        )
+    if not found:
+        raise CatalodeError(
+            "No series was found in the plot. Name its colour with --colour, or place the points "
+            "by hand in WebPlotDigitizer, whose projects can be ingested."
+        )
+    kept = [it for it in found if not any(_joins(it, other, panel.box) for other in found)]
+    left_out = "Lines that join or fit markers were left out. --lines gives them instead."
+    return kept, [left_out] * (len(kept) < len(found))
+
+
+def _colour(name: str) -> Colour:
+    try:
+        red, green, blue = ImageColor.getrgb(name)[:3]
+    except ValueError:
+        raise CatalodeError(f'"{name}" is no colour. Write it as red or as "#d62728".') from None
+    return red, green, blue
+
+
+def _joins(line: Series, markers: Series, plot: Box) -> bool:
+    """Whether a line runs through or along a series' markers."""
+    if line.drawn_as != "line" or markers.drawn_as == "line":
+        return False
+    steps = 1 + 2000 // len(line.places)
+    path = np.linspace(line.places[:-1], line.places[1:], steps + 1).reshape(-1, 2)
+    reach = Box.of_places(line.places).grown(0.03 * plot.size)
+    beside = markers.places[reach.holds(markers.places)]
+    near = (
+        KDTree(path).query(beside)[0]
+        < (0.05 if line.colour == markers.colour else 0.02) * plot.size
+    )
+    return near.sum() >= max(2, 0.6 * len(beside))
+
+
+def _cropped(
+    figure: Digitised, picture: Picture, panel: Panel, axes: Sequence[Calibrated]
+) -> Digitised:
+    """With the part of a page that shows the plot and its titles."""
+    around = panel.with_labels.grown(0.16 * panel.box.size).within(picture.box)
+    area = Box(*map(round, around if "page" in picture.origin else picture.box))
+
+    def moved(axis: Axis) -> Axis:
+        first, last = (
+            it._replace(x=it.x - area.left, y=it.y - area.top) for it in (axis.first, axis.last)
+        )
+        return replace(axis, first=first, last=last)
+
+    return replace(
+        figure,
+        axes=Axes(*(moved(it.axis) for it in axes)),
+        series=[replace(it, places=it.places - area[:2]) for it in figure.series],
+        picture=picture.png(area),
+        origin=figure.origin | {"region": [round(it / picture.zoom, 2) for it in area]},
+    )

@@ -1,0 +1,83 @@
+"""Tell a legend's keys from data: they stand in a column, each to the left of a line of text."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from catalode.readers.figures.boxes import Box
+
+
+class Entry(NamedTuple):
+    key: Box
+    line: int | None
+    """Its place among the lines of text. None where only the other entries give it away."""
+
+
+def find_legend(lines: Sequence[Box], things: Sequence[Box], frames: Sequence[Box]) -> list[Entry]:
+    """The entries, column by column. `things` are the boxes of all else that is drawn, and `frames`
+    those of rectangles. A line's box is as high as its capitals."""
+    boxes = np.array(things, dtype=float).reshape(-1, 4)
+    found = [Entry(key, at) for at, line in enumerate(lines) if (key := _key(line, boxes))]
+
+    def is_entry(entry: Entry) -> bool:
+        line = lines[entry.line or 0]
+        both = Box.around([entry.key, line])
+        framed = any(it.encloses(both) and it.area < 25 * both.area for it in frames)
+        is_line = entry.key.width > 1.8 * line.height
+        return framed or is_line or any(_aligned(entry, it, lines) for it in found if it != entry)
+
+    entries = list(filter(is_entry, found))
+    entries += _unnamed(entries, lines, boxes)
+
+    def column(entry: Entry) -> float:
+        return min(it.key.left for it in entries if it.key.right > entry.key.left)
+
+    return sorted(entries, key=lambda entry: (column(entry), entry.key.top))
+
+
+def _key(line: Box, boxes: np.ndarray) -> Box | None:
+    """The marker, the stretch of line or the dashes that lead up to a line of text."""
+    size, middle = line.height, line.centre[1]
+    left, top, right, bottom = boxes.T
+    beside = (abs((top + bottom) / 2 - middle) < 0.45 * size) & (bottom - top < 2.4 * size)
+    beside &= (right < line.left + 0.2 * size) & (left > line.left - 8 * size)
+    key, edge = None, line.left
+    for box in sorted((Box(*it) for it in boxes[beside].tolist()), key=lambda it: -it.right):
+        if edge - box.right > (0.9 if key else 3) * size:
+            break
+        key = Box.around([key, box]) if key else box
+        edge = key.left
+    return key
+
+
+def _aligned(one: Entry, other: Entry, lines: Sequence[Box]) -> bool:
+    a, b = lines[one.line or 0], lines[other.line or 0]
+    size, rise = max(a.height, b.height), abs(one.key.centre[1] - other.key.centre[1])
+    stacked = abs(one.key.centre[0] - other.key.centre[0]) < 0.6 * size and rise < 4 * size
+    in_a_row = (
+        rise < 0.2 * size and 0 < max(other.key.left - a.right, one.key.left - b.right) < 5 * size
+    )
+    return (stacked and abs(a.left - b.left) < size) or in_a_row
+
+
+def _unnamed(entries: list[Entry], lines: Sequence[Box], boxes: np.ndarray) -> list[Entry]:
+    """Keys whose text was not recognised, at the same pitch above, between or below the others."""
+    extra: list[Entry] = []
+    for entry in entries:
+        line = lines[entry.line or 0]
+        column = [it.key.centre[1] for it in entries if _aligned(entry, it, lines)]
+        steps = [it for it in np.diff(sorted(column)) if it > line.height]
+        for step in (min(steps), -min(steps)) if steps else ():
+            place = line.moved(0, entry.key.centre[1] - line.centre[1] + step)
+            while (key := _key(place, boxes)) and place.holds(
+                (boxes[:, :2] + boxes[:, 2:]) / 2
+            ).any():
+                known = any(it.key.grown(1).within(key.grown(1)).area for it in entries + extra)
+                if known or abs(key.centre[0] - entry.key.centre[0]) > 0.3 * line.height:
+                    break
+                extra.append(Entry(key, None))
+                place = place.moved(0, step)
+    return extra

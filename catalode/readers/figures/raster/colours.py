@@ -1,0 +1,106 @@
+"""Part a plot's ink by colour.
+
+At an edge a pixel mixes ink with ground, which changes the length of its depth but not the
+direction. So colours are told apart by direction first, and shades of one colour by length.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import ndimage
+
+from catalode.readers.figures.digitised import Colour
+from catalode.readers.figures.raster.ink import FAINTEST, Ink, solid_part
+
+_SAME = np.cos(np.radians(4.5))
+_APART = np.cos(np.radians(8.5))
+_FEWEST_PIXELS = 60
+_MOST_COLOURS = 16
+
+
+@dataclass(eq=False)
+class Layer:
+    colour: Colour
+    cover: np.ndarray
+    """How much of each pixel the colour covers, from 0 to 1."""
+
+    @cached_property
+    def mask(self) -> np.ndarray:
+        return solid_part(self.cover, 0.25)
+
+
+def colour_layers(ink: Ink, wanted: Sequence[Colour] = ()) -> list[Layer]:
+    """A layer for each colour, or for each of the `wanted` ones."""
+    inked = ndimage.maximum_filter(ink.mask, 3) & (ink.strength > FAINTEST / 3)
+    if not inked.any():
+        return []
+    # JPEG smears hue more than lightness. Smearing both alike restores the direction.
+    near = _directions(ink, 0.7 * ink.grain + 0.3, inked)
+    wide = _directions(ink, 1.4 * ink.grain + 1, inked)
+    strength = ink.strength[inked]
+    peak = ndimage.maximum_filter(ink.strength, 5)[inked]
+    flat = ndimage.minimum_filter(ink.strength, 2 * round(ink.grain) + 1)[inked] > 0.8 * peak
+    ridge = (strength > 0.85 * peak) & ink.plot.holds(np.argwhere(inked)[:, ::-1])
+    pure = ridge & ((near * wide).sum(axis=1) > _SAME)
+    asked = _unit(ink.ground - np.reshape(wanted, (-1, 3)))
+    modes = [it for it in _modes(near[pure]) if not (asked @ it > _APART).any()]
+    if not (modes or wanted):
+        return []
+    nearest = (near @ np.vstack([asked, *modes]).T).argmax(axis=1)
+    depth, layers = ink.depth[inked], []
+    for number in range(len(wanted) or len(modes)):
+        own = nearest == number
+        if not (own & ridge).any():
+            continue
+        levels = _shades(strength[own & flat]) or [np.percentile(strength[own & ridge], 80)]
+        shade = abs(peak[:, None] - levels).argmin(axis=1)
+        for at, level in enumerate(levels):
+            cover = np.zeros(inked.shape, np.float32)
+            cover[inked] = np.where(own & (shade == at), np.minimum(strength / level, 1), 0)
+            full = own & (abs(strength - level) <= abs(strength[own] - level).min() + 0.1 * level)
+            red, green, blue = (ink.ground - np.median(depth[full], axis=0)).clip(0, 255).round()
+            layers.append(Layer((int(red), int(green), int(blue)), cover))
+    return layers
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-6)
+
+
+def _directions(ink: Ink, blur: float, inked: np.ndarray) -> np.ndarray:
+    width = 2 * round(1.5 * blur) + 1
+    return _unit(ndimage.uniform_filter(ink.depth, (width, width, 1))[inked])
+
+
+def _modes(directions: np.ndarray) -> list[np.ndarray]:
+    """The directions around which pixels crowd, most crowded first."""
+    step = 1 + len(directions) // 3000
+    sample = directions[::step]
+    close = sample @ sample.T > _SAME
+    crowd = close.sum(axis=1)
+    modes: list[np.ndarray] = []
+    for at in np.argsort(-crowd, kind="stable"):
+        if crowd[at] * step < max(_FEWEST_PIXELS, 0.004 * len(directions)):
+            break
+        if crowd[at] == crowd[close[at]].max():
+            mode = _unit(sample[close[at]].mean(axis=0))
+            if all(mode @ other < _APART for other in modes):
+                modes.append(mode)
+    return modes[:_MOST_COLOURS]
+
+
+def _shades(strengths: np.ndarray) -> list[float]:
+    """The levels of one colour's flat areas, such as grey and black."""
+    counts = ndimage.uniform_filter1d(np.bincount(strengths.astype(int), minlength=1) * 15.0, 15)
+    levels: list[float] = []
+    for level in np.argsort(-counts, kind="stable"):
+        if counts[level] < max(2 * _FEWEST_PIXELS, 0.15 * counts.max()):
+            break
+        valleys = (counts[min(level, int(it)) : max(level, int(it))] for it in levels)
+        if all(len(it) > 45 and it.min() < 0.3 * counts[level] for it in valleys):
+            levels.append(float(np.median(strengths[abs(strengths - level) < 9])))
+    return levels

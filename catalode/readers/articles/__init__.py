@@ -1,1 +1,94 @@
-"""The tables of an article or its supplement: PDF, JATS and Elsevier XML, HTML, docx and text."""
+"""The tables of an article or its supplement: PDF, JATS and Elsevier XML, HTML, docx and text.
+
+Each format gives an `Article` of tables as printed. `records` turns one of them into a `Table`.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from catalode.errors import CatalodeError
+from catalode.readers import archives
+from catalode.readers.articles.labels import opens_caption
+from catalode.readers.articles.pdf.document import is_pdf
+from catalode.util import limits
+
+if TYPE_CHECKING:
+    from catalode.readers.articles.article import Article
+    from catalode.readers.raw_file import RawFile
+    from catalode.readers.table import Table
+
+_PASTED_BYTES = 1_000_000
+_MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[?!a-zA-Z]")
+_HTML = re.compile(rb"(?i)<(?:!doctype html|html|meta)\b|\A\W*<(?:table|div|body|p|h\d)\b(?![-:])")
+_ARTICLE = re.compile(rb"<(?:\w+:)?(?:table|article|full-text-retrieval-response)\b")
+_SEPARATED = re.compile(r"[;|]|,(?![ \d])|,\d+(?:\.\d+)?,|,[\d.]+$")
+
+
+def accepts(name: str, content: bytes) -> bool:
+    return _format(name, content) is not None
+
+
+def read(source: RawFile) -> Table:
+    from catalode.readers.articles.records import as_records
+
+    return as_records(read_article(source), source)
+
+
+def read_article(source: RawFile) -> Article:
+    """Text in no other format is taken to be pasted."""
+    kind, settings = _format(source.name, source.content), source.article
+    if kind == "pdf":
+        from catalode.readers.articles.pdf.tables import read_pdf
+
+        return read_pdf(source)
+    if settings.page or settings.region or settings.column_lines:
+        raise CatalodeError(f"{source.name} is no PDF, so it has no page, region or column lines.")
+    if kind == "docx":
+        from catalode.readers.articles.word_article import read_word
+
+        return read_word(source)
+    if kind in ("xml", "html"):
+        from catalode.readers.articles.html_article import read_html
+        from catalode.readers.articles.xml_article import read_xml
+
+        limits.check(source.name, "bytes", len(source.content), limits.MARKUP_BYTES)
+        return read_xml(source) if kind == "xml" else read_html(source)
+    if b"\0\0" in source.content[:4096] or len(source.content) > _PASTED_BYTES:
+        raise CatalodeError(
+            f"{source.name} is no article. Give a PDF, XML, HTML or docx file, or a table's text."
+        )
+    from catalode.readers.articles.pasted import read_pasted
+
+    return read_pasted(source)
+
+
+def _format(name: str, content: bytes) -> str | None:
+    suffix = name.lower().rpartition(".")[2]
+    if (_MARKUP.match(content) and content.rstrip()[-1:] == b">") or (
+        suffix in ("html", "htm", "xml", "nxml") and _MARKUP.match(content)
+    ):
+        if _HTML.search(content[:2048]) or suffix in ("html", "htm"):
+            return "html"
+        return "xml" if _ARTICLE.search(content) else None
+    if is_pdf(content) or suffix == "pdf":
+        return "pdf"
+    if suffix in ("docx", "doc") or (
+        archives.is_zip(content) and b"word/_rels/" in content[-20_000:]
+    ):
+        return "docx"
+    if suffix in ("stdin", "txt") and len(content) <= _PASTED_BYTES and _is_pasted(content, suffix):
+        return "text"
+    return None
+
+
+def _is_pasted(content: bytes, suffix: str) -> bool:
+    """Under a caption, or on standard input with nothing but single spaces between its cells."""
+    lines = [line for line in content[:20_000].decode(errors="ignore").splitlines() if line.strip()]
+    if len(lines) < 2 or sum(bool(_SEPARATED.search(line)) for line in lines) * 2 >= len(lines):
+        return False
+    spaced = all(
+        " " in line.strip() and not re.search(r'\t|  |^[{\[#@"]', line) for line in lines[:3]
+    )
+    return opens_caption(lines[0].lstrip("\ufeff ")) or (suffix == "stdin" and spaced)

@@ -6,7 +6,7 @@ import math
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from catalode.errors import CatalodeError
@@ -29,6 +29,7 @@ _ONE_THREAD = threading.RLock()
 class Pdf:
     name: str
     document: PdfDocument
+    _last_page: dict[int, PdfPage] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.document)
@@ -37,7 +38,10 @@ class Pdf:
         """Pages count from 1, as a viewer counts them."""
         if not 1 <= number <= len(self):
             raise CatalodeError(f"{self.name} has no page {number}. Its last is {len(self)}.")
-        return self.document[number - 1]
+        if number not in self._last_page:  # Loading a page takes longer than most work on it.
+            self._last_page.clear()
+            self._last_page[number] = self.document[number - 1]
+        return self._last_page[number]
 
     def render(self, number: int, dpi: float, box: Box | None = None) -> Image:
         """An RGB image of a page, or of the part of it in `box`."""

@@ -1,0 +1,149 @@
+"""Conditions that stand only in a table's caption or footnotes. None is used unless accepted."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from catalode.errors import CatalodeError
+from catalode.readers.table import Table
+from catalode.schema.collection import Collection
+from catalode.schema.field import Field
+from catalode.schema.mapping import Assumption, FieldSource, Mapping
+from catalode.schema.units.convert import convertible
+from catalode.schema.units.parse import parse_unit
+
+_CLAUSE_END = re.compile(
+    r"[;:\n]|,(?!\d)|\.(?= [A-Z]|$)| (?=(?:at|in|under|with|for|using|after|over) )"
+)
+_NUMBER = re.compile(
+    r"(?<![\w.,/^–-])[<>≤≥~]? ?[-−]?\d[\d.,]*(?: ?(?:[-–±]|to|and) ?\d[\d.]*| ?× ?10[⁻⁰-⁹¹²³]+)? ?"
+)
+_ROOM = re.compile(r"(?i)\b(?:room|ambient) temperature\b")
+_NARROWS = re.compile(r"[<>≤≥]|filter|cut")
+"""What still describes the thing in the clause before, such as a lamp's filter."""
+_UNIT_WORDS = 4
+_STEM = 5
+
+
+class Offer(NamedTuple):
+    value: str
+    quote: str
+
+
+def with_conditions(
+    table: Table, collection: Collection, mapping: Mapping
+) -> tuple[Mapping, list[str]]:
+    """The mapping with the conditions that it accepts, and a notice that offers the others."""
+    offers = {
+        name: offer
+        for name, offer in _offers(table.context, collection).items()
+        if name not in mapping.fields
+    }
+    wanted = mapping.article.accept if mapping.article else ()
+    for name in (name for name in wanted if name != "all" and name not in offers):
+        raise CatalodeError(
+            f'{table.where()}: the caption and footnotes offer no value for "{name}". '
+            f"They offer: {', '.join(offers) or 'nothing'}. A mapping can give any constant."
+        )
+    accepted = {
+        name: FieldSource(
+            assume=[Assumption(value=offer.value, why=f'the table says "{offer.quote}"')]
+        )
+        for name, offer in offers.items()
+        if name in wanted or "all" in wanted
+    }
+    left = ", ".join(
+        f'{name} = "{offer.value}"' for name, offer in offers.items() if name not in accepted
+    )
+    notice = (
+        f"The caption or footnotes offer {left}. To use them, add --accept all, or --accept FIELD."
+    )
+    return mapping.model_copy(update={"fields": accepted | mapping.fields}), [
+        notice
+    ] if left else []
+
+
+def _offers(context: str, collection: Collection) -> dict[str, Offer]:
+    """By field. One for which the text has two values gets none."""
+    fields = {
+        name: field
+        for name, field in collection.given.items()
+        if field.role in ("condition", "recipe")
+    }
+    clauses = [text for part in _CLAUSE_END.split(context) if (text := part.strip())]
+    found: dict[str, dict[str, Offer]] = defaultdict(dict)
+    for at, clause in enumerate(clauses):
+        if at and re.fullmatch(r"\S+ed", clauses[at - 1].rpartition(" ")[2]):  # calcined, at 500 °C
+            clause = f"{clauses[at - 1].rpartition(' ')[2]} {clause}"
+        for name, value in (*_quantities(clause, fields), *_terms(clause, fields)):
+            found[name][value.replace(" ", "")] = Offer(value, clause)
+        for name, field in fields.items():
+            if field.type == "text" and re.search(rf"(?i)\S+ \S+ {re.escape(name)}\b", clause):
+                narrowing = filter(_NARROWS.search, clauses[at + 1 : at + 2])
+                text = re.sub(
+                    r"^(?:under|with|using) (?:an? )?", "", ", ".join([clause, *narrowing])
+                )
+                found[name][text] = Offer(text, text)
+    return {name: next(iter(offers.values())) for name, offers in found.items() if len(offers) == 1}
+
+
+def _quantities(clause: str, fields: dict[str, Field]) -> Iterator[tuple[str, str]]:
+    """Each number with a unit, for the one field that has such a unit or that the words name."""
+    stated = [("RT", "°C")] if _ROOM.search(clause) else []
+    for number in _NUMBER.finditer(clause):
+        words = clause[number.end() :].split()[:_UNIT_WORDS]
+        spellings = (" ".join(words[:count]).rstrip(".)") for count in range(len(words), 0, -1))
+        if unit := next((text for text in spellings if parse_unit(text)), None):
+            stated.append((f"{number[0].strip()} {unit}", unit))
+    stems = _stems(clause)
+    for value, unit in stated:
+        fitting = {
+            name: field for name, field in fields.items() if field.unit and _fits(unit, field.unit)
+        }
+        words_of = {
+            name: _stems(" ".join([name, *field.aliases])) for name, field in fitting.items()
+        }
+        named = [
+            name
+            for name in fitting
+            if stems
+            & words_of[name].difference(
+                *(words for other, words in words_of.items() if other != name)
+            )
+        ]
+        chosen = named or [name for name, field in fitting.items() if field.role == "condition"]
+        if len(chosen) == 1 and " and " not in value:
+            yield chosen[0], value
+
+
+def _fits(unit: str, wanted: str) -> bool:
+    """A plain `%` may be a share of anything."""
+    given, own = parse_unit(unit), parse_unit(wanted)
+    if not (given and own) or given.is_share != own.is_share:
+        return False
+    return convertible(unit, wanted) and (not own.is_share or given.basis == own.basis)
+
+
+def _terms(clause: str, fields: dict[str, Field]) -> Iterator[tuple[str, str]]:
+    """The terms of a condition's vocabulary. Short ones are too easily other words."""
+    for name, field in fields.items():
+        for term, synonyms in field.vocabulary.items() if field.role == "condition" else ():
+            spellings = "|".join(re.escape(each) for each in (term, *synonyms) if len(each) > 3)
+            if (
+                spellings
+                and re.search(rf"(?i)(?<![\w-])(?:{spellings})(?![\w-])", clause)
+                and _is_meant(clause)
+            ):
+                yield name, term
+
+
+def _is_meant(clause: str) -> bool:
+    """A term counts beside an amount or nearly alone, and not in a title's prose."""
+    return bool(_NUMBER.search(clause)) or len(clause.split()) < 4
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:_STEM] for word in re.findall(r"[a-z]{4,}", text.casefold())}

@@ -1,0 +1,44 @@
+"""The lines of text that make one cell."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from catalode.readers.articles.pdf.columns import Piece
+from catalode.readers.articles.pdf.document import Box, union
+from catalode.readers.articles.pdf.sheet import run_on
+
+
+@dataclass(eq=False)
+class Block:
+    pieces: list[Piece]
+    """From the top."""
+    row: int = 0
+    rows: int = 1
+    span: tuple[int, int] | None = None
+    """Its first and last column, where it spans more than its text does."""
+    doubt: str | None = None
+
+    @property
+    def first(self) -> int:
+        return self.span[0] if self.span else min(piece.first for piece in self.pieces)
+
+    @property
+    def last(self) -> int:
+        return self.span[1] if self.span else max(piece.last for piece in self.pieces)
+
+    @property
+    def base(self) -> float:
+        return self.pieces[0].phrase.base
+
+    @property
+    def size(self) -> float:
+        return self.pieces[0].phrase.size
+
+    @property
+    def box(self) -> Box:
+        return union(piece.phrase.box for piece in self.pieces)
+
+    @property
+    def text(self) -> str:
+        return run_on(piece.phrase.text for piece in self.pieces)

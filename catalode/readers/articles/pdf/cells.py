@@ -1,0 +1,80 @@
+"""From the lines of a region to cells, with a doubt on those whose reading is unsure."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from catalode.readers.articles.article import Cell, PrintedTable
+from catalode.readers.articles.pdf.blocks import Block
+from catalode.readers.articles.pdf.columns import Columns
+from catalode.readers.articles.pdf.header import header_blocks, header_lines, underline
+from catalode.readers.articles.pdf.region import Region
+from catalode.readers.articles.pdf.rows import find_rows
+from catalode.readers.articles.pdf.spans import span_rows
+
+_TWO_NUMBERS = re.compile(r"[-−]?[\d.]+(?: [-−]?[\d.]+)+")
+
+
+def read_cells(
+    region: Region, column_lines: Sequence[float] = (), headed: bool = True
+) -> PrintedTable:
+    """`column_lines` are a curator's, on the page as it is shown."""
+    frame, count = region.sheet.frame, header_lines(region) if headed else 0
+    if column_lines:
+        lines = [frame.from_shown((at, at, at, at))[0] for at in column_lines]
+        columns = Columns.at(lines, region.left, region.right)
+    else:
+        labels = [
+            [p for p in line.phrases if not underline(p, region, count)]
+            for line in region.lines[:count]
+        ]
+        columns = Columns.of(labels, [line.phrases for line in region.lines[count:]])
+    header = header_blocks(region, count, columns)
+    header_rows = max((block.row + 1 for block in header), default=0)
+    rows = find_rows(region.lines[count:], columns, region.rules)
+    body = [
+        Block(pieces, header_rows + at, doubt=row.doubt if len(pieces) > 1 else None)
+        for at, row in enumerate(rows)
+        for _, pieces in sorted(row.cells.items())
+    ]
+    span_rows(body, columns, region.rules)
+    filled = [len(row.cells) for row in rows]
+    for block in body:
+        block.doubt = _doubt(block, alone=filled[block.row - header_rows] == 1) or block.doubt
+    cells: dict[tuple[int, int], Cell] = {}
+    for block in header + body:
+        cell = Cell(
+            block.text,
+            block.row,
+            block.first,
+            block.rows,
+            block.last - block.first + 1,
+            region.sheet.page,
+            frame.shown(block.box),
+            block.doubt,
+        )
+        if (first := cells.setdefault((cell.row, cell.column), cell)) is not cell:
+            first.text += f" {cell.text}"
+    return PrintedTable(
+        None,
+        "",
+        [cell for _, cell in sorted(cells.items()) if cell.text],
+        header_rows,
+        region.footnotes,
+        region.sheet.page,
+        frame.shown(region.box),
+        sorted(frame.shown((at, 0, at, 0))[frame.across] for at in columns.lines),
+    )
+
+
+def _doubt(block: Block, alone: bool) -> str | None:
+    if any(piece.cut for piece in block.pieces):
+        return "has no more than a space between it and the next column"
+    if block.first < block.last and not alone:
+        return "runs across more than one column"
+    if _TWO_NUMBERS.fullmatch(block.text) and not re.fullmatch(
+        r"[-−]?\d{1,3}(?: \d{3})+(?:\.\d+)?", block.pieces[0].phrase.text
+    ):
+        return "may be several cells"
+    return None

@@ -1,0 +1,183 @@
+"""A table's columns, from the gaps that run down through its lines."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from catalode.readers.articles.pdf.sheet import SPACE, Line, Phrase
+
+_Rows = list[tuple[list[Phrase], float]]
+"""Each line's phrases, and how much it counts against a gap that one of them crosses."""
+
+_HEADER_WEIGHT = 0.45
+_OPEN_END = re.compile(r"(?:[±×=<>]|\+/?[-−])$")
+_OPEN_START = re.compile(r"[±×]|\+/?[-−] ?\d")
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A phrase, or the part of one, with the first and last column that it stands in."""
+
+    phrase: Phrase
+    first: int
+    last: int
+    cut: bool = False
+    """Whether no more than a space parts it from the next column's text."""
+
+
+@dataclass
+class Columns:
+    extents: list[tuple[float, float]]
+    """How far each column's text reaches."""
+    given: bool = False
+    """Whether a curator drew the lines, which then cut any text that crosses them."""
+
+    def __len__(self) -> int:
+        return len(self.extents)
+
+    @property
+    def lines(self) -> list[float]:
+        return [(left[1] + right[0]) / 2 for left, right in pairwise(self.extents)]
+
+    @classmethod
+    def at(cls, lines: Sequence[float], left: float, right: float) -> Columns:
+        return cls(
+            list(pairwise([left, *sorted(x for x in set(lines) if left < x < right), right])), True
+        )
+
+    @classmethod
+    def of(cls, header: list[list[Phrase]], body: list[list[Phrase]]) -> Columns:
+        """From the phrases of each line, without the headers that are known to span."""
+        rows = [(row, _HEADER_WEIGHT) for row in header] + [(row, 1.0) for row in body]
+        rows = [(row, weight) for row, weight in rows if len(row) > 1 or (row and weight < 1)]
+        groups = _rejoined(list(_split(rows)) or [[]], len(body))
+        return cls([_extent(group) for group in groups if group] or [(0, 0)])
+
+    def pieces(self, line: Line, spanning: bool = False) -> list[Piece]:
+        """With `spanning`, as in a header, text is cut only at a gap wider than a space."""
+        if (
+            len(line.phrases) == 1
+            and not self.given
+            and not line.phrases[0].words[-1].text[-1:].isdigit()
+        ):
+            spanning = True
+        return [piece for phrase in line.phrases for piece in self._cut(phrase, spanning)]
+
+    def place(self, start: float, end: float) -> tuple[int, int]:
+        """The first and last column that a stretch reaches into."""
+        under = [
+            at
+            for at, (left, right) in enumerate(self.extents)
+            if min(end, right) - max(start, left) > min(1.5, (end - start) / 2)
+        ]
+        return (under[0], under[-1]) if under else (bisect(self.lines, (start + end) / 2),) * 2
+
+    def _cut(self, phrase: Phrase, spanning: bool) -> Iterator[Piece]:
+        first, last = self.place(phrase.x0, phrase.x1)
+        for column in range(first, last):
+            end, start = self.extents[column][1], self.extents[column + 1][0]
+            spaces = [
+                (right.x0 - left.x1, at)
+                for at, (left, right) in enumerate(pairwise(phrase.words), 1)
+                if self._parts(left.x0, left.x1, right.x0, right.x1, end, start) and not right.level
+            ]
+            gap, at = max(spaces, default=(0, 0))
+            aligned = abs(phrase.words[at].x0 - start) < 0.6
+            numbers = Phrase(phrase.words[at:]).words[0].text[:1].isdigit() and not spanning
+            if (
+                gap
+                > (0.4 if not (aligned or numbers or (self.given and not spanning)) else SPACE)
+                * phrase.size
+            ):
+                narrow = gap < 0.4 * phrase.size and not aligned and not self.given
+                yield Piece(Phrase(phrase.words[:at]), first, column, narrow)
+                yield from self._cut(Phrase(phrase.words[at:]), spanning)
+                return
+        yield Piece(phrase, first, last)
+
+    def _parts(
+        self, x0: float, x1: float, next_x0: float, next_x1: float, end: float, start: float
+    ) -> bool:
+        """Whether two words stand on either side of the gap from `end` to `start`."""
+        if self.given:
+            return x0 + x1 < 2 * end <= next_x0 + next_x1
+        return x1 < start + 0.5 and next_x0 > end - 0.5
+
+
+def _extent(phrases: Sequence[Phrase]) -> tuple[float, float]:
+    return min(phrase.x0 for phrase in phrases), max(phrase.x1 for phrase in phrases)
+
+
+def _split(rows: _Rows) -> Iterator[list[Phrase]]:
+    """Each column's phrases, by cutting at the clearest gap again and again."""
+    blocks = [rows]
+    while blocks:
+        block = blocks.pop()
+        at = _clearest_gap(block)
+        if at is None:
+            yield [phrase for row, _ in block for phrase in row]
+            continue
+        blocks.append([([p for p in row if p.x0 >= at], weight) for row, weight in block])
+        blocks.append([([p for p in row if p.x1 <= at], weight) for row, weight in block])
+
+
+def _clearest_gap(rows: _Rows) -> float | None:
+    """The place that fewest phrases cross, if more lines than that have a gap there."""
+    crossing: Counter[float] = Counter()
+    gaps: Counter[float] = Counter()
+    for row, weight in rows:
+        for phrase in row:
+            crossing[phrase.x0] += round(100 * weight)
+            crossing[phrase.x1] -= round(100 * weight)
+        for left, right in pairwise(row):
+            gaps[left.x1] += 100
+            gaps[right.x0] -= 100
+    best, crossed, open_ = None, 0, 0
+    for start, end in pairwise(sorted(crossing)):
+        crossed, open_ = crossed + crossing[start], open_ + gaps[start]
+        if open_ > 1.2 * crossed and end - start > 0.5:
+            found = (-crossed, open_, end - start, (start + end) / 2)
+            best = max(best or found, found)
+    return best[-1] if best else None
+
+
+def _rejoined(groups: list[list[Phrase]], body_lines: int) -> list[list[Phrase]]:
+    """Join neighbours that are one column: those that never share a line, as a centred header and
+    its numbers may not, and the two sides of `±`."""
+    groups = [group for group in groups if group]
+    while True:
+        candidates = [
+            (_extent(right)[0] - _extent(left)[1], at)
+            for at, (left, right) in enumerate(pairwise(groups))
+            if _are_one(left, right)
+        ]
+        if not candidates:
+            return groups
+        at = min(candidates)[1]
+        groups[at : at + 2] = [groups[at] + groups[at + 1]]
+
+
+def _are_one(left: list[Phrase], right: list[Phrase]) -> bool:
+    pairs = [(a, b) for a in left for b in right if abs(a.base - b.base) < 0.7 * a.size]
+    bound = sum(
+        bool(
+            (_OPEN_END.search(a.text) and a.text[0].isdigit())
+            or a.text == "±"
+            or (_OPEN_START.match(b.text) and a.is_value)
+        )
+        for a, b in pairs
+    )
+    return (
+        bound >= 0.6 * len(pairs)
+        and (bound > 0 or not pairs)
+        and (
+            not pairs
+            or min(p.base for p in left + right) < min(a.base for a, _ in pairs)
+            or bound == len(pairs)
+        )
+    )

@@ -1,0 +1,158 @@
+"""A page's ruled lines, and the edges of its shaded areas, which serve as rules too."""
+
+from __future__ import annotations
+
+import ctypes
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import pypdfium2.raw as pdfium
+from pypdfium2 import PdfMatrix
+
+from catalode.readers.articles.pdf.document import Box
+from catalode.readers.articles.pdf.frames import Frame
+
+_THICKEST = 3.5
+_MOST_SEGMENTS = 5_000
+_MOST_SHADES = 2_000
+_DEEPEST_FORM = 8
+
+
+class Rule(NamedTuple):
+    at: float
+    """Its y if it lies along the text, and else its x."""
+    start: float
+    end: float
+
+
+@dataclass
+class Drawing:
+    """In PDF's own coordinates."""
+
+    strokes: list[Box] = field(default_factory=list)
+    shades: dict[tuple[int, ...], list[Box]] = field(default_factory=lambda: defaultdict(list))
+    """By colour."""
+    pictures: list[Box] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, page: Any) -> Drawing:
+        drawing = cls()
+        count = pdfium.FPDFPage_CountObjects(page.raw)
+        drawing._add((pdfium.FPDFPage_GetObject(page.raw, at) for at in range(count)), PdfMatrix())
+        return drawing
+
+    def rules(self, frame: Frame) -> tuple[list[Rule], list[Rule]]:
+        """Those along the text, from the top, and those across it, from the left."""
+        boxes = [frame.box(*stroke) for stroke in self.strokes]
+        along = [
+            Rule((y0 + y1) / 2, x0, x1)
+            for x0, y0, x1, y1 in boxes
+            if y1 - y0 < min(_THICKEST, x1 - x0 + 0.5)
+        ]
+        across = [
+            Rule((x0 + x1) / 2, y0, y1)
+            for x0, y0, x1, y1 in boxes
+            if x1 - x0 < min(_THICKEST, y1 - y0)
+        ]
+        for shades in self.shades.values():
+            along += _outer_edges([frame.box(*shade) for shade in shades[:_MOST_SHADES]])
+        return _joined(along), _joined(across)
+
+    def _add(self, objects: Iterable[Any], outer: PdfMatrix, depth: int = 0) -> None:
+        own = pdfium.FS_MATRIX()
+        for item in objects:
+            kind = pdfium.FPDFPageObj_GetType(item)
+            if kind == pdfium.FPDF_PAGEOBJ_TEXT:
+                continue
+            pdfium.FPDFPageObj_GetMatrix(item, own)
+            matrix = PdfMatrix.from_raw(own).multiply(outer)
+            if kind == pdfium.FPDF_PAGEOBJ_PATH:
+                self._add_path(item, matrix)
+            elif kind == pdfium.FPDF_PAGEOBJ_IMAGE:  # Some rules are one stretched pixel.
+                box = matrix.on_rect(0, 0, 1, 1)
+                (self.strokes if _is_thin(box) else self.pictures).append(box)
+            elif kind == pdfium.FPDF_PAGEOBJ_FORM and depth < _DEEPEST_FORM:
+                count = pdfium.FPDFFormObj_CountObjects(item)
+                inner = (pdfium.FPDFFormObj_GetObject(item, at) for at in range(count))
+                self._add(inner, matrix, depth + 1)
+
+    def _add_path(self, path: Any, matrix: PdfMatrix) -> None:
+        filled, stroked = ctypes.c_int(), ctypes.c_int()
+        pdfium.FPDFPath_GetDrawMode(path, filled, stroked)
+        fill = _colour(pdfium.FPDFPageObj_GetFillColor, path) if filled else None
+        stroke = _colour(pdfium.FPDFPageObj_GetStrokeColor, path) if stroked else None
+        for points in _outlines(path, matrix) if fill or stroke else ():
+            if stroke:
+                self.strokes += filter(_is_thin, map(_around, pairwise(points)))
+            if fill and _is_thin(box := _around(points)):
+                self.strokes.append(box)
+            elif fill and len(points) <= 6:
+                self.shades[fill].append(box)
+
+
+def _colour(getter: Any, path: Any) -> tuple[int, ...] | None:
+    """None for what cannot be seen on white paper."""
+    parts = [ctypes.c_uint() for _ in "rgba"]
+    getter(path, *parts)
+    *rgb, alpha = (part.value for part in parts)
+    return tuple(rgb) if alpha and min(rgb) < 252 else None
+
+
+def _outlines(path: Any, matrix: PdfMatrix) -> Iterator[list[tuple[float, float]]]:
+    """The corners of each straight-sided part of a path."""
+    x, y = ctypes.c_float(), ctypes.c_float()
+    points: list[tuple[float, float]] = []
+    for at in range(min(pdfium.FPDFPath_CountSegments(path), _MOST_SEGMENTS)):
+        segment = pdfium.FPDFPath_GetPathSegment(path, at)
+        kind = pdfium.FPDFPathSegment_GetType(segment)
+        if kind == pdfium.FPDF_SEGMENT_BEZIERTO:
+            return
+        if kind == pdfium.FPDF_SEGMENT_MOVETO and points:
+            yield points
+            points = []
+        pdfium.FPDFPathSegment_GetPoint(segment, x, y)
+        points.append(matrix.on_point(x.value, y.value))
+    if points:
+        yield points
+
+
+def _around(points: Iterable[tuple[float, float]]) -> Box:
+    xs, ys = zip(*points, strict=True)
+    return min(xs), min(ys), max(xs), max(ys)
+
+
+def _is_thin(box: Box) -> bool:
+    return min(box[2] - box[0], box[3] - box[1]) < _THICKEST
+
+
+def _outer_edges(shades: list[Box]) -> Iterator[Rule]:
+    """The top and bottom edges at which one colour ends."""
+    for x0, y0, x1, y1 in shades:
+        middle = (x0 + x1) / 2
+        stacked = [(top, bottom) for left, top, right, bottom in shades if left < middle < right]
+        for edge, beyond in ((y0, y0 - 0.4), (y1, y1 + 0.4)):
+            if not any(top < beyond < bottom for top, bottom in stacked):
+                yield Rule(edge, x0, x1)
+
+
+def _joined(pieces: list[Rule]) -> list[Rule]:
+    """Pieces that meet end to end as one rule, since many are drawn cell by cell."""
+    levels: list[list[Rule]] = []
+    for piece in sorted(pieces):
+        if levels and piece.at - levels[-1][0].at < 1.1:
+            levels[-1].append(piece)
+        else:
+            levels.append([piece])
+    rules: list[Rule] = []
+    for level in levels:
+        first, *others = sorted(level, key=lambda piece: piece.start)
+        rules.append(first)
+        for piece in others:
+            if piece.start - rules[-1].end < 2.5:
+                rules[-1] = rules[-1]._replace(end=max(piece.end, rules[-1].end))
+            else:
+                rules.append(piece)
+    return sorted(rule for rule in rules if rule.end - rule.start > 5)

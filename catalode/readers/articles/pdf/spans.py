@@ -1,0 +1,92 @@
+"""Cells that stand for several rows, such as one catalyst's name beside its three runs."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from itertools import pairwise
+from statistics import median
+
+from catalode.readers.articles.pdf.blocks import Block
+from catalode.readers.articles.pdf.columns import Columns
+from catalode.readers.articles.pdf.rules import Rule
+
+_Span = tuple[Block, int, int]
+"""A cell, with its first row and its last."""
+
+
+def span_rows(blocks: list[Block], columns: Columns, rules: list[Rule]) -> None:
+    """Set `row` and `rows` of the cells that the rules or their own place show to span."""
+    by_row: dict[int, list[Block]] = defaultdict(list)
+    for block in blocks:
+        by_row[block.row].append(block)
+    records = {row: some for row, some in by_row.items() if len(some) > 1 or some[0].first > 0}
+    middles = {row: median(map(_middle, some)) for row, some in records.items()}
+    for column, (left, right) in enumerate(columns.extents):
+        own = {b.row: b for some in records.values() for b in some if b.first <= column <= b.last}
+        if not own or len(own) == len(records):
+            continue
+        crossing = [rule.at for rule in rules if rule.start < (left + right) / 2 < rule.end]
+        bands = _bands(middles, crossing)
+        for band in bands:
+            inside = [own[row] for row in band if row in own]
+            if not inside or len(inside) == len(band):
+                continue
+            inner = [rule for rule in rules if middles[band[0]] < rule.at < middles[band[-1]]]
+            spans = _centred(inside, band, middles, sure=column == 0 or len(bands) > 1)
+            if len(inside) == 1 and len({round(rule.at) for rule in inner}) >= len(band) - 1:
+                spans = [(inside[0], band[0], band[-1])]
+            elif not spans and column == 0 and inside[0].row == band[0]:
+                spans = _from_top(inside, band)
+            for block, first, last in spans:
+                block.row, block.rows = first, last - first + 1
+
+
+def _middle(block: Block) -> float:
+    return (block.box[1] + block.box[3]) / 2
+
+
+def _bands(middles: dict[int, float], rules: list[float]) -> list[list[int]]:
+    """The runs of rows with no rule and no heading between them."""
+    bands: list[list[int]] = []
+    for row, middle in middles.items():
+        if row - 1 not in middles or any(middles[row - 1] < at < middle for at in rules):
+            bands.append([])
+        bands[-1].append(row)
+    return bands
+
+
+def _centred(
+    blocks: list[Block], band: list[int], middles: dict[int, float], sure: bool
+) -> list[_Span]:
+    """Spans that fill the band, each with its text in its middle. Nothing if there are none such."""
+    spans, first = [], band[0]
+    for block in blocks:
+        ends = range(max(block.row, first), band[-1] + 1)
+        last = min(
+            ends,
+            key=lambda last: abs(middles[first] + middles[last] - 2 * _middle(block)),
+            default=None,
+        )
+        if (
+            last is None
+            or abs((middles[first] + middles[last]) / 2 - _middle(block)) > 0.45 * block.size
+        ):
+            return []
+        spans.append((block, first, last))
+        first = last + 1
+    between_rows = any((last - start) % 2 for _, start, last in spans)
+    sure = between_rows or (sure and (len(spans) == 1 or blocks[0].first == 0))
+    return spans if first > band[-1] and sure else []
+
+
+def _from_top(blocks: list[Block], band: list[int]) -> list[_Span]:
+    """An empty cell in the first column repeats the one above. Once alone, it may just be empty."""
+    ends = [*(block.row for block in blocks), band[-1] + 1]
+    spans = [
+        (block, start, end - 1)
+        for block, (start, end) in zip(blocks, pairwise(ends), strict=True)
+        if end - start > 1
+    ]
+    if len(spans) == 1 and len(blocks) > 2:
+        spans[0][0].doubt = "is taken to hold for the empty cell under it too"
+    return spans

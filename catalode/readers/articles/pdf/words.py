@@ -1,0 +1,127 @@
+"""A page's text layer as words, each with its place, size and height above the line."""
+
+from __future__ import annotations
+
+import ctypes
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import pypdfium2.raw as pdfium
+
+from catalode.readers.articles.pdf.frames import Frame
+from catalode.readers.articles.scripts import UNREADABLE
+
+_LINE_END_HYPHEN = 2
+_SCRIPT_SIZE = 0.9
+
+
+@dataclass(slots=True)
+class Word:
+    """Characters of one font and size on one baseline, with no space among them."""
+
+    text: str
+    x0: float
+    x1: float
+    base: float
+    """Of a subscript or superscript: the baseline of the text that it belongs to."""
+    size: float
+    font: str
+    spaced: bool
+    """Whether the file has a space before it, which seldom parts two cells."""
+    level: int = 0
+    """1 for a superscript, and -1 for a subscript."""
+
+
+class Style(NamedTuple):
+    frame: Frame | None
+    """None for slanted text, such as a watermark."""
+    base: float
+    size: float
+    font: str
+
+
+Samples = dict[tuple[str, int], tuple[int, Style]]
+"""By font and code, the index and style of one such character of the page."""
+
+
+def read_words(text_page: Any, frame: Frame) -> tuple[dict[int, list[Word]], Samples]:
+    """In the file's order, by the turn of the page at which they stand upright."""
+    handle, rect = text_page.raw, pdfium.FS_RECTF()
+    text_object = ctypes.CFUNCTYPE(ctypes.c_void_p, type(handle), ctypes.c_int)(
+        ctypes.cast(pdfium.FPDFText_GetTextObject, ctypes.c_void_p).value or 0
+    )
+    words: dict[int, list[Word]] = defaultdict(list)
+    samples: Samples = {}
+    word, owner, space, turn = None, None, 0, 0
+    style = Style(None, 0, 0, "")
+    for index in range(text_page.count_chars()):
+        code = pdfium.FPDFText_GetUnicode(handle, index)
+        if code in (10, 13, 32, 9, 0xA0) or 0x2000 <= code <= 0x200A:
+            if not pdfium.FPDFText_IsGenerated(handle, index):
+                space = 2
+            elif code == 32:
+                space = max(space, 1)
+            continue
+        if (found := text_object(handle, index)) != owner:
+            owner, style = found, _style(handle, index, frame)
+        upright, base, size, font = style
+        if upright is None:
+            continue
+        pdfium.FPDFText_GetLooseCharBox(handle, index, rect)
+        x0, _, x1, _ = upright.box(rect.left, rect.bottom, rect.right, rect.top)
+        if code == _LINE_END_HYPHEN and pdfium.FPDFText_IsHyphen(handle, index):
+            code = ord("-")
+        text = chr(code) if code < 0x110000 else UNREADABLE
+        samples[font, code] = index, style
+        if (
+            word
+            and turn == upright.turn
+            and font == word.font
+            and abs(base - word.base) < 0.08 * size
+            and abs(size - word.size) < 0.1 * size
+            and -1.2 * size < x0 - word.x1 < (0.08 if space else 0.18) * size
+        ):
+            word.text += text
+            word.x1 = max(word.x1, x1)
+        else:
+            word, turn = Word(text, x0, x1, base, size, font, space == 2), upright.turn
+            words[turn].append(word)
+        space = 0
+    for same_turn in words.values():
+        _attach_scripts(same_turn)
+    return words, samples
+
+
+def _style(handle: Any, index: int, frame: Frame) -> Style:
+    matrix, x, y = pdfium.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
+    pdfium.FPDFText_GetMatrix(handle, index, matrix)
+    quarters = math.atan2(matrix.b, matrix.a) / (math.pi / 2)
+    upright = frame._replace(turn=round(quarters) % 4)
+    size = abs(
+        pdfium.FPDFText_GetFontSize(handle, index) * (matrix.c if upright.turn % 2 else matrix.d)
+    )
+    if not (abs(quarters - round(quarters)) < 0.03 and size > 1):
+        return Style(None, 0, 0, "")
+    pdfium.FPDFText_GetCharOrigin(handle, index, x, y)
+    name = ctypes.create_string_buffer(128)
+    pdfium.FPDFText_GetFontInfo(handle, index, name, len(name), None)
+    base = upright.box(x.value, y.value, x.value, y.value)[1]
+    return Style(upright, base, size, name.value.decode("latin-1"))
+
+
+def _attach_scripts(words: list[Word]) -> None:
+    """Put each small word that touches a larger one, a little off its line, on that line."""
+    for word in words:
+        if not word.text.isascii():  # PDFium gives UTF-16, so that one character may be two.
+            word.text = word.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    for ordered, reach in ((words, 0.45), (words[::-1], 0.6)):
+        host = None
+        for word in ordered:
+            if host and not word.level and word.size < _SCRIPT_SIZE * host.size:
+                rise = (host.base - word.base) / host.size
+                gap = max(word.x0 - host.x1, host.x0 - word.x1) / host.size
+                if gap < reach and (0.15 < rise < 0.65 or -0.45 < rise < -0.04):
+                    word.level, word.base, word.size = (1 if rise > 0 else -1), host.base, host.size
+            host = word

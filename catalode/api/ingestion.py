@@ -27,7 +27,7 @@ class Ingestion(StoreBase):
         decimal: str | None = None,
         units: dict[str, str] | None = None,
         encoding: str | None = None,
-        table: str | int | None = None,
+        table: str | int | Sequence[str | int] | None = None,
         article: dict[str, Any] | None = None,
         gases: dict[str, float] | None = None,
         dry_run: bool = False,
@@ -38,7 +38,7 @@ class Ingestion(StoreBase):
     ) -> Summary:
         """Take files, or polars or pandas frames, into a collection as one revision.
 
-        `sheet` may name several. `article` holds the settings for an article's table, such as
+        `sheet` and `table` may name several. `article` holds the settings for an article's table, such as
         `{"page": 3}`, and `gases` the total energies in eV that a set of calculations lacks.
         """
         from catalode.ingest.pipeline import ingest

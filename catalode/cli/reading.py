@@ -48,7 +48,7 @@ def _article_option(*names: str, **settings: Any) -> Any:
     return click.option(*names, callback=_into_article, expose_value=False, **settings)
 
 
-article_options = _together(
+region_options = _together(
     _article_option("--page", type=click.IntRange(1), help="The PDF's page that holds the table."),
     _article_option(
         "--region",
@@ -58,6 +58,9 @@ article_options = _together(
     _article_option(
         "--column-lines", metavar="X,X,...", help="Where a PDF table's columns part, in points."
     ),
+)
+article_options = _together(
+    region_options,
     _article_option(
         "--transpose/--no-transpose", default=None, help="The table has one sample in each column."
     ),
@@ -86,12 +89,14 @@ _layout_options = _together(
         help="The unit of a column that states none. May be repeated.",
     ),
     encoding_option,
-    table_option,
 )
-reading_options = _together(_mapping_option, sheet_option, _layout_options)
+reading_options = _together(_mapping_option, sheet_option, table_option, _layout_options)
 ingest_options = _together(
     _mapping_option,
     click.option("--sheet", multiple=True, help="A workbook's sheet to read. May be repeated."),
+    click.option(
+        "--table", multiple=True, help="An article's table, by label or number. May be repeated."
+    ),
     _layout_options,
     article_options,
     click.option(

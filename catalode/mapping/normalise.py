@@ -39,6 +39,11 @@ def normalise(
     completion = complete(table, collection, mapping, needed)
     mapping, faults = with_stated(completion.mapping, table, collection), completion.faults
     notices = [*table.notices, *completion.notices]
+    if table.context or (mapping.article and mapping.article.accept):
+        from catalode.mapping.offered_conditions import with_conditions
+
+        mapping, offered = with_conditions(table, collection, mapping)
+        notices += offered
     if table.encoding:
         notices.append(
             f"{table.name} was read as {table.encoding}. If names look garbled, give --encoding."

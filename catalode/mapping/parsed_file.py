@@ -22,7 +22,7 @@ from catalode.schema.mapping import Mapping
 from catalode.validation.batch import Batch
 
 _LAYOUT = ("sheet", "table", "header_row", "decimal", "encoding", "article", "gases", "rules")
-_ADDRESS = r"^\s*[\w.+-]+@[\w-]+(\.[\w-]+)*\.[a-z]{2,}\s*$"
+ADDRESS = r"^\s*[\w.+-]+@[\w-]+(\.[\w-]+)*\.[a-z]{2,}\s*$"
 
 
 @dataclass(frozen=True)
@@ -37,16 +37,24 @@ class ReadOptions:
     decimal: str | None = None
     units: dict[str, str] = field(default_factory=dict)
     encoding: str | None = None
-    table: str | int | None = None
-    """In an article: the table's label, or its number."""
+    table: str | int | Sequence[str | int] | None = None
+    """In an article: the table's label, or its number. Several as for `sheet`."""
     article: dict[str, Any] | None = None
     """The fields of `ArticleSettings`."""
     gases: dict[str, float] | None = None
 
     @property
     def sheets(self) -> list[str]:
-        given = self.sheet if isinstance(self.sheet, list | tuple) else [self.sheet]
-        return list(dict.fromkeys(str(name) for name in given if name is not None))
+        return _several(self.sheet)
+
+    @property
+    def tables(self) -> list[str]:
+        return _several(self.table)
+
+
+def _several(given: object) -> list[str]:
+    names = given if isinstance(given, list | tuple) else [given]
+    return list(dict.fromkeys(str(name) for name in names if name is not None))
 
 
 @dataclass
@@ -90,15 +98,15 @@ class ParsedFile:
     def each_of(
         cls, source: Any, collection: Collection, mappings: dict[str, Mapping], options: ReadOptions
     ) -> list[ParsedFile]:
-        """One reading for each sheet that `options` names."""
-        if len(sheets := options.sheets) < 2:
-            return [cls.of(source, collection, mappings, options)]
-        if isinstance(source, str | os.PathLike):
-            source = load(Path(source).expanduser())  # standard input can be read only once
-        return [
-            cls.of(source, collection, mappings, replace(options, sheet=sheet), beside=sheets)
-            for sheet in sheets
+        """One reading for each sheet, or each of an article's tables, that `options` names."""
+        each = [
+            replace(options, sheet=sheet, table=table)
+            for sheet in options.sheets or [None]
+            for table in options.tables or [None]
         ]
+        if len(each) > 1 and isinstance(source, str | os.PathLike):
+            source = load(Path(source).expanduser())  # standard input can be read only once
+        return [cls.of(source, collection, mappings, one, beside=options.sheets) for one in each]
 
     @property
     def settings(self) -> str:
@@ -150,12 +158,12 @@ def _chosen(given: Mapping | str | Path | None, stored: dict[str, Mapping]) -> M
 
 def _layout(mapping: Mapping | None, options: ReadOptions) -> dict[str, Any]:
     """The settings that a reader takes, from the user or else from the mapping."""
-    if len(options.sheets) > 1:
-        raise CatalodeError("Only one sheet can be read here. Give each in a call of its own.")
+    if len(options.sheets) > 1 or len(options.tables) > 1:
+        raise CatalodeError("Only one sheet or table can be read here.")
     kept = mapping.model_dump(include=set(_LAYOUT), exclude_defaults=True) if mapping else {}
     given = {name: getattr(options, name, None) for name in _LAYOUT} | {
         "sheet": next(iter(options.sheets), None),
-        "table": None if options.table is None else str(options.table),
+        "table": next(iter(options.tables), None),
         "article": kept.get("article", {}) | (options.article or {}),
         "gases": kept.get("gases", {}) | (options.gases or {}),
     }
@@ -194,6 +202,6 @@ def visible_cells(reading: ParsedFile) -> pl.DataFrame:
         cells = reading.table.frame[header].cast(pl.String)
         if reading.collection.is_private(header):
             return cells.clear(cells.len())
-        return cells.set(cells.str.contains(_ADDRESS).fill_null(False), None) if private else cells
+        return cells.set(cells.str.contains(ADDRESS).fill_null(False), None) if private else cells
 
-    return pl.DataFrame(visible(column.header) for column in reading.table.columns)
+    return pl.DataFrame([visible(column.header) for column in reading.table.columns])

@@ -32,6 +32,7 @@ Readable: TypeAlias = "str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | pd
 
 _READERS = (
     "figures.reader",
+    "articles",
     "tables.bibtex",
     "cathub.catbench",
     "cathub.database",

@@ -86,7 +86,7 @@ def test_a_gzip_stops_at_the_limit(monkeypatch):
         ("a.csv", b"a," * limits.COLUMNS + b"a\n", "columns"),
         ("a.csv", b"a," * 1000 + b"\n" * 500_000, "cells"),
         ("a.json", b"[" * 100_000, "nested too deeply"),
-        ("a.pdf", b"%PDF-1.7", "not in a format"),
+        ("a.pdf", b"%PDF-1.7", "a.pdf"),
         ("a.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "catalode digitise"),
     ],
     ids=["wide", "sparse", "deep", "pdf", "png"],

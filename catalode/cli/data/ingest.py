@@ -56,8 +56,8 @@ def ingest(
         with output_file(save_mapping, "mapping", "") as draft:
             draft.write_text(summary.mappings[0], encoding="utf-8")
     if options["dry_run"] and not as_json:
-        sheets = dict.fromkeys(f', sheet "{name}"' for name in options["sheet"]) or [""]
-        parts = (f"{file.name}{sheet}" for file in files for sheet in sheets)
+        named = [f', {kind} "{name}"' for kind in ("sheet", "table") for name in options[kind]]
+        parts = (file.name + part for file in files for part in dict.fromkeys(named) or [""])
         for part, mapping in zip(parts, summary.mappings, strict=False):
             click.echo(f"# The mapping for {part}\n{mapping}")
     print_result(summary, as_json)

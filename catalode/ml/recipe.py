@@ -22,7 +22,7 @@ LEARNERS = {
     "robust_network": "robust_network.robust_network",
     "gaussian_process": "gaussian_process.gaussian_process",
     "curve_network": "curve_network.curve_network",
-    "curve_process": "curve_process.curve_process",
+    "curve_process": "gaussian_process.curve_process",
     "decision_tree": "trees.decision_tree",
     "random_forest": "trees.random_forest",
     "extra_trees": "trees.extra_trees",

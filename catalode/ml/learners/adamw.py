@@ -1,6 +1,6 @@
-"""Training a network of rectified units on any loss.
+"""The Adam optimiser, and training a network of rectified units with it, on any loss.
 
-The optimiser is AdamW (Loshchilov and Hutter, 2019), with a learning rate that falls to zero, so
+Networks use AdamW (Loshchilov and Hutter, 2019), with a learning rate that falls to zero, so
 the last weights need no early stopping.
 """
 
@@ -14,6 +14,20 @@ _TINY = 1e-20  # Keeps the moments of idle units clear of denormal numbers, whic
 _MASKS = 1 << 18
 
 Layers = list[tuple[np.ndarray, np.ndarray]]
+
+
+class Adam:
+    """Running means of a gradient and of its square, which forget at these two rates."""
+
+    def __init__(self, values: np.ndarray, fast: float, slow: float):
+        self._mean, self._square = np.zeros((2, len(values)), values.dtype)
+        self._fast, self._slow = fast, slow
+
+    def step(self, gradient: np.ndarray, rate: float) -> np.ndarray:
+        """How far to move uphill."""
+        self._mean += self._fast * (gradient - self._mean) + _TINY
+        self._square += self._slow * (gradient * gradient - self._square) + _TINY
+        return rate * self._mean / (np.sqrt(self._square) + 1e-7)
 
 
 class Descent:
@@ -32,8 +46,9 @@ class Descent:
             raise ValueError("its parameters must be positive, and dropout below 1.")
         shapes = list(itertools.pairwise(sizes))
         size = sum((inputs + 1) * outputs for inputs, outputs in shapes)
-        self._state = np.zeros((4, size), np.float32)
-        self.layers, self._slopes = (_layers(flat, shapes) for flat in self._state[:2])
+        self._state = np.zeros((2, size), np.float32)
+        self._adam = Adam(self._state[0], 0.1, 0.01)
+        self.layers, self._slopes = (_layers(flat, shapes) for flat in self._state)
         for weights, _ in self.layers:
             weights[:] = random.normal(0, max(len(weights), 1) ** -0.5, weights.shape)
         self._rates = (learning_rate * min((n + 1) / _WARM_UP, 1 - n / steps) for n in range(steps))
@@ -63,12 +78,9 @@ class Descent:
             pull.sum(axis=0, out=self._slopes[depth][1])
             if depth:
                 pull = pull @ (self.layers[depth][0].T / self._kept) * (self._inputs[depth] > 0)
-        values, gradient, mean, square = self._state
-        rate = next(self._rates)
-        mean += 0.1 * (gradient - mean) + _TINY
-        square += 0.01 * (gradient * gradient - square) + _TINY
+        (values, gradient), rate = self._state, next(self._rates)
         values *= 1 - rate * self._decay
-        values -= rate * mean / (np.sqrt(square) + 1e-7)
+        values -= self._adam.step(gradient, rate)
 
     def fitted(self) -> tuple[list[np.ndarray], list[np.ndarray]]:
         """The weights of each layer, and the biases."""

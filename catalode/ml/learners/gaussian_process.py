@@ -1,166 +1,111 @@
-"""A Gaussian process with a length scale for each column, at any number of rows.
+"""Gaussian process regression: at any number of rows, and for curves along a swept variable."""
 
-The covariance is a Matérn 3/2 kernel, plus a plane, plus what the rows of one group share. Its
-settings climb the marginal likelihood of batches of rows, under a prior that draws each column's
-relevance towards that of the others. scikit-learn's keeps a gradient matrix for each column, which
-is too slow for the default model.
-
-Atomic fractions take no part in distances. Each element has a slope instead, which drifts with the
-other columns: what a substitution does in one family of alloys, it does in families like it.
-"""
-
-from __future__ import annotations
-
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve, lapack
 
-from catalode.ml.fitted.kernels_and_networks import KernelSum, Linear, correlation, distance_blocks
+from catalode.ml.fitted.curve import Sum
+from catalode.ml.fitted.kernels_and_networks import KernelSum
 from catalode.ml.learners import Sample
+from catalode.ml.learners.covariance import Covariance, row_means, solved
+from catalode.ml.learners.find_curves import find_curves
+from catalode.util.arguments import Names
 
-_EXACT_ROWS, _CENTRES = 5000, 1500
+_EXACT_ROWS, _CENTRES, _CURVE_ROWS = 5000, 1500, 6000
 _ROBUST_ROWS, _ROBUST_ROUNDS = 2000, 3
 # The likelihood overrates the differences between length scales, so only this power is kept.
-_TRUST = 0.6
-_JITTER = 1e-4
-_RATE = 0.2
-
-
-@dataclass(frozen=True)
-class _Settings:
-    stretch: np.ndarray
-    slope_variance: np.ndarray
-    signal: float
-    noise: float
-    group_offset: float
-    group_signal: float
-
-    @classmethod
-    def from_logs(cls, logs: np.ndarray) -> _Settings:
-        stretch, slope_variance = np.exp(logs[:-4]).reshape(2, -1)
-        return cls(stretch, slope_variance, *np.exp(logs[-4:]).tolist())
-
-    def covariance(
-        self, x: np.ndarray, groups: np.ndarray, amounts: np.ndarray | None = None
-    ) -> np.ndarray:
-        sloped, stretched = x * np.sqrt(self.slope_variance), x * self.stretch
-        covariance = sloped @ sloped.T.copy()
-        for rows, squares in distance_blocks(stretched, stretched):
-            alike, block = correlation("matern", squares), covariance[rows]
-            if self.group_signal:
-                together = groups[rows, None] == groups
-                block[together] += self.group_offset + self.group_signal * alike[together]
-            alike *= self.signal if amounts is None else self.signal + amounts[rows] @ amounts.T
-            block += alike
-        covariance.flat[:: len(x) + 1] += self.noise + _JITTER
-        return covariance
+_TRUST, _CURVE_TRUST = 0.6, 0.7
+# Other curves lie this far away for a curve's own part, which is to say out of its reach.
+_APART = 1e3
 
 
 def gaussian_process(
     sample: Sample, steps: int = 20, batch: int = 600, group_effects: bool = False
 ) -> KernelSum:
-    """`steps` updates of the settings, each on at most `batch` rows."""
+    """One kernel and a plane. Its settings take `steps` updates, each on at most `batch` rows.
+
+    Atomic fractions take no part in distances. Each element has a slope instead, which drifts with
+    the other columns: what a substitution does in one family of alloys, it does in like families.
+    With `group_effects`, the rows of a group also share an offset and a smooth departure.
+    """
     rows, width = sample.x.shape
     apart = 0 < len(sample.fractions) < width
     fractions = sample.fractions if apart else sample.fractions[:0]
     others = np.delete(np.arange(width), fractions)
-    tuned = _tune(replace(sample, x=sample.x[:, others]), steps, batch, group_effects)
-    stretch, slope_variance = np.zeros(width), np.ones(width)
-    stretch[others] = tuned.stretch**_TRUST * tuned.stretch.mean() ** (1 - _TRUST)
-    slope_variance[others] = tuned.slope_variance
-    settings = replace(tuned, stretch=stretch, slope_variance=slope_variance)
+    tuned = fit_covariance(replace(sample, x=sample.x[:, others]), steps, batch, group_effects)
+    scales = np.zeros((len(tuned.scales), width))
+    scales[-1], scales[:, others] = 1, tuned.scales
+    covariance = replace(tuned, scales=scales)
     if rows > _EXACT_ROWS:
-        return _sparse(sample, settings)
+        return _sparse(sample, covariance)
 
-    amounts = sample.x[:, fractions]
-    covariance = settings.covariance(sample.x, sample.groups, amounts if apart else None)
-    extra = np.zeros(rows)
+    matrix, amounts = covariance.among(sample.x, sample.groups), sample.x[:, fractions]
+    if apart:
+        drift = Covariance(np.vstack([scales[0], np.zeros(width)]), np.ones(2))
+        matrix += drift.between(sample.x, sample.x) * (amounts @ amounts.T.copy())
+    noise, extra = covariance.variances[-1], np.zeros(rows)
     for _ in range(_ROBUST_ROUNDS if rows <= _ROBUST_ROWS else 1):
-        noisy = covariance.copy()
+        noisy = matrix.copy()
         noisy.flat[:: rows + 1] += extra
-        factor = cho_factor(noisy.T, lower=True, overwrite_a=True, check_finite=False)
-        weights = cho_solve(factor, sample.y, check_finite=False)
+        weights = solved(noisy, sample.y)
         # As with Student's t noise, a row that the fit misses by far is taken to be noisier.
-        extra = (weights * (settings.noise + extra)) ** 2 - settings.noise / 2
-    mean = _posterior_mean(settings, sample.x, weights)
+        extra = (weights * (noise + extra)) ** 2 - noise / 2
+    mean = covariance.posterior_mean(sample.x, weights)
     return replace(mean, tilted=fractions, tilts=weights[:, None] * amounts) if apart else mean
 
 
-def _posterior_mean(settings: _Settings, centres: np.ndarray, weights: np.ndarray) -> KernelSum:
-    plane = Linear(settings.slope_variance * (centres.T @ weights))
-    stretch = settings.stretch
-    return KernelSum("matern", stretch, centres * stretch, settings.signal * weights, plane)
+def fit_covariance(
+    sample: Sample, steps: int, batch: int, group_effects: bool = False
+) -> Covariance:
+    rows, width = sample.x.shape
+    stretch, slope = np.exp(0.25) / np.sqrt(width), np.exp(-1.5) / width
+    kernels = [stretch, stretch, 0] if group_effects else [stretch]
+    start = Covariance(
+        np.outer([*kernels, slope], np.ones(width)), np.exp([0] + [-2.5] * len(kernels))
+    )
+    # Small batches are enough to get near.
+    random, shares = np.random.default_rng(sample.seed), 0.3 + np.arange(1, steps + 1) / steps
+    batches = [random.permutation(rows)[: int(batch * min(1, share))] for share in shares]
+    tuned = start.tuned(sample.x, sample.y, sample.groups, batches)
+    tuned.scales[:-1] = tuned.scales[:-1] ** _TRUST * row_means(tuned.scales[:-1]) ** (1 - _TRUST)
+    return tuned
 
 
-def _sparse(sample: Sample, settings: _Settings) -> KernelSum:
+def _sparse(sample: Sample, covariance: Covariance) -> KernelSum:
     """Regression of all rows on the kernels of some, with what groups share counted as noise."""
     centres = sample.x[sample.at_most(_CENTRES)]
-    noise = settings.noise + settings.group_offset + settings.group_signal + _JITTER
-    alone = replace(settings, noise=0, group_offset=0, group_signal=0)
-    normal = noise * alone.covariance(centres, np.arange(len(centres)))
-    moments = np.zeros(len(centres))
+    noise = covariance.variances[1:].sum() + covariance.jitter
+    prior = covariance.between(centres, centres) + covariance.jitter * np.eye(len(centres))
+    normal, moments = noise * prior, np.zeros(len(centres))
     for start in range(0, len(sample.y), _CENTRES):
-        x, y = sample.x[start : start + _CENTRES], sample.y[start : start + _CENTRES]
-        basis = (x * settings.slope_variance) @ centres.T
-        for rows, squares in distance_blocks(x * settings.stretch, centres * settings.stretch):
-            basis[rows] += settings.signal * correlation("matern", squares)
+        basis = covariance.between(sample.x[start : start + _CENTRES], centres)
         normal += basis.T @ basis
-        moments += y @ basis
-    return _posterior_mean(settings, centres, np.linalg.solve(normal, moments))
+        moments += sample.y[start : start + _CENTRES] @ basis
+    return covariance.posterior_mean(centres, np.linalg.solve(normal, moments))
 
 
-def _tune(sample: Sample, steps: int, batch: int, group_effects: bool) -> _Settings:
-    """Adam on the logarithms of the settings."""
+def curve_process(sample: Sample, along: Names = (), steps: int = 30, batch: int = 600) -> Sum:
+    """Three kernels: a broad trend, what near relatives share, and each curve's own departure.
+
+    The last keeps ten points of one odd curve from counting as ten witnesses to how its neighbours
+    behave.
+    """
+    swept, curves = find_curves(sample, along)
     rows, width = sample.x.shape
-    shared = -2.5 if group_effects else -np.inf
-    start = [0.25 - np.log(width) / 2, -1.5 - np.log(width)]
-    logs = np.array([*np.repeat(start, width), 0, -2.5, shared, shared])
-    random = np.random.default_rng(sample.seed)
-    mean, square = np.zeros(len(logs)), np.zeros(len(logs))
-    for step in range(1, steps + 1):
-        # Small batches are enough to get near.
-        some = random.permutation(rows)[: int(batch * min(1, 0.3 + step / steps))]
-        settings = _Settings.from_logs(logs)
-        gradient = _gradient(settings, sample.x[some], sample.y[some], sample.groups[some])
-        by_column = logs[:-4].reshape(2, width)
-        gradient[:-4] -= (by_column - by_column.mean(axis=1, keepdims=True)).ravel()
-        mean += 0.2 * (gradient - mean)
-        square += 0.05 * (gradient**2 - square)
-        rate = _RATE * min(1, 2.5 * (1 - step / (steps + 1)))
-        logs += rate * mean / (1 - 0.8**step) / (np.sqrt(square / (1 - 0.95**step)) + 1e-6)
-    return _Settings.from_logs(logs)
+    others = np.delete(np.arange(width), swept)
+    scales = np.outer([*np.exp([-0.7, 0.6, -0.7]), 0], np.full(width, width**-0.5))
+    scales[:-1, swept[0]] = 1
+    start = Covariance(scales, np.exp([0, -1.5, -3, -4]), shared=2, jitter=1e-3)
+    random, recipes, batches = np.random.default_rng(sample.seed), sample.x[:, others], []
+    for _ in range(steps):
+        # A batch leans towards one neighbourhood, or it would hold too few near relatives.
+        nearness = ((recipes - recipes[random.integers(rows)]) ** 2).sum(axis=1).argsort().argsort()
+        batches.append(np.argsort(0.7 * nearness / rows + random.random(rows))[:batch])
+    tuned = start.tuned(sample.x.astype(np.float32), sample.y, curves, batches, others)
+    logs = np.log(tuned.scales[:2, others])
+    tuned.scales[:2, others] = np.exp(_CURVE_TRUST * logs + (1 - _CURVE_TRUST) * row_means(logs))
+    tuned.scales[2, others] = _APART
 
-
-def _gradient(settings: _Settings, x: np.ndarray, y: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """Of the log marginal likelihood, by the logarithm of each setting."""
-    factor = lapack.dpotrf(settings.covariance(x, groups).T, lower=True, overwrite_a=True)[0]
-    half = lapack.dpotri(factor, lower=True, overwrite_c=True)[0].T
-    weights = half @ y + y @ half - half.diagonal() * y
-    by_noise = weights @ weights - np.trace(half)
-
-    # Each derivative is half the sum, over all pairs, of `surprise` times that of the covariance.
-    single, weights = x.astype(np.float32), weights.astype(np.float32)
-    stretched = single * settings.stretch.astype(np.float32)
-    by_stretch, by_slope, by_signal = np.zeros(x.shape[1]), np.zeros(x.shape[1]), np.zeros(3)
-    for rows, squares in distance_blocks(stretched, stretched):
-        surprise = np.outer(weights[rows], weights)
-        surprise -= half[rows]
-        surprise -= half[:, rows].T
-        surprise.ravel()[rows.start :: len(x) + 1] += half.diagonal()[rows]
-        distances = np.sqrt(squares, out=squares)
-        pull = surprise * np.exp(-distances)
-        alike, together = pull * (1 + distances), groups[rows, None] == groups
-        by_signal += alike.sum(), surprise[together].sum(), alike[together].sum()
-        pull[together] *= 1 + settings.group_signal / settings.signal
-        own = stretched[rows]
-        by_stretch += ((pull @ stretched) * own).sum(axis=0) - pull.sum(axis=1) @ own**2
-        by_slope += ((surprise @ single) * single[rows]).sum(axis=0)
-    variances = [
-        *(settings.slope_variance * by_slope),
-        settings.signal * by_signal[0],
-        settings.noise * by_noise,
-        settings.group_offset * by_signal[1],
-        settings.group_signal * by_signal[2],
-    ]
-    return np.append(settings.signal * by_stretch, np.array(variances) / 2)
+    kept = sample.at_most(_CURVE_ROWS)
+    weights = solved(tuned.among(sample.x[kept], curves[kept]), sample.y[kept])
+    return Sum([tuned.posterior_mean(sample.x[kept], weights, kernel) for kernel in range(3)])

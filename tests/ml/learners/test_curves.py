@@ -9,9 +9,10 @@ from catalode.errors import CatalodeError
 from catalode.ml import fit
 from catalode.ml.learners import Sample
 from catalode.ml.learners.adamw import Descent
+from catalode.ml.learners.covariance import Covariance
 from catalode.ml.learners.curve_network import curve_network
-from catalode.ml.learners.curve_process import _gradient, curve_process
 from catalode.ml.learners.find_curves import find_curves
+from catalode.ml.learners.gaussian_process import curve_process
 
 
 def volcanoes(count, seed, at):
@@ -91,15 +92,17 @@ def test_an_odd_curve_is_followed_but_its_neighbours_are_not_dragged_along():
 
 def test_the_gradient_is_that_of_the_likelihood():
     x, y = volcanoes(6, 0, np.linspace(-1.5, 1.5, 5))
-    curves, logs = np.arange(6).repeat(5), np.random.default_rng(0).normal(-0.7, 0.4, 13)
+    curves, logs = np.arange(6).repeat(5), np.random.default_rng(0).normal(-0.7, 0.4, 16)
 
     def likelihood(logs):
-        stretches, variances = np.exp(logs[:9]).reshape(3, 3), np.exp(logs[9:])
+        stretches, variances = np.exp(logs[:9]).reshape(3, 3), np.exp(logs[12:])
         parts = [Matern(3**0.5 / stretch, nu=1.5)(x) for stretch in stretches]
         parts[2] *= curves[:, None] == curves
         covariance = np.tensordot(variances, [*parts, np.eye(30)], 1) + 1e-3 * np.eye(30)
-        return multivariate_normal(cov=covariance).logpdf(y)
+        plane = x * np.exp(logs[9:12]) @ x.T
+        return multivariate_normal(cov=covariance + plane).logpdf(y)
 
-    numerical = [(likelihood(logs + d) - likelihood(logs - d)) / 2e-5 for d in 1e-5 * np.eye(13)]
-    exact = _gradient(x, y, curves, np.exp(logs[:9]).reshape(3, 3), np.exp(logs[9:]))
+    numerical = [(likelihood(logs + d) - likelihood(logs - d)) / 2e-5 for d in 1e-5 * np.eye(16)]
+    covariance = Covariance(np.exp(logs[:12]).reshape(4, 3), np.exp(logs[12:]), 2, 1e-3)
+    exact = covariance.gradient(x, y, curves)
     assert np.append(*exact) == pytest.approx(numerical, abs=1e-3)

@@ -45,7 +45,7 @@ def measure() -> list[Figure]:
     ours = len(features) / cpu_seconds(lambda: explainer.explain(features))[0]
 
     every, x = explainer.training_matrix, predictor.encoder.encode(features[:30])
-    background = every[representatives(every, predictor.linked(every), 16)]
+    background = every[representatives(every, predictor.linked(every)[0], 16)]
     peer = shap.PermutationExplainer(predictor.linked, background, seed=0)
     least = {"max_evals": 2 * x.shape[1] + 1, "silent": True}
     peer(x[:1], **least)

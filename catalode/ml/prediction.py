@@ -21,7 +21,7 @@ def assess(model: Trained, features: pl.DataFrame) -> pl.DataFrame:
     for start in range(0, max(features.height, 1), ROWS_AT_ONCE):
         rows = features.slice(start, ROWS_AT_ONCE)
         matrix = predictor.encoder.encode(rows)
-        prediction, disagreement = predictor.judge(matrix)
+        prediction, disagreement = predictor.of_encoded(matrix)
         distance, places = model.domain.neighbours(matrix)
         doubts = doubts_of(distance, disagreement, errors[places])
         lower, upper = model.intervals.around(prediction, doubts, predictor.link)

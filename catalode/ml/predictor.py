@@ -45,40 +45,23 @@ class Predictor:
 
     def estimate(self, features: pl.DataFrame) -> np.ndarray:
         """The prediction for each row of features."""
-        return self.opinion(features)[0]
-
-    def opinion(self, features: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's prediction, and how far the members are from agreeing on it."""
         refuse_stale_fork()
-        prediction, disagreement = np.empty(features.height), np.empty(features.height)
-        for start in range(0, features.height, ROWS_AT_ONCE):
-            rows = slice(start, start + ROWS_AT_ONCE)
-            prediction[rows], disagreement[rows] = self.judge(self.encoder.encode(features[rows]))
-        return prediction, disagreement
+        parts = features.iter_slices(ROWS_AT_ONCE)
+        return np.concatenate([[], *(self.of_encoded(self.encoder.encode(it))[0] for it in parts)])
 
-    def judge(
-        self, matrix: np.ndarray, encoder: Encoder | None = None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """As `opinion`, for rows that this predictor's encoder, or a wider one, has encoded."""
-        values = self.member_values(matrix, encoder)
-        voices = values[[not member.residual for member in self.members]]
-        disagreement = voices.std(axis=0) if len(voices) else np.zeros(len(matrix))
-        return self.link.inverse(self._total(values)), disagreement
+    def of_encoded(self, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each encoded row's prediction, and how far the members are from agreeing on it."""
+        total, disagreement = self.linked(matrix)
+        return self.link.inverse(total), disagreement
 
-    def linked(self, matrix: np.ndarray, encoder: Encoder | None = None) -> np.ndarray:
-        """The prediction on the link's scale, where the members add up."""
-        return self._total(self.member_values(matrix, encoder))
-
-    def member_values(self, matrix: np.ndarray, encoder: Encoder | None = None) -> np.ndarray:
-        """A row for each member, before its weight and the scale are applied."""
-        values = np.empty((len(self.members), len(matrix)))
-        last = None
+    def linked(self, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """As `of_encoded`, but on the link's scale, where the members add up."""
+        values, last = np.empty((len(self.members), len(matrix))), None
         for row, member in zip(values, self.members, strict=True):
             if last is None or member.scaler is not last.scaler:
-                inputs = member.inputs(encoder or self.encoder, matrix)
+                inputs = member.inputs(self.encoder, matrix)
             row[:], last = member.fitted.predict(inputs), member
-        return values
-
-    def _total(self, values: np.ndarray) -> np.ndarray:
+        voices = values[[not member.residual for member in self.members]]
+        disagreement = voices.std(axis=0) if len(voices) else np.zeros(len(matrix))
         weights = np.array([member.weight for member in self.members])
-        return self.intercept + self.scale * (weights @ values)
+        return self.intercept + self.scale * (weights @ values), disagreement

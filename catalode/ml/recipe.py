@@ -10,29 +10,13 @@ from pydantic import PositiveFloat, PositiveInt, field_validator, model_validato
 from catalode.errors import CatalodeError, unknown
 from catalode.schema.base import Definition
 
-LEARNERS = {
-    "linear": "linear.least_squares",
-    "ridge": "linear.ridge",
-    "lasso": "linear.lasso",
-    "mixed_ridge": "linear.mixed_ridge",
-    "knn": "kernels_and_mlp.knn",
-    "local": "kernels_and_mlp.local",
-    "svr": "kernels_and_mlp.svr",
-    "mlp": "kernels_and_mlp.mlp",
-    "robust_network": "robust_network.robust_network",
-    "gaussian_process": "gaussian_process.gaussian_process",
-    "curve_network": "curve_network.curve_network",
-    "curve_process": "gaussian_process.curve_process",
-    "decision_tree": "trees.decision_tree",
-    "random_forest": "trees.random_forest",
-    "extra_trees": "trees.extra_trees",
-    "gradient_boosting": "trees.gradient_boosting",
-    "adaboost": "trees.adaboost",
-    "xgboost": "boosting.xgboost",
-    "lightgbm": "boosting.lightgbm",
-    "mixed_boosting": "boosting.mixed_boosting",
-}
-"""Each single model, and its function in `catalode.ml.learners`."""
+LEARNERS = (
+    *("linear", "ridge", "lasso", "mixed_ridge", "knn", "local", "svr"),
+    *("mlp", "robust_network", "gaussian_process", "curve_network", "curve_process"),
+    *("decision_tree", "random_forest", "extra_trees", "gradient_boosting", "adaboost"),
+    *("xgboost", "lightgbm", "mixed_boosting"),
+)
+"""Each single model. `catalode.ml.learners.catalogue` has a function of each name."""
 MODELS = ("blend", "stacking", *LEARNERS)
 _SPELLINGS = {name.replace("_", ""): name for name in MODELS} | {
     "default": "blend",

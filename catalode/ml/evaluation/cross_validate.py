@@ -105,4 +105,5 @@ def validate(
 
 def _test(data: Dataset, job: tuple[Fitter, np.ndarray, np.ndarray]) -> tuple[np.ndarray, ...]:
     fit, train, test = job
-    return fit(train).opinion(data.features[test])
+    predictor = fit(train)
+    return predictor.of_encoded(predictor.encoder.encode(data.features[test]))

@@ -61,7 +61,7 @@ class Explainer:
             terms=self.terms,
             base=float(self.predictor.link.inverse(np.array(base))),
             values=values,
-            prediction=self.predictor.judge(matrix)[0],
+            prediction=self.predictor.of_encoded(matrix)[0],
             shown=pl.DataFrame([it.shown(features, self.encoder, matrix) for it in self.terms]),
             rows=features,
         )

@@ -76,7 +76,7 @@ def response(
         copies = [_with(explainer, matrix, terms[0], value)]
         if len(terms) == 2:
             copies = [_with(explainer, copies[0], terms[1], other) for other in axes[1]]
-        return explainer.predictor.judge(np.vstack(copies))[0]
+        return explainer.predictor.of_encoded(np.vstack(copies))[0]
 
     predicted = np.reshape(parallel.run(swept, axes[0]), (*map(len, axes), len(matrix)))
     low, high = np.quantile(predicted, [0.1, 0.9], axis=-1)

@@ -1,4 +1,4 @@
-"""Each model by name. A learner takes a `Sample` and its parameters, and gives a `Fitted`."""
+"""A learner takes a `Sample` and its parameters, and gives a `Fitted`."""
 
 import importlib
 import math
@@ -11,9 +11,6 @@ from typing import Any
 import numpy as np
 
 from catalode.errors import CatalodeError
-from catalode.ml.fitted import Fitted
-from catalode.ml.parallel import UNCONVERGED, ignoring
-from catalode.ml.recipe import LEARNERS
 
 _IMPORTING = threading.RLock()
 _OPENMP_REMEDIES = {
@@ -46,18 +43,6 @@ class Sample:
     def at_most(self, rows: int) -> np.ndarray:
         """The places of all rows, or of a random choice for a learner that cannot take more."""
         return np.sort(np.random.default_rng(self.seed).permutation(len(self.y))[:rows])
-
-
-def learn(name: str, parameters: dict[str, Any], sample: Sample) -> Fitted:
-    module, _, function = LEARNERS[name].partition(".")
-    try:
-        with ignoring(UNCONVERGED):
-            return getattr(library(f"{__name__}.{module}"), function)(sample, **parameters)
-    except Exception as error:
-        if not parameters or isinstance(error, CatalodeError):
-            raise
-        cause = (str(error).splitlines() or [type(error).__name__])[0]
-        raise CatalodeError(f"{name} cannot be fitted with {parameters}: {cause}") from error
 
 
 def library(name: str) -> ModuleType:

@@ -1,36 +1,40 @@
 """Linear models. Ridge and lasso choose their penalty on the training rows unless given one."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy.spatial.distance import cdist
-from sklearn import linear_model
 
 from catalode.ml.evaluation.folds import draw_folds, splits
 from catalode.ml.fitted.kernels_and_networks import Clipped, KernelSum, Linear, correlation
-from catalode.ml.learners import Sample
+from catalode.ml.learners import Sample, library
 
 # How far the kernel may bend the plane, against the slope of one column.
 _BUMP_HEIGHT = 20
 _NEGLIGIBLE = 1e-4
+_sklearn = partial(library, "sklearn.linear_model")
 
 
-def least_squares(sample: Sample, **parameters: Any) -> Linear:
-    return _plane(linear_model.LinearRegression(**{"tol": 1e-6} | parameters), sample)
+def linear(sample: Sample, **parameters: Any) -> Linear:
+    return _plane(_sklearn().LinearRegression, sample, {"tol": 1e-6} | parameters)
 
 
 def ridge(sample: Sample, **parameters: Any) -> Linear:
     if "alpha" in parameters:
-        return _plane(linear_model.Ridge(**parameters), sample)
-    return _plane(linear_model.RidgeCV(**{"alphas": np.logspace(-2, 4, 13)} | parameters), sample)
+        return _plane(_sklearn().Ridge, sample, parameters)
+    return _plane(_sklearn().RidgeCV, sample, {"alphas": np.logspace(-2, 4, 13)} | parameters)
 
 
 def lasso(sample: Sample, **parameters: Any) -> Linear:
     settings = {"max_iter": 5000, "tol": 3e-3} | parameters
     if "alpha" in parameters:
-        return _plane(linear_model.Lasso(**settings), sample)
+        return _plane(_sklearn().Lasso, sample, settings)
     folds = list(splits(draw_folds(sample.groups, 3, sample.seed)))
-    return _plane(linear_model.LassoCV(**{"alphas": 12, "eps": 3e-3} | settings, cv=folds), sample)
+    return _plane(
+        _sklearn().LassoCV, sample, {"alphas": 12, "eps": 3e-3} | settings | {"cv": folds}
+    )
 
 
 def mixed_ridge(
@@ -39,8 +43,8 @@ def mixed_ridge(
     """Ridge regression in which each group has an offset of its own, that a new group will lack.
 
     Slopes then come mostly from comparisons inside a paper, which its rig does not confound.
-    `group_variance` is the offsets' variance over that of the noise. `bumps` bends the plane
-    with a broad Gaussian kernel, centred on so many rows (Nyström's method). Predictions stay
+    `group_variance` is the offsets' variance over that of the noise. `bumps` adds a broad
+    Gaussian kernel, by Nyström's approximation on so many rows. Predictions stay
     within the range of the training rows.
     """
     if bumps < 0:
@@ -74,6 +78,6 @@ def _kernel(x: np.ndarray, centres: np.ndarray) -> np.ndarray:
     return correlation("rbf", cdist(x, centres, "sqeuclidean"))
 
 
-def _plane(estimator: Any, sample: Sample) -> Linear:
-    estimator.fit(sample.x, sample.y)
+def _plane(kind: Callable[..., Any], sample: Sample, parameters: dict[str, Any]) -> Linear:
+    estimator = kind(**parameters).fit(sample.x, sample.y)
     return Linear(estimator.coef_, float(estimator.intercept_))

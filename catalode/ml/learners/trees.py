@@ -1,40 +1,41 @@
 """scikit-learn's trees, forests and boosting."""
 
+from functools import partial
 from typing import Any
-
-from sklearn import ensemble
-from sklearn.tree import DecisionTreeRegressor
 
 from catalode.ml.fitted.forest import Forest, MedianForest
 from catalode.ml.fitted.from_libraries import join, sklearn_tree, to_forest
-from catalode.ml.learners import Sample
+from catalode.ml.learners import Sample, library
 
 # Past this many rows each tree gets a sample of them, which bounds a forest's size.
 _ROWS_PER_TREE = 20_000
+_tree, _ensemble = partial(library, "sklearn.tree"), partial(library, "sklearn.ensemble")
 
 
 def decision_tree(sample: Sample, **parameters: Any) -> Forest:
-    return to_forest(_fit(DecisionTreeRegressor, sample, {"min_samples_leaf": 2} | parameters))
+    return to_forest(
+        _fit(_tree().DecisionTreeRegressor, sample, {"min_samples_leaf": 2} | parameters)
+    )
 
 
 def random_forest(sample: Sample, **parameters: Any) -> Forest:
-    return _forest(ensemble.RandomForestRegressor, sample, {"max_features": 0.5} | parameters)
+    return _forest(_ensemble().RandomForestRegressor, sample, {"max_features": 0.5} | parameters)
 
 
 def extra_trees(sample: Sample, **parameters: Any) -> Forest:
-    return _forest(ensemble.ExtraTreesRegressor, sample, parameters)
+    return _forest(_ensemble().ExtraTreesRegressor, sample, parameters)
 
 
 def gradient_boosting(sample: Sample, **parameters: Any) -> Forest:
     settings = {"n_estimators": 300, "max_depth": 4, "max_features": 0.3, "subsample": 0.8}
-    return to_forest(_fit(ensemble.GradientBoostingRegressor, sample, settings | parameters))
+    return to_forest(_fit(_ensemble().GradientBoostingRegressor, sample, settings | parameters))
 
 
 def adaboost(
     sample: Sample, max_depth: int = 8, max_features: float = 0.5, **parameters: Any
 ) -> MedianForest:
-    tree = DecisionTreeRegressor(max_depth=max_depth, max_features=max_features)
-    fitted = _fit(ensemble.AdaBoostRegressor, sample, parameters | {"estimator": tree})
+    tree = _tree().DecisionTreeRegressor(max_depth=max_depth, max_features=max_features)
+    fitted = _fit(_ensemble().AdaBoostRegressor, sample, parameters | {"estimator": tree})
     trees = join(map(sklearn_tree, fitted.estimators_))
     return MedianForest(trees, fitted.estimator_weights_[: len(fitted.estimators_)])
 

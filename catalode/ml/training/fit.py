@@ -12,7 +12,8 @@ from catalode.ml.dataset import Dataset
 from catalode.ml.evaluation.folds import draw_folds, splits
 from catalode.ml.features.scaler import Scaler, varying
 from catalode.ml.features.target_transform import Link
-from catalode.ml.learners import Sample, learn
+from catalode.ml.learners import Sample
+from catalode.ml.learners.catalogue import learn
 from catalode.ml.learners.padre import pairwise
 from catalode.ml.parallel import one_thread
 from catalode.ml.predictor import Member, Predictor

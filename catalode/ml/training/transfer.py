@@ -40,7 +40,7 @@ def _transfer(
     """Shift and stretch the base model on its link's scale, then learn what is left."""
     rows = data.kept(rows)
     y = base.link.forward(data.y[rows])
-    prior = base.linked(base.encoder.encode(data.features[rows]))
+    prior, _ = base.linked(base.encoder.encode(data.features[rows]))
     centred = prior - prior.mean()
     stiffness = _PRIOR_ROWS * np.var(y - prior) + 1e-12 * base.scale**2
     slope = max((centred @ (y - y.mean()) + stiffness) / (centred @ centred + stiffness), 0)

@@ -15,7 +15,8 @@ from catalode.ml.evaluation.folds import splits
 from catalode.ml.features.scaler import Scaler, varying
 from catalode.ml.fitted import Fitted, Predict
 from catalode.ml.fitted.forest import MedianForest
-from catalode.ml.learners import Sample, learn
+from catalode.ml.learners import Sample
+from catalode.ml.learners.catalogue import learn
 
 Grids = dict[str, dict[str, list[Any]]]
 

@@ -10,9 +10,9 @@ from catalode.ml import fit
 from catalode.ml.learners import Sample
 from catalode.ml.learners.adamw import Descent
 from catalode.ml.learners.covariance import Covariance
-from catalode.ml.learners.curve_network import curve_network
 from catalode.ml.learners.find_curves import find_curves
 from catalode.ml.learners.gaussian_process import curve_process
+from catalode.ml.learners.networks import curve_network
 
 
 def volcanoes(count, seed, at):

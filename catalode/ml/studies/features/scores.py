@@ -14,7 +14,8 @@ from catalode.ml.explain.terms import Term
 from catalode.ml.explain.tree_shap import TreeShap
 from catalode.ml.features.target_transform import Link
 from catalode.ml.fitted.from_libraries import to_forest
-from catalode.ml.learners import Sample, learn
+from catalode.ml.learners import Sample
+from catalode.ml.learners.catalogue import learn
 from catalode.ml.studies.features.terms import Pool
 
 _TREES = 30

@@ -1,17 +1,14 @@
-"""Nearest neighbours, support vectors and scikit-learn's neural network."""
+"""Nearest neighbours and support vectors."""
 
 from typing import Any
 
 import numpy as np
-from sklearn.neural_network import MLPRegressor
-from sklearn.svm import SVR
 
-from catalode.ml.fitted.kernels_and_networks import KernelSum, Linear, Local, Neighbours, Network
-from catalode.ml.learners import Sample, only
+from catalode.ml.fitted.kernels_and_networks import KernelSum, Linear, Local, Neighbours
+from catalode.ml.learners import Sample, library, only
 
 _SVR_ROWS = 8000
 _LOCAL_ROWS = 10_000
-_MLP_ROWS_SEEN = 300_000
 
 
 def knn(sample: Sample, n_neighbors: int = 5, weights: str = "distance") -> Neighbours:
@@ -39,7 +36,8 @@ def svr(sample: Sample, gamma: float | str = "scale", **parameters: Any) -> Kern
     width = {"scale": 1 / (x.shape[1] * x.var() or 1), "auto": 1 / x.shape[1]}.get(
         str(gamma), gamma
     )
-    machine = SVR(**{"C": 3, "epsilon": 0.05} | parameters, gamma=width).fit(x, sample.y[rows])
+    machine = library("sklearn.svm").SVR(**{"C": 3, "epsilon": 0.05} | parameters, gamma=width)
+    machine.fit(x, sample.y[rows])
     offset = float(machine.intercept_[0])
     if machine.kernel == "linear":
         return Linear(machine.coef_[0], offset)
@@ -47,16 +45,3 @@ def svr(sample: Sample, gamma: float | str = "scale", **parameters: Any) -> Kern
     return KernelSum(
         "rbf", stretch, machine.support_vectors_ * stretch, machine.dual_coef_[0], flat
     )
-
-
-def mlp(sample: Sample, **parameters: Any) -> Network:
-    settings = {
-        "hidden_layer_sizes": (64, 64),
-        "alpha": 0.05,
-        "learning_rate_init": 0.003,
-        "max_iter": int(np.clip(_MLP_ROWS_SEEN // len(sample.y), 10, 300)),
-        "random_state": sample.seed,
-    }
-    only("mlp", parameters, loss=("squared_error",))
-    network = MLPRegressor(**settings | parameters).fit(sample.x, sample.y)
-    return Network(network.coefs_, network.intercepts_, network.activation)

@@ -13,7 +13,9 @@ from xgboost import XGBRegressor
 
 from catalode.ml.fitted import forest
 from catalode.ml.fitted.from_libraries import to_forest
-from catalode.ml.learners import Sample, gaussian_process, learn
+from catalode.ml.learners import Sample, gaussian_process
+from catalode.ml.learners.catalogue import learn
+from catalode.ml.learners.covariance import Covariance
 
 random = np.random.default_rng(0)
 X, NEW = random.normal(size=(150, 4)), random.normal(size=(300, 4))
@@ -71,20 +73,23 @@ def test_random_thresholds_can_split_a_column_of_two_levels():
 
 def test_the_process_has_scikit_learns_covariance():
     stretch = np.array([2, 1, 0.5, 0.2])
-    settings = gaussian_process._Settings(stretch, np.full(4, 0.3), 1.5, 0.1, 0, 0)
+    covariance = Covariance(np.array([stretch, np.full(4, 0.3)]), np.array([1.5, 0.1]))
     kernel = 1.5 * kernels.Matern(3**0.5 / stretch) + 0.3 * kernels.DotProduct(0)
-    expected = kernel(X) + (0.1 + gaussian_process._JITTER) * np.eye(150)
-    np.testing.assert_allclose(settings.covariance(X, SAMPLE.groups), expected, atol=1e-9)
+    expected = kernel(X) + (0.1 + covariance.jitter) * np.eye(150)
+    np.testing.assert_allclose(covariance.among(X, SAMPLE.groups), expected, atol=1e-9)
 
 
 def test_the_process_climbs_the_true_gradient_of_its_likelihood():
+    def at(logs):
+        return Covariance(np.exp(logs[:12]).reshape(3, 4), np.exp(logs[12:]))
+
     def likelihood(logs):
-        covariance = gaussian_process._Settings.from_logs(logs).covariance(NEW, groups)
+        covariance = at(logs).among(NEW, groups)
         return -(y @ np.linalg.solve(covariance, y) + np.linalg.slogdet(covariance)[1]) / 2
 
-    y, groups, logs = np.sin(NEW[:, 0]), np.arange(300) // 5, np.linspace(-2, 0, 12)
-    expected = [(likelihood(logs + h) - likelihood(logs - h)) / 2e-5 for h in 1e-5 * np.eye(12)]
-    found = gaussian_process._gradient(gaussian_process._Settings.from_logs(logs), NEW, y, groups)
+    y, groups, logs = np.sin(NEW[:, 0]), np.arange(300) // 5, np.linspace(-2, 0, 15)
+    expected = [(likelihood(logs + h) - likelihood(logs - h)) / 2e-5 for h in 1e-5 * np.eye(15)]
+    found = np.append(*at(logs).gradient(NEW, y, groups))
     np.testing.assert_allclose(found, expected, rtol=2e-3, atol=2e-3)
 
 

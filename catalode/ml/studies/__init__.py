@@ -2,4 +2,10 @@
 
 from catalode.util.lazy import lazy
 
-__getattr__, __dir__ = lazy(__name__)
+__getattr__, __dir__ = lazy(
+    __name__,
+    select="features.select",
+    learning_curve="learning",
+    leave_clusters_out="clusters",
+    binned="errors",
+)

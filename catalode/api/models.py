@@ -15,6 +15,7 @@ from catalode.util.safe_write import check_output_folder
 if TYPE_CHECKING:
     import polars as pl
 
+    from catalode.ml.evaluation.compare import Contenders
     from catalode.ml.explain.explanation import Explanation
     from catalode.ml.model import Model
     from catalode.ml.recipe import ModelChoice
@@ -58,14 +59,17 @@ class Models(StoreBase):
     def compare(
         self,
         task: Snapshot | str | Path,
-        models: Sequence[ModelChoice] | ModelChoice = None,
+        models: Contenders = None,
         split: str = "grouped",
         seed: int = 0,
         drop_outliers: bool = False,
         as_of: int | None = None,
         folds: str | Path | None = None,
     ) -> pl.DataFrame:
-        """Rank models on the same folds: `grouped`, `random`, `leave-one-out` or a column's."""
+        """Rank models, or any scikit-learn regressors, on the same folds.
+
+        `split` is `grouped`, `random`, `leave-one-out` or a column whose classes are left out.
+        """
         from catalode.ml.evaluation.compare import compare
 
         snapshot = self._training_rows(task, drop_outliers, as_of, folds)

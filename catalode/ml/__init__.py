@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from catalode.ml.features.magpie import magpie as magpie
     from catalode.ml.model import Model as Model
     from catalode.ml.recipe import Recipe as Recipe
+    from catalode.ml.regressor import Regressor as Regressor
     from catalode.ml.training.train import fit as fit
     from catalode.ml.training.train import train as train
 
@@ -23,6 +24,7 @@ _MODULES = {
     "Dataset": "dataset",
     "Model": "model",
     "Recipe": "recipe",
+    "Regressor": "regressor",
     "compare": "evaluation.compare",
     "cross_validate": "evaluation.cross_validate",
     "fit": "training.train",

@@ -1,7 +1,7 @@
 """A trained model, as a user holds it."""
 
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import polars as pl
 
@@ -15,6 +15,9 @@ from catalode.schema.mapping import Mapping
 from catalode.util.forks import refuse_stale_fork
 from catalode.util.progress import note
 from catalode.util.safe_write import output_folder
+
+if TYPE_CHECKING:
+    from catalode.ml.regressor import Regressor
 
 
 class Model(Trained):
@@ -50,6 +53,12 @@ class Model(Trained):
             mapping, sheet, header_row, decimal, units or {}, encoding, table, article
         )
         return predict_source(self, source, options)
+
+    def to_sklearn(self) -> "Regressor":
+        """A fitted scikit-learn regressor, whose `X` has the columns of `data.features`."""
+        from catalode.ml.regressor import Regressor
+
+        return Regressor.of(self)
 
     def __str__(self) -> str:
         return summary(self)

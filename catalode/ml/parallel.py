@@ -26,13 +26,16 @@ def run(
     items: Iterable[T],
     description: str = "",
     processes: bool = False,
-    ignored: Iterable[dict[str, Any]] = (UNCONVERGED,),
+    quiet: bool = True,
 ) -> list[R]:
-    """`function` of each item, in order. A `description` gives the work a progress bar."""
+    """`function` of each item, in order. A `description` gives the work a progress bar.
+
+    It is not `quiet` where a user's own estimator runs, whose warnings are the user's to see.
+    """
     results: Iterable[R] = stream(function, items, processes)
     if description:
         results = track(results, description, len(items) if isinstance(items, Sized) else None)
-    with ignoring(*ignored):
+    with ignoring(UNCONVERGED) if quiet else ignoring():
         return list(results)
 
 

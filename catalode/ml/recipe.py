@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 from pydantic import PositiveFloat, PositiveInt, field_validator, model_validator
 
 from catalode.errors import CatalodeError, unknown
 from catalode.schema.base import Definition
+from catalode.util.arguments import listed
 
 LEARNERS = (
     *("linear", "ridge", "lasso", "mixed_ridge", "knn", "local", "svr"),
@@ -38,7 +40,27 @@ class ElementStatistics(Definition):
     """Another composition feature, whose statistics are subtracted."""
 
 
-Descriptor = Literal["fractions", "sites", "miedema", "magpie", "ingredients"] | ElementStatistics
+MatminerSet = Literal[
+    "matminer:AtomicOrbitals",
+    "matminer:BandCenter",
+    "matminer:ElementFraction",
+    "matminer:ElementProperty.deml",
+    "matminer:ElementProperty.magpie",
+    "matminer:ElementProperty.matminer",
+    "matminer:ElementProperty.matscholar_el",
+    "matminer:ElementProperty.megnet_el",
+    "matminer:Meredig",
+    "matminer:Miedema",
+    "matminer:Stoichiometry",
+    "matminer:TMetalFraction",
+    "matminer:ValenceOrbital",
+    "matminer:WenAlloys",
+    "matminer:YangSolidSolution",
+]
+"""A featuriser of matminer's, with any preset. No other name ever reaches that library."""
+OwnSet = Literal["fractions", "sites", "miedema", "magpie", "ingredients"]
+MATMINER_SETS, SETS = get_args(MatminerSet), get_args(OwnSet) + get_args(MatminerSet)
+Descriptor = OwnSet | MatminerSet | ElementStatistics
 DEFAULT_DESCRIPTORS: list[Descriptor] = ["fractions", "sites", "miedema"]
 RICH_DESCRIPTORS: list[Descriptor] = [*DEFAULT_DESCRIPTORS, "magpie"]
 """What the default blend's deep trees get. So many columns would blur a distance."""
@@ -73,6 +95,14 @@ class Learner(Definition):
         if spelling not in _SPELLINGS:
             raise ValueError(str(unknown("model", name, MODELS)))
         return _SPELLINGS[spelling]
+
+    @field_validator("descriptors", mode="before")
+    @classmethod
+    def _known_sets(cls, given: Any) -> Any:
+        for each in listed(given):
+            if isinstance(each, str) and each not in SETS:
+                raise ValueError(str(unknown("set of descriptors", each, SETS)))
+        return given
 
 
 class Recipe(Learner):
@@ -158,6 +188,12 @@ class Recipe(Learner):
                 raise CatalodeError(f'"{model}" is not a model. The one wrapper is "padre:NAME".')
             model = {"name": self.name if name == "padre" else name}
             model |= {"padre": True} if "padre" in (wrapper, name) else {}
+        elif not isinstance(model, Mapping):
+            raise CatalodeError(
+                f"A {type(model).__name__} cannot be trained here, since a model is saved as plain "
+                "arrays and never as a pickle. `compare` and `cross_validate` score any "
+                f"scikit-learn regressor. Otherwise give a recipe, or one of: {', '.join(MODELS)}."
+            )
         name = Learner.from_dict({"name": model.get("name", self.name)}, "The model").name
         dropped: dict[str, Any] = {} if name == self.name else {"members": [], "parameters": {}}
         if model.get("log_target"):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -14,15 +14,21 @@ from catalode.ml import parallel
 from catalode.ml.dataset import Dataset, Folds
 from catalode.ml.evaluation.folds import splits
 from catalode.ml.evaluation.metrics import Mean, score
+from catalode.ml.fitted import Predict
 from catalode.ml.predictor import Predictor
 from catalode.ml.recipe import ModelChoice
 from catalode.ml.training.fit import fit_rows
 
 if TYPE_CHECKING:
+    from sklearn.base import BaseEstimator
+
     from catalode.snapshot.snapshot import Snapshot
 
 Fitter = Callable[[np.ndarray | None], Predictor]
 """Makes a predictor from the places of its training rows, or from all rows."""
+Run = tuple[Callable[[np.ndarray], Predictor | Predict], np.ndarray]
+"""A fitter and its folds. In place of a predictor, it may give a function of the rows' places."""
+Contender: TypeAlias = "ModelChoice | BaseEstimator"
 
 
 @dataclass(frozen=True)
@@ -75,12 +81,29 @@ class Validation:
 
 
 def cross_validate(
-    source: Snapshot | Dataset, model: ModelChoice = None, folds: Folds = "grouped", seed: int = 0
+    source: Snapshot | Dataset, model: Contender = None, folds: Folds = "grouped", seed: int = 0
 ) -> Validation:
-    """Score `model`, by default the task's own. Every row is scored, outliers too."""
-    data = Dataset.of(source)
-    recipe = data.choose(model)
-    return validate(data, [(fitter(data, recipe, seed), data.folds(folds))], recipe.label)[0]
+    """Score the task's own model, another, or any scikit-learn regressor. Outliers count too."""
+    return validate_each(Dataset.of(source), [model], folds, seed)[0]
+
+
+def validate_each(
+    data: Dataset, models: Sequence[Contender], folds: Folds, seed: int
+) -> list[Validation]:
+    """Several models on the same folds."""
+    shared, runs = data.folds(folds), list[Run]()
+    for model in models:
+        if is_estimator(model):
+            from catalode.ml.evaluation.foreign import fit_clone
+
+            runs.append((partial(fit_clone, data, model, seed), shared))
+        else:
+            runs.append((fitter(data, model, seed), shared))
+    return validate(data, runs, "Scoring", quiet=not any(map(is_estimator, models)))
+
+
+def is_estimator(model: Contender) -> bool:
+    return hasattr(model, "fit")
 
 
 def fitter(data: Dataset, model: ModelChoice, seed: int) -> Fitter:
@@ -88,7 +111,7 @@ def fitter(data: Dataset, model: ModelChoice, seed: int) -> Fitter:
 
 
 def validate(
-    data: Dataset, runs: Sequence[tuple[Fitter, np.ndarray]], description: str = ""
+    data: Dataset, runs: Sequence[Run], description: str = "", quiet: bool = True
 ) -> list[Validation]:
     """Several cross-validations, each a fitter with its folds, as one batch of parallel work."""
     results = [
@@ -96,14 +119,17 @@ def validate(
         for _, folds in runs
     ]
     jobs = [(i, fit, *split) for i, (fit, folds) in enumerate(runs) for split in splits(folds)]
-    opinions = parallel.run(partial(_test, data), [job[1:] for job in jobs], description)
+    opinions = parallel.run(
+        partial(_test, data), [job[1:] for job in jobs], description, quiet=quiet
+    )
     for (i, _, train, test), opinion in zip(jobs, opinions, strict=True):
         results[i].predictions[test], results[i].disagreement[test] = opinion
         results[i].baseline[test] = np.median(data.y[train])
     return results
 
 
-def _test(data: Dataset, job: tuple[Fitter, np.ndarray, np.ndarray]) -> tuple[np.ndarray, ...]:
+def _test(data: Dataset, job: tuple[Any, np.ndarray, np.ndarray]) -> tuple[np.ndarray, Any]:
     fit, train, test = job
-    predictor = fit(train)
+    if not isinstance(predictor := fit(train), Predictor):
+        return predictor(test), 0
     return predictor.of_encoded(predictor.encoder.encode(data.features[test]))

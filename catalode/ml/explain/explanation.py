@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from catalode.errors import require_extra
 from catalode.ml.explain.terms import Term, find
 
 if TYPE_CHECKING:
+    import shap
+
     from catalode.snapshot.task import Variable
 
 
@@ -76,6 +79,17 @@ class Explanation:
         values = {f"shap: {name}": self.values[:, self.place(name)] for name in self.ranked}
         results = pl.DataFrame({"prediction": self.prediction, "base": self.base} | values)
         return self.rows.drop(results.columns, strict=False).with_columns(results)
+
+    def to_shap(self) -> shap.Explanation:
+        """The same values, for shap's own plots. A category's `data` is its place from A to Z."""
+        text = pl.col(pl.String).fill_null("(missing)")
+        return require_extra("shap", "shap").Explanation(
+            values=self.values.copy(),
+            base_values=np.full(len(self), self.base),
+            data=self.shown.with_columns(text.rank("dense") - 1).cast(pl.Float64).to_numpy(),
+            display_data=np.array(self.shown.with_columns(text).fill_null(np.nan).rows(), object),
+            feature_names=self.names,
+        )
 
     def labelled(self, rows: pl.DataFrame) -> Explanation:
         return replace(self, rows=rows)

@@ -18,7 +18,7 @@ from catalode.errors import CatalodeError, unknown
 from catalode.ml.features import composition as descriptors
 from catalode.ml.features import ingredients
 from catalode.ml.features.composition import Columns, Mixtures
-from catalode.ml.recipe import Descriptor, ElementStatistics
+from catalode.ml.recipe import MATMINER_SETS, SETS, Descriptor, ElementStatistics
 from catalode.science.composition import amount_matrix
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class Block:
         """The entry of a recipe's `descriptors` that asks for this block, if one must."""
         if self.statistics:
             return ElementStatistics(**self.statistics)
-        return self.kind if self.kind in (*descriptors.SETS, "fractions", "ingredients") else None
+        return self.kind if self.kind in SETS else None
 
 
 @dataclass(frozen=True)
@@ -144,6 +144,10 @@ class _Rows:
         mixtures = self.mixtures(feature)
         if wanted == "fractions":
             return dict(zip(mixtures.symbols, mixtures.fractions.T, strict=True))
+        if wanted in MATMINER_SETS:
+            from catalode.ml.features.matminer_sets import featurised
+
+            return featurised(mixtures, str(wanted))
         if isinstance(wanted, str):
             return descriptors.SETS[wanted](mixtures)
         own = descriptors.element_statistics(mixtures, wanted)

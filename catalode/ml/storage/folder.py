@@ -106,7 +106,9 @@ def _read_predictor(path: Path, data: Dataset, check: list[float]) -> Predictor 
     try:
         predictor = read_arrays(path)
         same = np.allclose(_check(predictor, data), check, rtol=1e-6, atol=1e-6 * data.y.std())
-    except Exception:  # Whatever is wrong with the file, the remedy is the same.
+    except CatalodeError:  # An extra is missing, which a new fit would need too.
+        raise
+    except Exception:  # Whatever else is wrong with the file, the remedy is the same.
         return None
     return predictor if same else None
 

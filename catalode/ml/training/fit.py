@@ -72,10 +72,10 @@ class Fitting:
 
     def able(self, learners: list[Learner]) -> list[Learner]:
         """Those that have a column to learn from."""
-        return [learner for learner in learners if len(self._columns(learner))]
+        return [learner for learner in learners if len(self.columns(learner))]
 
     def member(self, learner: Learner, y: np.ndarray, weight: float = 1) -> Member:
-        columns = self._columns(learner)
+        columns = self.columns(learner)
         tempered = self.recipe.log_features
         tempered = self.recipe.name == "blend" if tempered is None else tempered
         kinds = np.array([block.kind for block in self.encoder.blocks for _ in block.labels])
@@ -108,7 +108,7 @@ class Fitting:
                     )
         return nnls(unseen, y)[0]
 
-    def _columns(self, learner: Learner) -> np.ndarray:
+    def columns(self, learner: Learner) -> np.ndarray:
         """The places of the columns that `learner` asks for and that vary among these rows."""
         features = learner.features or self.recipe.features
         self._check_names(features or [])

@@ -15,7 +15,7 @@ from catalode.ml.features.composition import Mixtures
 from catalode.ml.features.encoder import COMPOSITIONS, NUMBERS, Encoder, missing, numbers
 from catalode.ml.features.scaler import Scaler, varying
 from catalode.ml.fitted.kernels_and_networks import nearest
-from catalode.ml.recipe import Recipe
+from catalode.ml.recipe import MATMINER_SETS, Recipe
 from catalode.science.composition import amount_matrix
 
 if TYPE_CHECKING:
@@ -38,10 +38,12 @@ class Domain:
         used = {*(recipe.features or data.features.columns), *encoder.sources}
         self._variables = [variable for variable in data.variables if variable.name in used]
         matrix = encoder.encode(self._features)
-        # Magpie's extremes and modes jump with a trace of an element, so they make poor distances.
+        # Extremes and modes, such as Magpie's, jump with a trace of an element: poor distances.
         smooth = {block.feature for block in encoder.blocks if block.kind in ("sites", "fractions")}
         skipped = [
-            b.kind == "magpie" and b.feature in smooth for b in encoder.blocks for _ in b.labels
+            b.kind in ("magpie", *MATMINER_SETS) and b.feature in smooth
+            for b in encoder.blocks
+            for _ in b.labels
         ]
         self._columns = np.flatnonzero(varying(matrix) & ~np.array(skipped, bool))
         self._scaler = Scaler.learn(matrix[:, self._columns], tempered=True)

@@ -1,0 +1,119 @@
+"""Catalode's models as a scikit-learn regressor."""
+
+from contextlib import suppress
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils import Tags, check_array, check_consistent_length, check_random_state
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+
+from catalode.errors import CatalodeError
+from catalode.ml.dataset import Dataset
+from catalode.ml.evaluation.folds import codes
+from catalode.ml.features.encoder import NUMBERS
+from catalode.ml.recipe import ModelChoice
+from catalode.ml.trained import Trained
+from catalode.ml.training.fit import fit_rows
+from catalode.science.composition import amount_matrix, fraction_matrix
+from catalode.snapshot.task import Variable
+from catalode.util.forks import refuse_stale_fork
+
+# A text column is of formulas, or of amounts, if this share of its distinct texts reads so.
+_NEARLY_ALL = 0.9
+
+
+class Regressor(RegressorMixin, BaseEstimator):
+    """Any model that `catalode train --model` takes, on an array or a pandas or polars frame.
+
+    Numbers may have gaps. A text column holds formulas, amounts (`Mo=0.7, Rb=1`) or else
+    categories, and a categorical one always categories: `feature_types_` says how each was read.
+    """
+
+    def __init__(self, model: ModelChoice = "blend", random_state: Any = 0):
+        self.model = model
+        self.random_state = random_state
+
+    @classmethod
+    def of(cls, model: Trained) -> Self:
+        """A trained model, fitted already. Its `X` has the columns of `model.data.features`."""
+        fitted = cls(model.recipe, model.seed)
+        validate_data(fitted, model.data.features, skip_check_array=True)
+        fitted.feature_types_ = {it.name: it.type for it in model.task.features}
+        fitted.predictor_ = model.predictor
+        return fitted
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """`groups` names each row's paper or rig, so that a model can allow for its offset."""
+        columns = self._columns(X, y, reset=True)
+        y = column_or_1d(check_array(y, ensure_2d=False, dtype=float, input_name="y"), warn=True)
+        check_consistent_length(columns[0], y, groups)
+        names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(len(columns))])
+        self.feature_types_ = dict(zip(names, map(_type_of, columns), strict=True))
+        variables = [Variable(*each) for each in self.feature_types_.items()]
+        labels = np.arange(len(y)) if groups is None else np.ravel(groups).astype(str)
+        features, target = self._features(columns), Variable("y", "number")
+        data = Dataset(features, variables, target, y, codes(pl.Series(labels)))
+        seed = self.random_state
+        if not isinstance(seed, int | np.integer):
+            seed = check_random_state(seed).randint(2**31 - 1)
+        self.predictor_ = fit_rows(data, data.choose(self.model), None, int(seed))
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        return self.predictor_.estimate(self._features(self._columns(X, reset=False)))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _columns(self, X: Any, y: Any = "no_validation", *, reset: bool) -> list[pl.Series]:
+        refuse_stale_fork()
+        if not hasattr(X, "columns") or 0 in X.shape:
+            X = check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
+        validate_data(self, X, y, reset=reset, skip_check_array=True)
+        if isinstance(X, pl.DataFrame):
+            return X.get_columns()
+        return [_series(it) for it in ([it for _, it in X.items()] if hasattr(X, "iloc") else X.T)]
+
+    def _features(self, columns: list[pl.Series]) -> pl.DataFrame:
+        features = {}
+        for (name, kind), column in zip(self.feature_types_.items(), columns, strict=True):
+            try:
+                features[name] = _as_numbers(column) if kind in NUMBERS else column.cast(pl.String)
+            except pl.exceptions.InvalidOperationError:
+                raise CatalodeError(f"{name} held numbers in training, and now text.") from None
+        return pl.DataFrame(features)
+
+
+def _series(column: Any) -> pl.Series:
+    """A column of an array or of a pandas frame."""
+    categorical, cells = column.dtype.name == "category", np.asarray(column)
+    if cells.dtype.kind in "mM":
+        return pl.Series(cells.astype(f"{cells.dtype.kind}8[us]"))
+    if hasattr(column, "isna") and (categorical or cells.dtype == object):
+        cells = column.astype(object).where(column.notna(), None).to_numpy()
+    textual = cells.dtype.kind in "OU" and any(isinstance(cell, str) for cell in cells)
+    if not (categorical or textual):
+        return pl.Series(cells.astype(float))
+    texts = [None if cell is None or cell != cell else str(cell) for cell in cells]
+    return pl.Series(texts, dtype=pl.Categorical if categorical else pl.String)
+
+
+def _as_numbers(column: pl.Series) -> pl.Series:
+    return column if column.dtype.is_temporal() else column.cast(pl.Float64)
+
+
+def _type_of(column: pl.Series) -> str:
+    if column.dtype in (pl.Categorical, pl.Enum):
+        return "category"
+    with suppress(pl.exceptions.InvalidOperationError):
+        _as_numbers(column)
+        return "number"
+    texts = column.cast(pl.String).drop_nulls().unique()
+    if amount_matrix(texts)[1] and texts.str.contains("=|^none$").to_numpy().mean() >= _NEARLY_ALL:
+        return "amounts"
+    return "formula" if fraction_matrix(texts).any(axis=1).mean() >= _NEARLY_ALL else "category"

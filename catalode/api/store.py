@@ -1,8 +1,10 @@
 """The public `Store`. It has the same verbs as the command line."""
 
+from catalode.api.articles import Articles
 from catalode.api.campaigns import Campaigns
 from catalode.api.curation import Curation
 from catalode.api.definitions import Definitions
+from catalode.api.figures import Figures
 from catalode.api.ingestion import Ingestion
 from catalode.api.instruments import Instruments
 from catalode.api.light import Light
@@ -18,6 +20,8 @@ from catalode.api.upkeep import Upkeep
 
 class Store(
     Ingestion,  # ingest, pull_cathub, template, sources, extract
+    Articles,  # tables
+    Figures,  # digitise
     Records,  # show, status, log, diff, findings, quarantine, export
     Curation,  # curate, revert, retract, retry, export_for_repair, repair, waive
     Merging,  # repeats, merge, synonyms, join_synonyms

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -155,7 +156,7 @@ class Models(StoreBase):
                 mapping, sheet, header_row, decimal, units or {}, encoding, table, article
             )
             cases = Cases.of_source(opened, source, reading, waterfalls)
-        explanation = explainer.explain(cases.features).labelled(cases.labels)
+        explanation = replace(explainer.explain(cases.features), rows=cases.labels)
         if out is not None:
             from catalode.report.folders.explanation import contents
             from catalode.report.folders.write import write_folder

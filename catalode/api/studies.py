@@ -141,7 +141,6 @@ class Studies(StoreBase):
         from catalode.ml.two_stage.columns import StageColumns
         from catalode.ml.two_stage.grid_search import GRIDS
         from catalode.ml.two_stage.nested import compare_strategies
-        from catalode.util.safe_write import check_output_folder
 
         check_output_folder(out, "scores.csv", task, recipes)
         if out is None and recipes is not None:

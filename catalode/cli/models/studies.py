@@ -5,15 +5,10 @@ from typing import Any
 
 import click
 
-from catalode.cli.models.modelling import scoring_options
+from catalode.cli.models.modelling import scoring_options, split_option
 from catalode.cli.printing import print_result
 from catalode.cli.root import PATH, cli, current_store, json_option
 from catalode.util.progress import note
-
-split_option = click.option(
-    "--split",
-    help="The folds: grouped (the default), random, leave-one-out, or a column's classes.",
-)
 
 
 def _shared(command: Callable[..., None]) -> Callable[..., None]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -16,7 +16,7 @@ from catalode.ml.evaluation.folds import splits
 from catalode.ml.evaluation.metrics import Mean, score
 from catalode.ml.fitted import Predict
 from catalode.ml.predictor import Predictor
-from catalode.ml.recipe import ModelChoice
+from catalode.ml.recipe import ModelChoice, Recipe
 from catalode.ml.training.fit import fit_rows
 
 if TYPE_CHECKING:
@@ -108,6 +108,13 @@ def is_estimator(model: Contender) -> bool:
 
 def fitter(data: Dataset, model: ModelChoice, seed: int) -> Fitter:
     return partial(fit_rows, data, data.choose(model), seed=seed)
+
+
+def fit_chosen(
+    data: Dataset, folds: np.ndarray, recipes: Mapping[int, Recipe], seed: int, rows: Any
+) -> Predictor:
+    """Fit the recipe that was chosen without the fold that `rows` leave out."""
+    return fit_rows(data, recipes[np.delete(folds, rows)[0]], rows, seed)
 
 
 def validate(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -90,9 +90,6 @@ class Explanation:
             display_data=np.array(self.shown.with_columns(text).fill_null(np.nan).rows(), object),
             feature_names=self.names,
         )
-
-    def labelled(self, rows: pl.DataFrame) -> Explanation:
-        return replace(self, rows=rows)
 
     def __len__(self) -> int:
         return len(self.values)

@@ -14,7 +14,6 @@ ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "relu": lambda z: np.maximum(z, 0),
     "tanh": np.tanh,
     "logistic": lambda z: (1 + np.tanh(z / 2)) / 2,
-    "silu": lambda z: z * (1 + np.tanh(z / 2)) / 2,
 }
 
 

@@ -1,6 +1,6 @@
 """Fitted objects as one .npz file: arrays, and JSON that says how they fit together.
 
-Only the classes listed here can be rebuilt from a file, so reading one runs no one else's code.
+Only a predictor's own dataclasses can be rebuilt from a file, so reading one runs no one else's code.
 """
 
 import json
@@ -13,26 +13,14 @@ import numpy as np
 from catalode.ml.features.encoder import Block, Encoder
 from catalode.ml.features.scaler import Scaler
 from catalode.ml.features.target_transform import Link
-from catalode.ml.fitted.curve import Curve, Sum
-from catalode.ml.fitted.forest import Forest, MedianForest
-from catalode.ml.fitted.kernels_and_networks import (
-    Clipped,
-    KernelSum,
-    Linear,
-    Local,
-    Neighbours,
-    Network,
-    Pairwise,
-)
+from catalode.ml.fitted import curve, forest, kernels_and_networks
 from catalode.ml.predictor import Member, Predictor
 
-_CLASSES = {
+_FORMS = [it for module in (curve, forest, kernels_and_networks) for it in vars(module).values()]
+_CLASSES: dict[str, Any] = {
     kind.__name__: kind
-    for kind in (
-        *(Predictor, Member, Encoder, Block, Scaler, Link),
-        *(Curve, Sum),
-        *(Forest, MedianForest, KernelSum, Linear, Clipped, Local, Neighbours, Network, Pairwise),
-    )
+    for kind in (Predictor, Member, Encoder, Block, Scaler, Link, *_FORMS)
+    if isinstance(kind, type) and is_dataclass(kind)
 }
 
 

@@ -18,6 +18,7 @@ from catalode.ml.model import Model
 from catalode.ml.predictor import Predictor
 from catalode.ml.recipe import ModelChoice, Recipe
 from catalode.ml.training.fit import fit_rows
+from catalode.ml.training.transfer import transfer_fitter
 from catalode.ml.uncertainty.calibration import Calibration
 from catalode.ml.uncertainty.domain import Domain
 from catalode.util.arguments import Names, listed
@@ -78,8 +79,6 @@ def train(
         runs = {key: (fitters[key], each) for key, each in folds.items()}
         own = fitter(data, recipe, seed)
     if base:
-        from catalode.ml.training.transfer import transfer_fitter
-
         alone, own = own, transfer_fitter(base, data, recipe, seed)
         runs = {key: (own, each) for key, each in folds.items()}
         runs |= {("alone", kind): (alone, folds[kind]) for kind in KINDS}

@@ -15,10 +15,9 @@ import optuna
 
 from catalode.ml import parallel
 from catalode.ml.dataset import Dataset
-from catalode.ml.evaluation.cross_validate import Fitter
+from catalode.ml.evaluation.cross_validate import Fitter, fit_chosen
 from catalode.ml.evaluation.folds import draw_folds, splits
 from catalode.ml.features.target_transform import Link
-from catalode.ml.predictor import Predictor
 from catalode.ml.recipe import LEARNERS, Learner, Recipe
 from catalode.ml.training.default_blend import members_of
 from catalode.ml.training.fit import fit_rows
@@ -48,18 +47,11 @@ def nested_search(
     fitters: dict[Any, Fitter] = {}
     for key, each in blocks.items():
         by_block = {block: next(recipes) for block in np.unique(each[each >= 0])}
-        fitters[key] = partial(_fit_chosen, data, each, by_block, seed)
+        fitters[key] = partial(fit_chosen, data, each, by_block, seed)
     names = list(dict.fromkeys(member.name for member in members_of(chosen, data)))
     if chosen != recipe:
         chosen = chosen.model_copy(update={"chosen_by": "a `--budget` search"})
     return chosen, fitters, {"budget": budget, "trials": trials, "chosen": names}
-
-
-def _fit_chosen(
-    data: Dataset, blocks: np.ndarray, by_block: dict[int, Recipe], seed: int, rows: Any
-) -> Predictor:
-    held_out = np.delete(blocks, rows)
-    return fit_rows(data, by_block[held_out[0]], rows, seed)
 
 
 def _search(
@@ -94,7 +86,7 @@ def _search(
     tried = []
     for trial, learner in _affordable(study, data, recipe, cost, left):
         alone = learner.model_dump(exclude_defaults=True)
-        linked = unseen(recipe.changed(**alone) if single else _blend(recipe, [learner]))
+        linked = unseen(recipe.changed(**alone) if single else recipe.changed(members=[alone]))
         study.tell(trial, error(linked))
         tried.append((learner, linked))
 
@@ -112,9 +104,10 @@ def _search(
     if not votes.any():
         return recipe, len(tried)
     share = _VOTES / sum(member.weight for member in own if not member.residual)
-    members = [it if it.residual else _weighed(it, it.weight * share) for it in own]
-    members += [_weighed(it, float(n)) for (it, _), n in zip(tried, votes, strict=True) if n]
-    return _blend(recipe, members), len(tried)
+    weighed = [(it, it.weight * (1 if it.residual else share)) for it in own]
+    weighed += [(it, float(n)) for (it, _), n in zip(tried, votes, strict=True) if n]
+    members = [it.model_copy(update={"weight": weight}) for it, weight in weighed]
+    return recipe.model_copy(update={"members": members}), len(tried)
 
 
 def _affordable(
@@ -134,11 +127,3 @@ def _affordable(
         else:
             study.tell(trial, state=optuna.trial.TrialState.FAIL)
             refusals += 1
-
-
-def _blend(recipe: Recipe, members: list[Learner]) -> Recipe:
-    return recipe.model_copy(update={"members": members})
-
-
-def _weighed(learner: Learner, weight: float) -> Learner:
-    return learner.model_copy(update={"weight": weight})

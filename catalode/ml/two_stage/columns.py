@@ -56,7 +56,7 @@ class StageColumns:
         others = [
             name
             for name in collection.with_role("property")
-            if not _rests_on(collection, name, [*possible])
+            if not _rests_on(collection, name, possible)
         ]
         properties = measured([*own, *others])
         recipe = encoder("recipe")

@@ -36,12 +36,7 @@ def importance(explanation: Explanation, most: int = 15) -> Figure:
 
 def beeswarm(explanation: Explanation, most: int = 15) -> Figure:
     """A dot for each row and term, coloured by the term's value."""
-    across = _of_target("SHAP value for", explanation.target)
-    return swarm(explanation.values, explanation.shown, across, most)
-
-
-def swarm(values: np.ndarray, shown: pl.DataFrame, across: str, most: int = 15) -> Figure:
-    """The beeswarm of any `values`, with a column for each of `shown`. `across` labels the axis."""
+    values, shown = explanation.values, explanation.shown
     order = np.argsort(-abs(values).mean(axis=0), kind="stable")[:most]
     figure, panel = listing([shown.columns[i] for i in order])
     drawn = some(len(values), _MOST_DOTS)
@@ -56,7 +51,7 @@ def swarm(values: np.ndarray, shown: pl.DataFrame, across: str, most: int = 15) 
         heights = line + _stacked(spaced[:, i], width)
         panel.scatter(values[:, i], heights, s=9, c=colours, linewidths=0, alpha=0.85)
     panel.axvline(0, color=GREY, linewidth=0.8, zorder=0)
-    panel.set_xlabel(across)
+    panel.set_xlabel(_of_target("SHAP value for", explanation.target))
     _key(figure, panel, "Value (grey: a category, or missing)")
     return figure
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -15,11 +14,11 @@ from sklearn.manifold import TSNE
 from catalode.errors import CatalodeError, unknown
 from catalode.ml import parallel
 from catalode.ml.dataset import Dataset, Folds
-from catalode.ml.evaluation.cross_validate import cross_validate
-from catalode.ml.evaluation.folds import splits
+from catalode.ml.evaluation.cross_validate import fitter, validate
 from catalode.ml.explain.sampled_shap import some
+from catalode.ml.fitted import Predict
 from catalode.ml.fitted.kernels_and_networks import Neighbours
-from catalode.ml.recipe import ModelChoice, Recipe
+from catalode.ml.recipe import ModelChoice
 from catalode.ml.studies.features.terms import Pool
 from catalode.ml.studies.study import Study, against, named, on, subject
 from catalode.ml.training.fit import fit_rows
@@ -55,15 +54,13 @@ def reduce(
     if width < 2 or min(components, default=0) < 1 or not methods:
         raise CatalodeError("A reduction needs a method, two features, and one component or more.")
     sizes = {"pca": sorted({min(count, width) for count in components}), "tsne": [2]}
-    whole, pairs, rows = cross_validate(data, recipe, fold_of, seed), list(splits(fold_of)), []
-    for method, count in ((each, size) for each in methods for size in sizes[each]):
-        work = partial(_test, pool, method, count, seed)
-        predictions = np.full(len(data), np.nan)
-        for (_, test), each in zip(pairs, parallel.run(work, pairs, method), strict=True):
-            predictions[test] = each
-        reduced = replace(whole, predictions=predictions)
-        rows.append({"method": method, "components": count} | against(reduced, whole))
-
+    ways = [(method, count) for method in methods for count in sizes[method]]
+    fitters = [fitter(data, recipe, seed), *(partial(_fit, pool, *way, seed) for way in ways)]
+    whole, *reduced = validate(data, [(each, fold_of) for each in fitters], "Reducing")
+    rows = [
+        {"method": method, "components": count} | against(result, whole)
+        for (method, count), result in zip(ways, reduced, strict=True)
+    ]
     table, mae = pl.DataFrame(rows), whole.scores["mae"]
     verdict = (
         "With the features as they are, the MAE {on} is {all:.3g}. The best reduction, {method} "
@@ -77,15 +74,16 @@ def reduce(
     return Study("reduce", data.target, verdict, table, {"mae_all": mae}, details)
 
 
-def _test(
-    pool: Pool, method: str, count: int, seed: int, pair: tuple[np.ndarray, ...]
-) -> np.ndarray:
-    (train, test), data = pair, pool.data
-    train = data.kept(train)
+def _fit(pool: Pool, method: str, count: int, seed: int, train: np.ndarray) -> Predict:
+    data, train = pool.data, pool.data.kept(train)
     features = pl.DataFrame(_coordinates(pool, method, count, seed, train), orient="row")
     variables = [Variable(name, "number") for name in features.columns]
     reduced = Dataset(features, variables, data.target, data.y, data.groups)
-    return fit_rows(reduced, _for_any_columns(pool.recipe), train, seed).estimate(features[test])
+    # The recipe's settings that name features mean nothing for these columns.
+    members = [it.model_dump(exclude={"features", "descriptors"}) for it in pool.recipe.members]
+    recipe = pool.recipe.changed(features=None, descriptors=None, monotone={}, members=members)
+    predictor = fit_rows(reduced, recipe, train, seed)
+    return lambda rows: predictor.estimate(features[rows])
 
 
 def _coordinates(pool: Pool, method: str, count: int, seed: int, train: np.ndarray) -> np.ndarray:
@@ -101,10 +99,3 @@ def _coordinates(pool: Pool, method: str, count: int, seed: int, train: np.ndarr
     with parallel.one_thread():
         axes = tsne.fit_transform(drawn).T
     return np.column_stack([Neighbours(drawn, it, _NEIGHBOURS, True).predict(x) for it in axes])
-
-
-def _for_any_columns(recipe: Recipe) -> Recipe:
-    """The recipe without the settings that name features."""
-    naming = {"features", "descriptors"}
-    members = [it.model_dump(exclude=naming) for it in recipe.members]
-    return recipe.changed(features=None, descriptors=None, monotone={}, members=members)

@@ -15,7 +15,8 @@ from catalode.ml.explain.tree_shap import TreeShap
 from catalode.ml.features.target_transform import Link
 from catalode.ml.fitted.from_libraries import to_forest
 from catalode.ml.learners import Sample
-from catalode.ml.learners.catalogue import learn
+from catalode.ml.learners.linear import lasso
+from catalode.ml.parallel import UNCONVERGED, ignoring
 from catalode.ml.studies.features.terms import Pool
 
 _TREES = 30
@@ -63,10 +64,8 @@ class Evidence:
             return np.zeros(len(self.terms))
         groups = np.unique(self.pool.data.groups[self.rows], return_inverse=True)[1]
         sample = Sample(self.x, standardised(self.y), groups, np.zeros(len(self.places)), self.seed)
-        plane = learn("lasso", {}, sample)
-        return self._summed(
-            abs(plane.predict(np.eye(len(self.places))) - plane.predict(0 * self.x[0]))
-        )
+        with ignoring(UNCONVERGED):
+            return self._summed(abs(lasso(sample).slopes))
 
     def with_target(self, ranks: bool = False) -> np.ndarray:
         """Pearson's or Spearman's correlation with the target: that of the strongest column."""

@@ -13,16 +13,14 @@ import polars as pl
 from catalode.errors import CatalodeError, unknown
 from catalode.ml import parallel
 from catalode.ml.dataset import Folds
-from catalode.ml.evaluation.cross_validate import Fitter, fitter, validate
+from catalode.ml.evaluation.cross_validate import fit_chosen, fitter, validate
 from catalode.ml.evaluation.folds import splits
 from catalode.ml.explain.terms import Term
-from catalode.ml.predictor import Predictor
-from catalode.ml.recipe import ModelChoice, Recipe
+from catalode.ml.recipe import ModelChoice
 from catalode.ml.studies.features.methods import METHODS, Wish
 from catalode.ml.studies.features.scores import Evidence
 from catalode.ml.studies.features.terms import Pool
 from catalode.ml.studies.study import Study, against, on, subject
-from catalode.ml.training.fit import fit_rows
 from catalode.util.arguments import Names, listed
 
 if TYPE_CHECKING:
@@ -80,8 +78,10 @@ def select(
     trains = [train for train, _ in splits(fold_of)]
     choose = partial(_choose, pool, method, Wish(keep, threshold), seed)
     kept, *in_folds = parallel.run(choose, [None, *trains], "Selecting")
-    recipes = {it.tobytes(): pool.recipe_of(own) for it, own in zip(trains, in_folds, strict=True)}
-    fitters: list[Fitter] = [partial(_fit, pool, recipes, seed), fitter(data, recipe, seed)]
+    recipes = dict(
+        zip(np.unique(fold_of[fold_of >= 0]), map(pool.recipe_of, in_folds), strict=True)
+    )
+    fitters = partial(fit_chosen, data, fold_of, recipes, seed), fitter(data, recipe, seed)
     selected, whole = validate(data, [(each, fold_of) for each in fitters], "Scoring")
 
     names, votes = [term.name for term in kept], Counter(it.name for own in in_folds for it in own)
@@ -143,7 +143,3 @@ def _parts(pool: Pool) -> list[str]:
 
 def _choose(pool: Pool, method: str, wish: Wish, seed: int, rows: np.ndarray | None) -> list[Term]:
     return METHODS[method](Evidence(pool, pool.terms, pool.data.kept(rows), seed), wish)
-
-
-def _fit(pool: Pool, recipes: dict[bytes, Recipe], seed: int, rows: np.ndarray | None) -> Predictor:
-    return fit_rows(pool.data, recipes[np.asarray(rows).tobytes()], rows, seed)

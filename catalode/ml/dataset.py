@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -13,11 +12,9 @@ from catalode.errors import CatalodeError, unknown
 from catalode.ml.evaluation.folds import codes, draw_folds
 from catalode.ml.features.encoder import Encoder
 from catalode.ml.recipe import Descriptor, ModelChoice, Recipe
+from catalode.snapshot.snapshot import Snapshot
+from catalode.snapshot.task import Variable
 from catalode.util.forks import refuse_stale_fork
-
-if TYPE_CHECKING:
-    from catalode.snapshot.snapshot import Snapshot
-    from catalode.snapshot.task import Variable
 
 FOLDS = 10
 Folds = str | np.ndarray | Sequence[int]

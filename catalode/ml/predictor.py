@@ -6,8 +6,6 @@ where `matrix` is `encoder.encode(features)`. Each member scales its columns one
 is attributed to a column of its own input belongs to that column of the matrix.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

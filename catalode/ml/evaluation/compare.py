@@ -1,9 +1,7 @@
 """Models ranked on the same folds, with the uncertainty of each difference."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 import polars as pl
 
@@ -11,11 +9,9 @@ from catalode.ml.dataset import Dataset, Folds
 from catalode.ml.evaluation.cross_validate import Contender, is_estimator, validate_each
 from catalode.ml.recipe import MODELS, Recipe
 from catalode.ml.training.train import check_learnable, has_skill
+from catalode.snapshot.snapshot import Snapshot
 from catalode.util.arguments import listed
 from catalode.util.progress import note
-
-if TYPE_CHECKING:
-    from catalode.snapshot.snapshot import Snapshot
 
 Contenders: TypeAlias = "Contender | Sequence[Contender] | Mapping[str, Contender]"
 

@@ -18,11 +18,10 @@ from catalode.ml.fitted import Predict
 from catalode.ml.predictor import Predictor
 from catalode.ml.recipe import ModelChoice, Recipe
 from catalode.ml.training.fit import fit_rows
+from catalode.snapshot.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from sklearn.base import BaseEstimator
-
-    from catalode.snapshot.snapshot import Snapshot
 
 Fitter = Callable[[np.ndarray | None], Predictor]
 """Makes a predictor from the places of its training rows, or from all rows."""

@@ -1,8 +1,7 @@
 """Scores, and how far to trust a difference between two of them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
@@ -29,7 +28,7 @@ class Mean:
     groups: int
 
     @classmethod
-    def of(cls, values: np.ndarray, groups: np.ndarray) -> Mean:
+    def of(cls, values: np.ndarray, groups: np.ndarray) -> Self:
         _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
         if len(sizes) < 2:
             return cls(float(values.mean()), float("inf"), 1)

@@ -1,10 +1,8 @@
 """SHAP values of a whole pipeline: every member of a blend, through its link."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -15,12 +13,10 @@ from catalode.ml.explain.explanation import Explanation, Interactions
 from catalode.ml.explain.sampled_shap import EXACT_PLAYERS, some
 from catalode.ml.explain.shap_by_model import ShapMethod, game_of, stored_points
 from catalode.ml.explain.terms import find, terms_of
+from catalode.ml.model import Model
 from catalode.ml.predictor import Member, Predictor
 from catalode.util.arguments import Names, listed
 from catalode.util.forks import refuse_stale_fork
-
-if TYPE_CHECKING:
-    from catalode.ml.model import Model
 
 MOST_INTERACTING = EXACT_PLAYERS - 1
 OTHERS = "(all others)"
@@ -43,7 +39,7 @@ class Explainer:
             raise CatalodeError("This model predicts one constant, so there is nothing to explain.")
 
     @classmethod
-    def of(cls, model: Model) -> Explainer:
+    def of(cls, model: Model) -> Self:
         return cls(model.predictor, model.data)
 
     def explain(self, features: pl.DataFrame | None = None) -> Explanation:

@@ -10,11 +10,10 @@ import polars as pl
 
 from catalode.errors import require_extra
 from catalode.ml.explain.terms import Term, find
+from catalode.snapshot.task import Variable
 
 if TYPE_CHECKING:
     import shap
-
-    from catalode.snapshot.task import Variable
 
 
 @dataclass(frozen=True, eq=False, repr=False)

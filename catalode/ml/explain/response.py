@@ -1,10 +1,8 @@
 """How the prediction moves as one or two terms are swept and the rest stay as they are."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -15,9 +13,7 @@ from catalode.ml.explain.explainer import Explainer
 from catalode.ml.explain.sampled_shap import some
 from catalode.ml.explain.terms import Term, find
 from catalode.ml.features import ingredients
-
-if TYPE_CHECKING:
-    from catalode.snapshot.task import Variable
+from catalode.snapshot.task import Variable
 
 # The points on each axis and the rows averaged over, for a curve and for a surface.
 _SIZES = {1: (25, 100), 2: (15, 40)}

@@ -1,9 +1,8 @@
 """The rows that a model is asked to explain: its own, or those of a file."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -32,7 +31,7 @@ class Cases:
     """The numbers of the rows that were asked for by name."""
 
     @classmethod
-    def of_training(cls, model: Model, most: int, records: Sequence[int] = ()) -> Cases:
+    def of_training(cls, model: Model, most: int, records: Sequence[int] = ()) -> Self:
         """Up to `most` training rows, and the named `records`."""
         rows, kept = model.snapshot.rows, model.data.kept()
         _check_among(records, rows["record_id"], "training record")
@@ -47,7 +46,7 @@ class Cases:
     @classmethod
     def of_source(
         cls, model: Model, source: Readable, options: ReadOptions, rows: Sequence[int] = ()
-    ) -> Cases:
+    ) -> Self:
         """Each row of a file or a frame that the model can predict, with its domain verdict."""
         read = read_new_rows(model.task, source, options)
         usable, numbers = read.problems.is_null(), read.values["source_row"]

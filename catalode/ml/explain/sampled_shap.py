@@ -1,7 +1,5 @@
 """SHAP values of any function, by filling a row's unknown features from background rows."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from math import comb

@@ -1,7 +1,5 @@
 """The best way to explain each fitted form."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import partial

@@ -1,19 +1,14 @@
 """The things that a prediction is credited to: a task's features, as a scientist names them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
 from catalode.errors import CatalodeError, unknown
 from catalode.ml.features.encoder import Encoder
-
-if TYPE_CHECKING:
-    from catalode.snapshot.task import Variable
+from catalode.snapshot.task import Variable
 
 _DESCRIPTOR_UNITS = {
     "log molar volume": None,

@@ -1,7 +1,5 @@
 """Exact SHAP values of tree ensembles."""
 
-from __future__ import annotations
-
 from functools import cache, partial
 from typing import Any
 

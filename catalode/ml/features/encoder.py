@@ -4,12 +4,10 @@ Each value depends on its own row alone, so the matrix is made once and shared b
 Whatever is learned from rows (fill values, scales, which columns vary) is `scaling`'s, in the fold.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -20,9 +18,7 @@ from catalode.ml.features import ingredients
 from catalode.ml.features.composition import Columns, Mixtures
 from catalode.ml.recipe import MATMINER_SETS, SETS, Descriptor, ElementStatistics
 from catalode.science.composition import amount_matrix
-
-if TYPE_CHECKING:
-    from catalode.snapshot.task import Variable
+from catalode.snapshot.task import Variable
 
 NUMBERS = ("number", "integer", "boolean", "date")
 COMPOSITIONS = ("composition", "formula")
@@ -70,7 +66,7 @@ class Encoder:
         variables: Sequence[Variable],
         wanted: Iterable[Descriptor],
         guessed: bool = False,
-    ) -> Encoder:
+    ) -> Self:
         """An encoder with a column for each term, element and ingredient in `features`."""
         rows, wanted = _Rows(features, guessed), list(wanted)
         compositions = [each.name for each in variables if each.type in COMPOSITIONS]
@@ -94,12 +90,12 @@ class Encoder:
         place = {column: i for i, column in enumerate(self.columns)}
         return np.array([place[column] for column in columns], dtype=np.intp)
 
-    def keeping(self, columns: Collection[str]) -> Encoder:
+    def keeping(self, columns: Collection[str]) -> Self:
         """The encoder of the blocks that hold any of `columns`."""
         blocks = [b for b in self.blocks if any(column in columns for column in b.columns)]
         return replace(self, blocks=blocks)
 
-    def merged(self, other: Encoder) -> Encoder:
+    def merged(self, other: Self) -> Self:
         """An encoder that makes the columns of both."""
         blocks: dict[tuple, Block] = {}
         for block in (*self.blocks, *other.blocks):

@@ -17,7 +17,7 @@ def featurised(mixtures: Mixtures, name: str) -> Columns:
     """The numbers that the featuriser gives, with NaN where it has no data."""
     with ignoring(_CHATTER):
         labels, symbols = _featuriser(name)[1], np.array(mixtures.symbols)
-        table = np.full((len(mixtures.known), len(labels)), np.nan)
+        table = np.full((len(mixtures.fractions), len(labels)), np.nan)
         for row in np.flatnonzero(mixtures.known):
             held = mixtures.fractions[row] > 0
             amounts = zip(symbols[held].tolist(), mixtures.fractions[row, held], strict=True)

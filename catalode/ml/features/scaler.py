@@ -1,8 +1,7 @@
 """Filling and scaling, column by column, as learned from the training rows."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -22,7 +21,7 @@ class Scaler:
     @classmethod
     def learn(
         cls, matrix: np.ndarray, tempered: bool = False, spared: np.ndarray | None = None
-    ) -> Scaler:
+    ) -> Self:
         """Medians and standard deviations of columns that each hold a value.
 
         `tempered` compresses long tails, and stops a rare ingredient, whose standard deviation is

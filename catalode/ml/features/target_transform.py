@@ -1,18 +1,14 @@
 """The scale on which a target is fitted, and on which the members of a blend add up."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import Self
 
 import numpy as np
 
 from catalode.errors import CatalodeError
+from catalode.ml.recipe import Recipe
 from catalode.schema.units.parse import parse_unit
-
-if TYPE_CHECKING:
-    from catalode.ml.recipe import Recipe
-    from catalode.snapshot.task import Variable
+from catalode.snapshot.task import Variable
 
 # The logistic link reaches this far past each bound, so that a value on the bound stays finite.
 _MARGIN = 0.02
@@ -33,18 +29,18 @@ class Link:
     ceiling: float = np.inf
 
     @classmethod
-    def choose(cls, y: np.ndarray, target: Variable, recipe: Recipe) -> Link:
+    def choose(cls, y: np.ndarray, target: Variable, recipe: Recipe) -> Self:
         """The link that `recipe` names. For a blend that names none, the one that suits `y`."""
         return cls._shaped(y, target, recipe).held_to(*limits(y, target))
 
-    def held_to(self, low: float, high: float) -> Link:
+    def held_to(self, low: float, high: float) -> Self:
         """The same link, giving no value beyond these. A logistic one has limits of its own."""
         if self.kind == "logit":
             return self
         return replace(self, low=max(self.low, low), high=min(self.high, high))
 
     @classmethod
-    def _shaped(cls, y: np.ndarray, target: Variable, recipe: Recipe) -> Link:
+    def _shaped(cls, y: np.ndarray, target: Variable, recipe: Recipe) -> Self:
         low, high = target.range or (-np.inf, np.inf)
         if recipe.bounds:
             return cls("logit", *recipe.bounds)

@@ -1,7 +1,5 @@
 """Any ensemble of regression trees, in one layout."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

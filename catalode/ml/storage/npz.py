@@ -1,6 +1,6 @@
 """Fitted objects as one .npz file: arrays, and JSON that says how they fit together.
 
-Only a predictor's own dataclasses can be rebuilt from a file, so reading one runs no one else's code.
+Only a predictor's own dataclasses can be rebuilt from a file, so reading one runs no other code.
 """
 
 import json

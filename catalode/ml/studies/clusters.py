@@ -1,11 +1,8 @@
 """Leave-one-cluster-out: how a model does in a region of the features that it has never seen."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -19,10 +16,7 @@ from catalode.ml.fitted.kernels_and_networks import nearest
 from catalode.ml.parallel import one_thread
 from catalode.ml.recipe import ModelChoice
 from catalode.ml.studies.features.terms import Pool
-from catalode.ml.studies.study import Study, named, subject
-
-if TYPE_CHECKING:
-    from catalode.ml.studies.study import Rows
+from catalode.ml.studies.study import Rows, Study, named, subject
 
 METHODS = ("kmeans", "dbscan")
 # Clusters are found among this many rows at most. Any other row joins the nearest of those.

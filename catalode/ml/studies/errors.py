@@ -1,9 +1,5 @@
 """Where along the target's range the error lies."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 import polars as pl
 
@@ -11,10 +7,7 @@ from catalode.errors import CatalodeError
 from catalode.ml.dataset import Folds
 from catalode.ml.evaluation.cross_validate import fitter, validate
 from catalode.ml.recipe import ModelChoice
-from catalode.ml.studies.study import Study, named, on, subject
-
-if TYPE_CHECKING:
-    from catalode.ml.studies.study import Rows
+from catalode.ml.studies.study import Rows, Study, named, on, subject
 
 _USUAL_BINS, _MOST_BINS = 12, 1000
 _ENOUGH_ROWS = 5

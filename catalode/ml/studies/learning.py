@@ -1,11 +1,8 @@
 """Learning curves: the error as the training rows grow."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -16,10 +13,7 @@ from catalode.ml.dataset import Dataset, Folds
 from catalode.ml.evaluation.cross_validate import Fitter, Validation, fitter
 from catalode.ml.evaluation.folds import splits
 from catalode.ml.recipe import ModelChoice
-from catalode.ml.studies.study import Study, against, on, subject
-
-if TYPE_CHECKING:
-    from catalode.ml.studies.study import Rows
+from catalode.ml.studies.study import Rows, Study, against, on, subject
 
 _SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1)
 _FEWEST = 5

@@ -1,8 +1,6 @@
 """Whether a score is owed to chance: of the target's order, or of the seed."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -11,12 +9,9 @@ from catalode.errors import CatalodeError
 from catalode.ml.dataset import Folds
 from catalode.ml.evaluation.cross_validate import fitter, validate
 from catalode.ml.recipe import ModelChoice
-from catalode.ml.studies.study import Study, named, on, subject
+from catalode.ml.studies.study import Rows, Study, named, on, subject
 from catalode.ml.training.train import has_skill
 from catalode.util.progress import track
-
-if TYPE_CHECKING:
-    from catalode.ml.studies.study import Rows
 
 _LIMIT = 1.96
 

@@ -1,9 +1,7 @@
 """The result of any study, of a model or of its features."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
@@ -11,13 +9,11 @@ from catalode.ml.dataset import Dataset, Folds
 from catalode.ml.evaluation.cross_validate import Validation
 from catalode.ml.recipe import ModelChoice, Recipe
 from catalode.ml.training.train import check_learnable
+from catalode.snapshot.snapshot import Snapshot
+from catalode.snapshot.task import Variable
 from catalode.util.tabulate import tabulate
 
-if TYPE_CHECKING:
-    from catalode.snapshot.snapshot import Snapshot
-    from catalode.snapshot.task import Variable
-
-    Rows = Snapshot | Dataset
+Rows = Snapshot | Dataset
 
 _SHOWN = 30
 

@@ -1,7 +1,5 @@
 """Fitting a recipe to some rows of a dataset. Nothing is learned from any other row."""
 
-from __future__ import annotations
-
 from functools import partial
 
 import numpy as np

@@ -1,8 +1,6 @@
 """`train`: fit a model to a snapshot, score it honestly, and calibrate its intervals."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -21,10 +19,8 @@ from catalode.ml.training.fit import fit_rows
 from catalode.ml.training.transfer import transfer_fitter
 from catalode.ml.uncertainty.calibration import Calibration
 from catalode.ml.uncertainty.domain import Domain
+from catalode.snapshot.snapshot import Snapshot
 from catalode.util.arguments import Names, listed
-
-if TYPE_CHECKING:
-    from catalode.snapshot.snapshot import Snapshot
 
 KINDS = ("random", "grouped")
 FEWEST_ROWS, _FEWEST_REPLICATES = 5, 10

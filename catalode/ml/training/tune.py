@@ -4,8 +4,6 @@ The budget is spent by estimated cost, never by the clock, so that one seed give
 score has searches of its own, which see none of the rows that it tests.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial
 from typing import Any

@@ -1,10 +1,9 @@
 """A snapshot's columns sorted by role into recipe, conditions, properties and outcomes."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -30,7 +29,7 @@ class StageColumns:
     @classmethod
     def of(
         cls, snapshot: Snapshot, records: pl.DataFrame | None = None, targets: Sequence[str] = ()
-    ) -> StageColumns:
+    ) -> Self:
         """Fields that the snapshot does not carry come from `records`, by `record_id`."""
         task, rows = snapshot.task, snapshot.rows
         rows = rows.hstack([column for column in snapshot.inputs if column.name not in rows])

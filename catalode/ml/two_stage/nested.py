@@ -1,7 +1,5 @@
 """The strategies compared by nested folds: every choice is made inside the outer fold."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial

@@ -1,11 +1,8 @@
 """Whether a row is like those that the model was trained on, and which of them it is nearest."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -17,9 +14,7 @@ from catalode.ml.features.scaler import Scaler, varying
 from catalode.ml.fitted.kernels_and_networks import nearest
 from catalode.ml.recipe import MATMINER_SETS, Recipe
 from catalode.science.composition import amount_matrix
-
-if TYPE_CHECKING:
-    from catalode.snapshot.task import Variable
+from catalode.snapshot.task import Variable
 
 _NEIGHBOURS = 8
 # A value that a change of units has moved in its last digits is still within range.

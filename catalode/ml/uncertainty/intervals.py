@@ -5,9 +5,8 @@ row's `doubts`: its distance from the training rows, the disagreement of the mem
 that were made on its nearest training rows.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -28,7 +27,7 @@ class Intervals:
     width: float
 
     @classmethod
-    def calibrate(cls, errors: np.ndarray, doubts: np.ndarray, groups: np.ndarray) -> Intervals:
+    def calibrate(cls, errors: np.ndarray, doubts: np.ndarray, groups: np.ndarray) -> Self:
         """From out-of-fold absolute errors on the link's scale, with a row of doubts for each."""
         means = doubts.mean(axis=0)
         flat = cls(np.where(means > 0, means, 1), np.zeros(doubts.shape[1]), 1)

@@ -1,22 +1,17 @@
 """The tables and plots that `two-stage` writes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import polars as pl
 from matplotlib.figure import Figure
 
+from catalode.mapping.prediction_rows import NewRows
 from catalode.ml.two_stage.attribution import explain_outcomes
 from catalode.ml.two_stage.nested import BASELINE, Comparison
 from catalode.report.folders.write import write_folder
 from catalode.report.plots.explanation import beeswarm
 from catalode.report.plots.style import BLUE, GREY, ORANGE, label, panels
-
-if TYPE_CHECKING:
-    from catalode.mapping.prediction_rows import NewRows
 
 
 def write_comparison(comparison: Comparison, out: str | Path, new: NewRows | None = None) -> None:

@@ -1,9 +1,7 @@
 """SHAP values: their sizes, their spread, and how they add up to one prediction."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -12,13 +10,11 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
+from catalode.ml.explain.explanation import Explanation, Interactions
 from catalode.ml.explain.sampled_shap import some
 from catalode.report.plots.layout import grid, listing, positions, ticks
 from catalode.report.plots.style import BLUE, GREY, PURPLE, RED, label, panels
-
-if TYPE_CHECKING:
-    from catalode.ml.explain.explanation import Explanation, Interactions
-    from catalode.snapshot.task import Variable
+from catalode.snapshot.task import Variable
 
 _LOW_TO_HIGH = LinearSegmentedColormap.from_list("", [BLUE, PURPLE, RED]).with_extremes(bad=GREY)
 _MOST_DOTS = 5000

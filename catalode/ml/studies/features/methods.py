@@ -1,7 +1,5 @@
 """Ways to choose terms. Each gives those that it would keep, the best first."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 

@@ -1,10 +1,7 @@
 """Whether a few made-up coordinates serve as well as the features: PCA and t-SNE."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -20,13 +17,10 @@ from catalode.ml.fitted import Predict
 from catalode.ml.fitted.kernels_and_networks import Neighbours
 from catalode.ml.recipe import ModelChoice
 from catalode.ml.studies.features.terms import Pool
-from catalode.ml.studies.study import Study, against, named, on, subject
+from catalode.ml.studies.study import Rows, Study, against, named, on, subject
 from catalode.ml.training.fit import fit_rows
 from catalode.snapshot.task import Variable
 from catalode.util.arguments import Names, listed
-
-if TYPE_CHECKING:
-    from catalode.ml.studies.study import Rows
 
 METHODS = ("pca", "tsne")
 _TSNE_ROWS, _NEIGHBOURS = 1000, 5
@@ -55,8 +49,8 @@ def reduce(
         raise CatalodeError("A reduction needs a method, two features, and one component or more.")
     sizes = {"pca": sorted({min(count, width) for count in components}), "tsne": [2]}
     ways = [(method, count) for method in methods for count in sizes[method]]
-    fitters = [fitter(data, recipe, seed), *(partial(_fit, pool, *way, seed) for way in ways)]
-    whole, *reduced = validate(data, [(each, fold_of) for each in fitters], "Reducing")
+    runs = [(partial(_fit, pool, *way, seed), fold_of) for way in ways]
+    whole, *reduced = validate(data, [(fitter(data, recipe, seed), fold_of), *runs], "Reducing")
     rows = [
         {"method": method, "components": count} | against(result, whole)
         for (method, count), result in zip(ways, reduced, strict=True)

@@ -1,11 +1,9 @@
 """Ranking, selecting and ablating features."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -20,11 +18,8 @@ from catalode.ml.recipe import ModelChoice
 from catalode.ml.studies.features.methods import METHODS, Wish
 from catalode.ml.studies.features.scores import Evidence
 from catalode.ml.studies.features.terms import Pool
-from catalode.ml.studies.study import Study, against, on, subject
+from catalode.ml.studies.study import Rows, Study, against, on, subject
 from catalode.util.arguments import Names, listed
-
-if TYPE_CHECKING:
-    from catalode.ml.studies.study import Rows
 
 
 def rank(source: Rows, model: ModelChoice = None, seed: int = 0) -> Study:

@@ -1,7 +1,5 @@
 """The terms that a recipe may learn from, and the recipe held to some of them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -7,8 +7,8 @@ gap and haze. `simulated_signals.py` makes the signals, by other models than the
 
 import numpy as np
 
+import catalode
 from benchmarks.harness import Figure, data_folder
-from catalode.instruments import measure as measure_file
 from catalode.science.instruments.afm import analyse_map
 from catalode.science.instruments.isotherms import analyse_isotherms
 from catalode.science.instruments.nox import analyse_trace
@@ -31,7 +31,11 @@ def measure() -> list[Figure]:
 
 def _real_files() -> list[Figure]:
     def uvvis(name, **settings):
-        return measure_file("uvvis", [data_folder() / "instruments" / name], **settings).values
+        return (
+            catalode.open()
+            .measure("uvvis", data_folder() / "instruments" / name, **settings)
+            .values
+        )
 
     repeats = [uvvis(f"Square1_SpotA_Rep{n}.csv")["optical_thickness_nm"] for n in (1, 2)]
     gap = uvvis("spectrum_1.txt", direct=True)["band_gap_ev"]

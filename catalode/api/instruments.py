@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import shutil
-import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from catalode.api.base import StoreBase
-from catalode.errors import CatalodeError, unknown
+from catalode.errors import CatalodeError
 from catalode.util.arguments import Names, listed
 from catalode.util.progress import note
 
 if TYPE_CHECKING:
     from catalode.db.history.diff import Change
     from catalode.db.transaction import Transaction
+    from catalode.instruments.folder import Measurements
     from catalode.science.instruments.measurement import Measurement
 
 
@@ -28,22 +28,115 @@ class Instruments(StoreBase):
         record: int | str | None = None,
         only: Names = (),
         why: str | None = None,
-        **settings: Any,
+        dry_run: bool = False,
+        columns: Mapping[str, str] | None = None,
+        units: Mapping[str, str] | None = None,
+        sample: str | None = None,
+        sheet: str | None = None,
+        decimal: str | None = None,
+        encoding: str | None = None,
+        signal: str | None = None,
+        direct: bool | None = None,
+        edge_ev: tuple[float, float] | None = None,
+        substrate_index: float | None = None,
+        film_index: float | None = None,
+        instrument_width_deg: float | None = None,
+        wavelength_nm: float | None = None,
+        anode: str | None = None,
+        light_min: tuple[float, float] | None = None,
+        settle_min: float | None = None,
+        size_um: Sequence[float] | None = None,
+        level: str | None = None,
+        temperature_c: Sequence[float] | None = None,
+        calibration: Mapping[float, str] | None = None,
+        headspace_ml: float | None = None,
+        injection_ml: float | None = None,
+        flow_ml_min: float | None = None,
+        liquid_ml: float | None = None,
+        gas_temperature_c: float | None = None,
+        gas_pressure_atm: float | None = None,
     ) -> Measurement:
-        """Analyse an instrument's export. The store is touched only to attach to `record`."""
-        from catalode.instruments import measure
+        """Analyse one sample's export. The store is touched only to attach to `record`.
 
-        result = measure(kind, files, **settings)
+        `columns` and `units` are by role, and `sample` picks one of a file's several. The settings
+        from `signal` on are the options of the kinds' commands:
+
+        - uvvis: `signal`, `direct`, `edge_ev`, `substrate_index`, `film_index`
+        - xrd: `instrument_width_deg`, `wavelength_nm`, `anode`
+        - nox: `light_min` (on, off), `settle_min`
+        - afm: `size_um`, `level`
+        - pct: `temperature_c`, one for each file
+        - hydrogen: `light_min`, `calibration` as in `{5200: "1000 ppm"}`, the volumes, and the
+          gas's temperature and pressure
+        """
+        arguments = dict(locals())
+        from catalode.instruments.analysis import measure
+        from catalode.instruments.settings import Settings
+
+        settings = Settings(**{name: arguments[name] for name in vars(Settings())})
+        result = measure(kind, files, settings)
         if plot is not None:
             from catalode.report.plots.instruments import plot_measurement
             from catalode.report.plots.style import save
 
             save(plot_measurement(result), plot)
         if record is not None:
-            self._attach_measurement(
-                record, result, [Path(file) for file in files], listed(only), why
-            )
+            paths = [Path(file).expanduser() for file in files]
+            self._attach_measurement(record, result, paths, listed(only), why, dry_run)
         return result
+
+    def measure_each(
+        self,
+        kind: str,
+        *paths: str | Path,
+        settings: Mapping[str, Any] | None = None,
+        plot: str | Path | None = None,
+        out: str | Path | None = None,
+        into: str | None = None,
+        by: str | None = None,
+        only: Names = (),
+        why: str | None = None,
+        dry_run: bool = False,
+    ) -> Measurements:
+        """Analyse every sample in files and folders, with `settings` named as in `measure`.
+
+        `into` names a collection, whose records are found by the samples' names and filled in as
+        one revision. With `by`, they are all the records that have the name in that field.
+        """
+        from catalode.instruments.folder import measure_each
+        from catalode.instruments.settings import Settings
+        from catalode.util.table_export import check_output_table, write_table
+
+        check_output_table(out, "table of measurements", *paths)
+        collection = None
+        if into is not None:
+            with self.database.read() as reader:
+                collection = reader.collection(into)
+            for name in listed(only):
+                collection.field(name)
+        elif by is not None or dry_run:
+            raise CatalodeError("Name the collection whose records to match, with --into.")
+        own = [Path(path) for path in (plot, out, self.path) if path is not None]
+        found = measure_each(kind, paths, Settings.of(settings or {}), own)
+        if plot is not None:
+            from catalode.report.plots.instruments import plot_sheet
+            from catalode.report.plots.style import save
+
+            save(plot_sheet({it.label: it.measurement for it in found.samples}), plot)
+        if out is not None:
+            write_table(found.table, out, "table of measurements")
+        if collection is not None:
+            from catalode.instruments.attaching import Refused, attach_each, find_records
+
+            def work(tx: Transaction) -> list[str]:
+                return attach_each(tx, collection, found.samples, listed(only))
+
+            with self.database.read() as reader:
+                find_records(reader, collection, found.samples, by)
+            while found.change is None:
+                with suppress(Refused):
+                    found.change = self._change("attach", why, dry_run, work)
+        return found
 
     def attach(
         self,
@@ -52,6 +145,7 @@ class Instruments(StoreBase):
         file: str | Path | tuple[str, bytes],
         settings: dict[str, Any] | None = None,
         why: str | None = None,
+        dry_run: bool = False,
     ) -> Change:
         """Fill in a record, named by id or key, with values worked out from a file that is kept.
 
@@ -69,7 +163,7 @@ class Instruments(StoreBase):
             attach(tx, *find_record(tx, record), values, raw, settings or {})
             return []
 
-        return self._change("attach", why, False, work)
+        return self._change("attach", why, dry_run, work)
 
     def _attach_measurement(
         self,
@@ -78,41 +172,18 @@ class Instruments(StoreBase):
         files: list[Path],
         only: Sequence[str],
         why: str | None,
+        dry_run: bool,
     ) -> None:
         from catalode.db.history.provenance import find_record
+        from catalode.instruments.attaching import as_one_file, field_values
 
         with self.database.read() as reader:
             collection, _ = find_record(reader, record)
-        names = [name for name in result.values if name in collection.given]
-        for name in only:
-            if name not in names:
-                raise unknown(f"value for {collection.name}", name, names)
-        if not names:
-            reasons = "".join(f"\n  {name}: {why}" for name, why in result.withheld.items())
-            raise CatalodeError(f"There is no value for {collection.name} to attach.{reasons}")
-        values = {}
-        for name in only or names:
-            error = result.errors.get(name)
-            values[name] = f"{result.values[name]}" + (f" ± {error}" if error else "")
-        # A collection may give an error a field of its own: thickness_error_nm for thickness_nm.
-        for field in collection.given:
-            if (
-                name := field.replace("_error_", "_")
-            ) != field and name in result.errors.keys() & values:
-                values[field] = str(result.errors[name])
-        change = self.attach(record, values, _as_one_file(files), result.settings, why)
-        if change.revision is None:
+        values = field_values(result, collection, only)
+        change = self.attach(record, values, as_one_file(files), result.settings, why, dry_run)
+        if dry_run:
+            note(f"Dry run: {', '.join(values)} would be attached to record {record}.")
+        elif change.revision is None:
             note(f"Record {record} has these values already.")
         else:
             note(f"Attached {', '.join(values)} to record {record}, as revision {change.revision}.")
-
-
-def _as_one_file(files: list[Path]) -> Path | tuple[str, bytes]:
-    from catalode.readers.archives import pack
-
-    if len(files) == 1:
-        return files[0]
-    with tempfile.TemporaryDirectory() as folder:
-        for number, file in enumerate(files, 1):
-            shutil.copyfile(file, Path(folder) / f"{number}_{file.name}")
-        return f"{files[0].stem}.zip", pack(Path(folder))

@@ -26,6 +26,11 @@ class Light(StoreBase):
         band: str | None = None,
         spectrum: str | Path | None = None,
         column: str | None = None,
+        unit: str | None = None,
+        range_nm: tuple[float, float] | None = None,
+        sheet: str | None = None,
+        decimal: str | None = None,
+        encoding: str | None = None,
         rate: str | float | None = None,
         area: str | float | None = None,
         plot: str | Path | None = None,
@@ -33,15 +38,22 @@ class Light(StoreBase):
         """Active and apparent photon flux, and with a rate and an area the efficiencies.
 
         Bare numbers are in mW/cm², eV, µmol/h and cm². The store's measured lamps count, and
-        there need be no store. With a `spectrum` file, `lamp` names only the filters behind it.
+        there need be no store. With a `spectrum` file, `lamp` names only the filters behind it,
+        and the file is read as by `add_lamp`.
         """
-        from catalode.instruments.lamp import LampFile, read_band_gap, read_intensity, read_quantity
+        from catalode.instruments.typed import read_band_gap, read_intensity, read_quantity
         from catalode.science.light import active_flux, efficiencies
 
+        notes = []
         if spectrum is not None:
+            from catalode.instruments.lamp import LampFile
+
             name = Path(spectrum).name
             lamp = f"{name}, {lamp or ''}"
-            spectra = {name: LampFile.read(spectrum, column).spectrum}
+            measured = LampFile.read(spectrum, column, unit, range_nm, sheet, decimal, encoding)
+            spectra, notes = {name: measured.spectrum}, measured.notes
+        elif unit or range_nm or column:
+            raise CatalodeError("--column, --unit and --range describe a --spectrum file.")
         elif lamp is None:
             raise CatalodeError('Give a lamp, as in --lamp "xenon arc", or a --spectrum file.')
         else:
@@ -52,8 +64,7 @@ class Light(StoreBase):
         power, photons = (None, None) if intensity is None else read_intensity(intensity, area_cm2)
         gap = read_band_gap(band_gap)
         flux = active_flux(lamp, power, gap, band=band, photons_cm2_s=photons, spectra=spectra)
-        if flux.source.caveat:
-            note(flux.source.caveat)
+        notes += filter(None, [flux.source.caveat])
         result = {name: it for name, it in vars(flux).items() if name not in ("source", "spectrum")}
         result |= {"spectrum": str(flux.source), "spectrum_basis": flux.source.lamp.basis}
         if rate is not None:
@@ -61,12 +72,14 @@ class Light(StoreBase):
             shares = efficiencies(rate_umol_h, area_cm2, flux.acp_cm2_s, flux.app_cm2_s)
             result |= {n: float(it) if math.isfinite(it) else None for n, it in shares.items()}
             if shares["apparent_quantum_yield_pct"] > 100:
-                note("That is more than one electron for each photon. Check the rate and the area.")
+                notes.append("That is over one electron for each photon. Check the rate and area.")
+        for text in notes:
+            note(text)
         if plot is not None:
             from catalode.report.plots import light, style
 
             style.save(light.photon_flux(flux), plot)
-        return result
+        return result | {"notes": notes}
 
     def lamps(self) -> pl.DataFrame:
         """The library's lamps and the store's, each with the AcP of 1 mW/cm² at 3.2 eV."""
@@ -88,12 +101,26 @@ class Light(StoreBase):
         )
 
     def add_lamp(
-        self, name: str, file: str | Path, column: str | None = None, sheet: str | None = None
+        self,
+        name: str,
+        file: str | Path,
+        column: str | None = None,
+        sheet: str | None = None,
+        *,
+        unit: str | None = None,
+        range_nm: tuple[float, float] | None = None,
+        decimal: str | None = None,
+        encoding: str | None = None,
     ) -> Spectrum:
-        """Store a measured spectrum in place of any of that name, and recompute its records."""
+        """Store a measured spectrum in place of any of that name, and recompute its records.
+
+        `unit` is "power" or "photons", for a file that does not say. Only `range_nm` is kept.
+        """
         from catalode.instruments.lamp import LampFile
 
-        measured = LampFile.read(file, column, sheet)
+        measured = LampFile.read(file, column, unit, range_nm, sheet, decimal, encoding)
+        for text in measured.notes:
+            note(text)
         with self.database.write("lamp") as tx:
             measured.store(tx, name)
         return measured.spectrum
@@ -106,8 +133,10 @@ class Light(StoreBase):
         return measured_spectra(self._spectra())
 
     def _spectra(self) -> pl.DataFrame:
+        from catalode.science.light.records import SPECTRA
+
         if self.database.exists:
             with self.database.read() as reader:
-                if "spectra" in reader.definitions("collection"):
-                    return reader.lookup("spectra")
-        return self.definition("spectra").schema_of_values.to_frame()
+                if SPECTRA in reader.definitions("collection"):
+                    return reader.lookup(SPECTRA)
+        return self.definition(SPECTRA).schema_of_values.to_frame()

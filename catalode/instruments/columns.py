@@ -3,54 +3,47 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from catalode.errors import CatalodeError, unknown
+from catalode.instruments.stated import Stated
 from catalode.mapping.cells.numbers import parse_numbers
 from catalode.mapping.cells.result import ColumnFault
-from catalode.readers import archives, load, read_bytes
 from catalode.readers.notation.decimals import Decimals
-from catalode.readers.raw_file import RawFile
 from catalode.readers.table import Column, Table, written_unit
-from catalode.readers.tables import delimited
-from catalode.readers.tables.grid_to_table import NoTable
-from catalode.readers.tables.instrument_text import NO_READING, read_block
-from catalode.schema.units.convert import UnitError, conversion
+from catalode.readers.tables.instrument_text import NO_READING
+from catalode.schema.units.convert import SAME, UnitError, conversion, convertible
 from catalode.schema.units.parse import plain
-from catalode.util.progress import note
+from catalode.science.instruments.measurement import assumption
 
+TIME = r"(?<!retention )(?<!ret. )time(?![a-z])|timestamp|elapsed|delay|^t\b|^t_"
 _CLOCK = r"(?i)(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))?\s*([AP]M)?"
+_NO_SAMPLE = (
+    r"error|\b(std|sd|e\.?s\.?d|sigma)\b|^(dark|ref|reference|raw|blank|b(ack)?g(round)?|pixel"
+    r"|index|figure|doi)\b"
+)
+"""Headers of numbers that go with a sample's readings, and are not another's."""
 
 
 @dataclass
 class Signals:
     table: Table
     preamble: str = ""
-    """The instrument's settings, above the numbers."""
+    """The instrument's settings, above and below the numbers."""
+    stated: Stated = field(default_factory=Stated)
     chosen: dict[str, str] = field(default_factory=dict)
     """The user's choice of column for a role, by header or by number from 1."""
     units: dict[str, str] = field(default_factory=dict)
     """The user's statement of a role's unit."""
-
-    @classmethod
-    def read(
-        cls, path: str | Path, sheet: str | None = None, decimal: str | None = None
-    ) -> Signals:
-        name, content = load(Path(path).expanduser())
-        inner_name, inner = archives.gunzip(name, content)
-        if delimited.accepts(inner_name, inner) and not inner_name.lower().endswith(".json"):
-            table, preamble = read_block(RawFile(name, inner, decimal=decimal))
-            table.content = content
-            return cls(table, preamble)
-        try:
-            return cls(read_bytes(name, content, sheet=sheet, decimal=decimal))
-        except NoTable:
-            return cls(read_bytes(name, content, sheet=sheet, decimal=decimal, header_row=0))
+    part: str | None = None
+    """The sample's name, in a file that names its series or its columns."""
+    notes: list[str] = field(default_factory=list)
+    """What reading it has assumed or left out."""
 
     def find(self, role: str, pattern: str, position: int | None = None) -> Column | None:
         """The one column whose header matches. `position` counts where there is no telling."""
@@ -62,27 +55,93 @@ class Signals:
                 fault = unknown("column", self.chosen[role], self.table.frame.columns)
                 raise CatalodeError(f"{self.table.where()}: {fault}")
             return by_name[self.chosen[role]]
-        matches = [column for column in columns if re.search(pattern, self.label(column).lower())]
+        matches = self.headed(pattern)
         if len(matches) > 1:
             raise self._choose(f"several columns could be the {role}", role, matches)
-        if matches or position is None or position >= len(columns):
+        if matches or position is None:
             return matches[0] if matches else None
-        unnamed = all(re.fullmatch("column [A-Z]+", column.header) for column in columns)
-        return columns[position] if unnamed or len(columns) == 2 else None
+        columns = self.number_columns
+        by_place = position < len(columns) and (self.unnamed or len(columns) == 2)
+        return columns[position] if by_place else None
 
     def need(self, role: str, pattern: str, position: int | None = None) -> Column:
         if column := self.find(role, pattern, position):
             return column
         raise self._choose(f"no column is headed as the {role}", role, self.table.columns)
 
+    def headed(self, pattern: str) -> list[Column]:
+        return [it for it in self.table.columns if re.search(pattern, self.label(it).lower())]
+
     def label(self, column: Column) -> str:
         return plain(f"{column.header} ({column.unit})" if column.unit else column.header)
 
-    def unit(self, role: str, column: Column) -> str | None:
+    @cached_property
+    def number_columns(self) -> list[Column]:
+        """Those that hold readings: no names, and no errors or references."""
+
+        def holds_numbers(column: Column) -> bool:
+            cells = self.table.frame[column.header].drop_nulls().head(50).cast(pl.String)
+            return bool(cells.str.contains(r"^[-+−.,]*\d").any())
+
+        others = [*self.headed(_NO_SAMPLE), self.series()]
+        return [it for it in self.table.columns if it not in others and holds_numbers(it)]
+
+    @property
+    def unnamed(self) -> bool:
+        return all(re.fullmatch("column [A-Z]+", it.header) for it in self.table.columns)
+
+    def series(self) -> Column | None:
+        """The column that says which curve each row belongs to."""
+        for column in self.headed(r"^(series|sample[ _]?(name|id)?|catalyst)$"):
+            cells = self.table.frame[column.header].cast(pl.String)
+            if column.header.lower() == "series" or cells.str.contains(r"[^-+\d.,eE\s]").any():
+                return column
+        return None
+
+    def repeats_of_first(self) -> list[Column]:
+        """The first column and those headed like it, which start a sample each."""
+        columns = self.number_columns
+        return [it for it in columns if stem(it.header) == stem(columns[0].header)]
+
+    def beside(self, role: str, x_pattern: str) -> list[Column]:
+        """Where no header says what it holds: each column of numbers that is no x."""
+        xs = self.headed(x_pattern) or self.repeats_of_first()
+        others = [column for column in self.number_columns if column not in xs]
+        if self.unnamed and len(others) > 1:
+            self.assume(f"the second column is the {role}", f"--column {role}=N")
+            return others[:1]
+        return others or [self.need(role, "(?!)")]
+
+    def rows_where(self, kept: pl.Series, part: str | None) -> Signals:
+        table = self.table
+        table = replace(table, frame=table.frame.filter(kept), rows=table.rows.filter(kept))
+        # The whole file has the more to tell about its decimal mark.
+        rows = replace(self, table=table, part=part, notes=list(self.notes))
+        vars(rows)["_decimals"] = self._decimals
+        return rows
+
+    def assume(self, what: str, option: str) -> None:
+        self.notes.append(assumption(what, option))
+
+    def contradiction(self, stated: str, option: str) -> CatalodeError:
+        return CatalodeError(
+            f"{self.table.where()} states {stated}, and {option} says otherwise. Leave the option "
+            "out, or correct the file."
+        )
+
+    def unit(
+        self, role: str, column: Column, usable: Sequence[str], setting: str | None = None
+    ) -> str | None:
+        """From the header, a `setting` or the user. Only one that is not `usable` is overruled."""
         # A header may be nothing but its unit, under a name that spans several columns.
-        named = replace(column, header=re.sub(r"^(?=[(\[])", "x ", column.header))
-        stated = self.units.get(role) or written_unit(named)
-        return stated and stated.rstrip(".")
+        named = replace(column, header=re.sub(r"^(?=[(\[])", "x ", stem(column.header)))
+        stated = (written_unit(named) or setting or "").rstrip(".")
+        given = self.units.get(role, "").rstrip(".")
+        if stated and given and not (convertible(stated, given) and _same(stated, given)):
+            if any(convertible(stated, unit) for unit in usable):
+                raise self.contradiction(f"the {role} in {stated}", f"--unit {role}={given}")
+            self.notes.append(f'The {role} is read in {given}, and not in "{stated}".')
+        return given or stated or None
 
     def numbers(self, column: Column) -> np.ndarray:
         """NaN where the instrument gave no reading. Any other text is an error."""
@@ -104,14 +163,14 @@ class Signals:
             where = self.table.where(None, column.header)
             raise CatalodeError(f"{where} holds fewer than three numbers.")
         if gaps := values.null_count():
-            note(f"{self.table.where(None, column.header)}: {gaps:,} rows have no reading.")
+            self.notes.append(f'{gaps:,} rows have no reading in column "{column.header}".')
         return values.to_numpy()
 
     def quantity(
         self, role: str, column: Column, unit: str, assumed: str | None = None
     ) -> np.ndarray:
         """The column in `unit`. Its own must be stated, unless only `assumed` makes sense."""
-        stated = self.unit(role, column) or assumed
+        stated = self.unit(role, column, [unit]) or assumed
         where = self.table.where(None, column.header)
         if stated is None:
             raise CatalodeError(f"{where} states no unit. Give it, as in --unit {role}={unit}.")
@@ -125,7 +184,7 @@ class Signals:
 
     def time(self, unit: str) -> np.ndarray:
         """Elapsed time, from a column of durations or of clock times."""
-        column = self.need("time", r"time|elapsed|delay|^t\b|^t_", 0)
+        column = self._elapsed() or self.need("time", TIME, 0)
         cells = self.table.frame[column.header].cast(pl.String)
         if not cells.str.contains(_CLOCK).any():
             return self.quantity("time", column, unit)
@@ -133,7 +192,12 @@ class Signals:
         hours = hour.cast(pl.Float64)
         hours = (hours % 12 + 12 * (half.str.to_uppercase() == "PM").cast(pl.Int8)).fill_null(hours)
         clock = 3600 * hours + 60 * minute.cast(pl.Float64) + second.cast(pl.Float64).fill_null(0)
-        seconds = np.unwrap(clock.forward_fill().backward_fill().to_numpy(), period=86400)
+        seconds = clock.forward_fill().backward_fill().to_numpy()
+        days = cells.str.extract(r"(\d{4}-\d\d-\d\d)").str.to_date("%F", strict=False)
+        if not days.has_nulls():
+            seconds = seconds + 86400.0 * days.cast(pl.Int64).to_numpy()
+        else:  # A clock that goes back by over an hour has passed midnight.
+            seconds = seconds + 86400 * np.r_[0, np.cumsum(np.diff(seconds) < -3600)]
         return conversion("s", unit)(seconds - seconds.min())
 
     def grid(self) -> np.ndarray:
@@ -149,6 +213,22 @@ class Signals:
             raise CatalodeError(f"{where} has no reading. Export the whole map again.")
         return values
 
+    def _elapsed(self) -> Column | None:
+        """Of a logger's several times, the first that has a unit and runs on, or else its clock."""
+        columns = self.headed(TIME)
+        if len(columns) < 2 or "time" in self.chosen:
+            return None
+        clocks = []
+        for column in columns:
+            cells = self.table.frame[column.header].cast(pl.String).drop_nulls()
+            values = cells.str.replace(",", ".").cast(pl.Float64, strict=False)
+            runs_on = values.is_sorted() and values.n_unique() > len(values) / 2
+            if cells.str.contains(_CLOCK).any():
+                clocks.append(column)
+            elif convertible(written_unit(column) or "", "s") and runs_on:
+                return column
+        return clocks[0] if len(clocks) == 1 else None
+
     @cached_property
     def _decimals(self) -> Decimals:
         return Decimals(self.table.frame, self.table.decimal)
@@ -159,3 +239,12 @@ class Signals:
             f"{self.table.where()}: {cause} ({headers}). Name one, or give its number, "
             f'as in --column "{role}={columns[-1].header}".'
         )
+
+
+def stem(header: str) -> str:
+    """Without the number that tells it from an earlier column of that header."""
+    return re.sub(r" #\d+$", "", header)
+
+
+def _same(one: str, other: str) -> bool:
+    return conversion(one, other) == SAME

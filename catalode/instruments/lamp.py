@@ -1,109 +1,75 @@
-"""Light as a person or an instrument gives it: typed quantities, and a spectrometer's export."""
+"""A lamp's spectrum from a spectrometer's export, and its rows in the store."""
 
 from __future__ import annotations
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
 
 from catalode.errors import CatalodeError
+from catalode.instruments.columns import Signals, stem
+from catalode.instruments.formats import read_export
+from catalode.instruments.settings import Settings
+from catalode.instruments.stated import quantity_of
+from catalode.instruments.wavelengths import WAVELENGTH, wavelength_column, wavelengths_nm
+from catalode.readers.table import Column, Table
 from catalode.science.light import LightError, Spectrum
-from catalode.science.light.flux import NO_INTENSITY
-from catalode.science.light.spectrum import HC_EV_NM
+from catalode.science.light.detector import edge_end_nm, without_noise
+from catalode.science.light.records import SPECTRA
 from catalode.science.light.wording import LONGEST, tidy
 
 if TYPE_CHECKING:
     from catalode.db.transaction import Transaction
-    from catalode.readers.table import Table
 
-_COUNTS_PHOTONS = r"(?i)mol\b|photon|quanta|einstein"
-
-
-def read_quantity(given: str | float, what: str, *units: str) -> tuple[float, str]:
-    """The number in the first of `units` that fits it. A bare number is in the first of all."""
-    no_number = CatalodeError(f'The {what} must be one number, zero or more, not "{given}".')
-    if not isinstance(given, str) or re.fullmatch(r"\d+(\.\d+)?", given):
-        if float(given) < 0:
-            raise no_number
-        return float(given), units[0]
-    from catalode.readers.notation.missing import Unreadable
-    from catalode.readers.notation.number import read_number
-    from catalode.schema.units.convert import convert, convertible
-
-    try:
-        number = read_number(given.strip())
-    except Unreadable as error:
-        raise CatalodeError(f"The {what}: {error}") from None
-    if number is None or number.value is None or number.value < 0:
-        raise no_number
-    stated = number.unit or units[0]
-    for unit in units:
-        if convertible(stated, unit):
-            return convert(number.value, stated, unit), unit
-    raise CatalodeError(f'The {what} "{given}" needs a unit such as {units[0]}.')
-
-
-def read_intensity(given: str | float, area_cm2: float | None) -> tuple[float | None, float | None]:
-    """As mW/cm², or else as photons per cm² and second."""
-    value, unit = read_quantity(given, "intensity", "mW/cm2", "photons/cm2/s", "photons/s", "W")
-    if unit == "W":
-        raise CatalodeError(f'"{given}" is a power. {NO_INTENSITY}')
-    if unit == "photons/s":
-        if not area_cm2:
-            raise CatalodeError(f'"{given}" is for the whole reactor. Give the area too.')
-        value /= area_cm2
-    return (value, None) if unit == "mW/cm2" else (None, value)
-
-
-def read_band_gap(given: str | float) -> float:
-    """In eV, from an energy or an absorption edge."""
-    value, unit = read_quantity(given, "band gap", "eV", "nm")
-    return HC_EV_NM / value if unit == "nm" and value else value
+_FIELDS = {"power": "irradiance", "photons": "photon_irradiance"}
 
 
 @dataclass
 class LampFile:
-    """A spectrometer's export, and how its columns become rows of `spectra`."""
-
     table: Table
-    fields: dict[str, Any]
-    unused: list[str]
+    """Two columns: the wavelengths in nm, and the readings that count as light."""
+    quantity: str
     spectrum: Spectrum
+    notes: list[str]
 
     @classmethod
     def read(
-        cls, path: str | Path, column: str | None = None, sheet: str | None = None
+        cls,
+        path: str | Path,
+        column: str | None = None,
+        unit: str | None = None,
+        range_nm: tuple[float, float] | None = None,
+        sheet: str | None = None,
+        decimal: str | None = None,
+        encoding: str | None = None,
     ) -> LampFile:
-        """Power against wavelength. A column headed in photons or moles is converted."""
-        from catalode.instruments.columns import Signals
-
-        signals = Signals.read(path, sheet)
-        table = signals.table
-        wavelength = signals.find("wavelength", r"wavel|lambda|λ|^nm$") or table.columns[0]
-        others = [each for each in table.columns if each != wavelength]
-        if column is not None:
-            signals.chosen["irradiance"] = column
-            others = [signals.need("irradiance", "")]
-        if len(others) != 1:
-            raise CatalodeError(
-                f"{table.where()} has {len(others)} columns besides the wavelength. Choose the "
-                "lamp's by header or by number, as in --column 2."
-            )
-        x = signals.quantity("wavelength", wavelength, "nm", assumed="nm")
-        y = signals.numbers(others[0])
-        photons = re.search(_COUNTS_PHOTONS, signals.label(others[0]))
+        """`unit` is "power", "photons" or a unit of either."""
+        chosen = {} if column is None else {"irradiance": column}
+        settings = Settings(chosen, sheet=sheet, decimal=decimal, encoding=encoding)
+        file, *others = read_export(path, settings)
+        series = file.series()
+        if others or (series and file.table.frame[series.header].n_unique() > 1):
+            raise CatalodeError(f"{file.table.where()} holds several spectra. Export one.")
+        columns = [_wavelength_of(file, reading := _reading(file)), reading]
+        quantity = _quantity(file, reading, unit)
+        x, y = wavelengths_nm(file), file.numbers(reading)
+        order = np.flatnonzero(np.isfinite(x + y))
+        order = order[np.argsort(x[order], kind="stable")]
+        light = _light(file, x[order], y[order], range_nm)
+        kept = np.isfinite(light)
+        x, y, order = x[order][kept], light[kept], order[kept]
         try:
-            spectrum = Spectrum.measured(x, y / x.clip(1) if photons else y)
+            spectrum = Spectrum.measured(x, y / x if quantity == "photons" else y)
         except LightError as error:
-            raise CatalodeError(f"{table.where()}: {error}") from None
-        unit = signals.unit("wavelength", wavelength) or "nm"
-        fields = {
-            "wavelength_nm": {"column": wavelength.header, "unit": unit},
-            "photon_irradiance" if photons else "irradiance": others[0].header,
-        }
-        unused = [each.header for each in table.columns if each not in (wavelength, *others)]
-        return cls(table, fields, unused, spectrum)
+            raise CatalodeError(f"{file.table.where()}: {error}") from None
+        frame = pl.DataFrame({columns[0].header: x, columns[1].header: y})
+        rows = file.table.rows.gather(order)
+        plain = [Column(it.header, it.position) for it in columns]
+        table = Table(file.table.name, file.table.content, frame, rows, plain, file.table.sheet)
+        return cls(replace(table, decimal="."), quantity, spectrum, file.notes)
 
     def store(self, tx: Transaction, name: str) -> None:
         from catalode.db.edits import delete, recheck_dependents
@@ -116,15 +82,82 @@ class LampFile:
 
         if not name.strip() or len(name) > LONGEST:
             raise CatalodeError(f"A lamp's name has 1 to {LONGEST} characters.")
-        ensure(tx, "spectra")
-        spectra = tx.collection("spectra")
-        stored = tx.frame("SELECT record_id, lamp FROM spectra")
+        ensure(tx, SPECTRA)
+        spectra = tx.collection(SPECTRA)
+        stored = tx.frame(f"SELECT record_id, lamp FROM {SPECTRA}")
         same = [each for each in stored["lamp"].unique() if tidy(each) == tidy(name)]
         delete(tx, spectra, stored.filter(stored["lamp"].is_in(same)).select("record_id"))
-        fields = {"lamp": {"constant": name}, **self.fields}
-        layout = {"name": "lamp", "fields": fields, "ignore": self.unused}
-        mapping = Mapping.from_dict(layout, "The lamp")
+        wavelength, reading = self.table.frame.columns
+        fields = {
+            "lamp": {"constant": name},
+            "wavelength_nm": {"column": wavelength, "unit": "nm"},
+            _FIELDS[self.quantity]: reading,
+        }
+        mapping = Mapping.from_dict({"name": "lamp", "fields": fields}, "The lamp")
         batch = normalise(self.table, spectra, mapping)
         land(tx, keep(tx, ParsedFile(spectra, self.table, mapping, batch)))
-        recheck_dependents(tx, "spectra")
-        tx.detail = f'spectra: "{name}" from {self.table.name}'
+        recheck_dependents(tx, SPECTRA)
+        tx.detail = f'{SPECTRA}: "{name}" from {self.table.name}'
+
+
+def _reading(file: Signals) -> Column:
+    if "irradiance" in file.chosen:
+        return file.need("irradiance", "")
+    xs = file.headed(WAVELENGTH) or file.number_columns[:1]
+    others = [column for column in file.number_columns if column not in xs]
+    calibrated = [it for it in others if quantity_of(file.label(it)) in _FIELDS]
+    if len(calibrated or others) != 1:
+        raise CatalodeError(
+            f"{file.table.where()} has {len(others)} columns besides the wavelength. Choose the "
+            "lamp's by header or by number, as in --column 2."
+        )
+    return (calibrated or others)[0]
+
+
+def _wavelength_of(file: Signals, reading: Column) -> Column:
+    """The nearest to its left, where each spectrum has its own."""
+    if before := [it for it in file.repeats_of_first()[1:] if it.position < reading.position]:
+        file.chosen["wavelength"] = before[-1].header
+    return wavelength_column(file)
+
+
+def _quantity(file: Signals, column: Column, unit: str | None) -> str:
+    """Whether the readings are of power or of photons."""
+    header = stem(file.label(column))
+    label = header if quantity_of(header) else file.stated.signal
+    stated, given = quantity_of(label), unit if unit in _FIELDS else quantity_of(unit)
+    if unit is not None and given not in _FIELDS:
+        raise CatalodeError(f'A spectrum\'s --unit is power or photons, and not "{unit}".')
+    if stated in _FIELDS and given not in (None, stated):
+        raise file.contradiction(f'{stated} ("{label}")', f"--unit {unit}")
+    if stated == "counts" and given is None:
+        raise CatalodeError(
+            f'{file.table.where()} holds raw counts ("{label}"), which depend on the detector. '
+            "Export calibrated irradiance. If these are calibrated, give --unit power or photons."
+        )
+    if stated not in (None, "counts", *_FIELDS):
+        raise CatalodeError(
+            f'{file.table.where()} holds {stated} ("{label}"), and no lamp\'s light.'
+        )
+    if not (stated or given or file.stated.mention == "power"):
+        file.assume("the spectrum is of power, and not of photons", "--unit")
+    return given or stated or "power"
+
+
+def _light(
+    file: Signals, x: np.ndarray, y: np.ndarray, range_nm: tuple[float, float] | None
+) -> np.ndarray:
+    """Zero for the detector's own signal, and NaN outside the range."""
+    if len(np.unique(x)) < 3:
+        return y
+    edge, light = edge_end_nm(x, y), without_noise(x, y).astype(float)
+    if edge is not None and range_nm is None:
+        light[x < edge] = 0
+        file.assume(f"what dies away up to {edge:.0f} nm is the detector's edge", "--range")
+    elif edge is not None and range_nm and light[(x >= range_nm[0]) & (x < edge)].any():
+        file.notes.append(f"The signal below {edge:.0f} nm looks like the detector's edge.")
+    if (dropped := y[(y > 0) & (without_noise(x, y) == 0)].sum()) > 0.002 * light.clip(0).sum() > 0:
+        share = 100 * dropped / y.clip(0).sum()
+        file.notes.append(f"Readings that swing about zero are noise ({share:.2g}% of the signal).")
+    low, high = range_nm or (0, np.inf)
+    return np.where((x >= low) & (x <= high), light, np.nan)

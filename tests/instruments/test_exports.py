@@ -8,26 +8,11 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from catalode.errors import CatalodeError
-from catalode.instruments import measure
 from catalode.instruments.columns import Signals
 from catalode.readers.raw_file import RawFile
-from catalode.readers.tables.instrument_text import read_block
+from catalode.readers.tables.instrument_text import read_blocks
 from tests.support import simulated_signals as simulated
-
-
-@pytest.fixture
-def rng():
-    return np.random.default_rng(3)
-
-
-@pytest.fixture
-def export(tmp_path):
-    def write(header, columns, separator=",", name="export.txt"):
-        rows = (separator.join(map(str, row)) for row in zip(*columns, strict=True))
-        (tmp_path / name).write_text("\n".join([header, *rows]), encoding="utf-8")
-        return tmp_path / name
-
-    return write
+from tests.support.exports import measure
 
 
 def test_tio2_film(data):
@@ -74,7 +59,7 @@ def test_numbers_survive_any_layout(rows, layout, preamble, footer):
     separator, mark = layout[:-1], layout[-1]
     lines = [separator.join(f"{x:.4f}".replace(".", mark) for x in row) for row in rows]
     text = preamble + "\r\n".join([separator.join(["a", "b", "c"]), *lines]) + footer
-    file = Signals(read_block(RawFile("scan.txt", text.encode()))[0])
+    file = Signals(read_blocks(RawFile("scan.txt", b""), text)[0][0])
     assert file.table.frame.columns == ["a", "b", "c"]
     assert file.grid() == approx(np.array(rows), abs=1e-4)
 
@@ -131,7 +116,7 @@ def test_isotherms_in_a_workbook_or_a_file_each(export, rng, tmp_path):
         ("uvvis", "nm,T1 (%T),T2 (%T)\n400,80,70\n500,80,70\n600,80,70", "--column"),
         ("uvvis", "Wavelength,%T\n1.5,80\n2,80\n3,80", "--unit wavelength"),
         ("tas", "time,dOD\n1,1\n2,1\n3,1", "--unit time"),
-        ("hydrogen", "Time (h),H2 (umol/g)\n0,0\n1,5\n2,9", "--unit amount"),
+        ("hydrogen", "Time (h),H2 (mV)\n0,0\n1,5\n2,9", "--unit amount"),
         ("afm", "1 2 3 4\n1 2 3 4\n1 2 3 4\n1 2 3 4", "--unit height"),
     ],
 )

@@ -1,7 +1,11 @@
 import json
 
+import numpy as np
 import pytest
 from pytest import approx
+
+from catalode.errors import CatalodeError
+from catalode.science.light.detector import edge_end_nm
 
 
 def acp(cli, *arguments):
@@ -63,3 +67,77 @@ def test_a_file_of_several_spectra_needs_a_column(cli, data):
     arguments = ["--spectrum", file, "--intensity", 100, "--band-gap", 3.2]
     assert "--column" in cli("acp", *arguments, ok=False).output
     assert acp(cli, *arguments, "--column", "global")["acp_cm2_s"] == approx(6.60e15, rel=0.002)
+
+
+NM = np.arange(180.0, 861, 2)
+AMBER = 40 * np.exp(-(((NM - 570) / 50) ** 2))
+ULTRAVIOLET = 10 * np.exp(-(((NM - 365) / 8) ** 2))
+EDGE = 16 * np.exp(-(NM - 208) / 9) * (NM >= 208)
+
+
+def active(store, file, **settings):
+    return store.acp(None, 10, 3.2, spectrum=file, **settings)["acp_cm2_s"]
+
+
+@pytest.mark.parametrize(
+    ("header", "settings"),
+    [
+        ('"REM: test tube (QNTM)"\n"LIMS: 180- 860NM"', {}),
+        ("Units: µmol/m2/s/nm\n", {}),
+        ("nm photons", {}),
+        ("", {"unit": "photons"}),
+    ],
+)
+def test_a_spectrum_in_photons(store, export, header, settings):
+    power = active(store, export("", [NM, AMBER + ULTRAVIOLET]))
+    file = export(header, [NM, NM * (AMBER + ULTRAVIOLET)], " ")
+    assert active(store, file, **settings) == approx(power)
+    if header:
+        with pytest.raises(CatalodeError, match="says otherwise"):
+            active(store, file, unit="power")
+
+
+def test_meters_that_write_no_plain_columns(store, export):
+    light = AMBER + ULTRAVIOLET
+    power = active(store, export("", [NM, light]))
+    named = [[f"{nm:.0f}nm" for nm in NM], light]
+    li_180 = export("Model Name\tLI-180\nPPFD\t129.8\nLambdaP\t495.0", named, "\t")
+    assert active(store, li_180) == approx(power)
+    assert active(store, export("@19/5/1997\n@17:44:58\n#", [NM, light], "\n")) == approx(power)
+
+
+def test_the_detectors_edge_is_no_light_here_or_in_the_store(store, export):
+    clean = active(store, export("", [NM, AMBER + ULTRAVIOLET]))
+    assert active(store, export("", [NM, AMBER + EDGE])) < 1e-3 * clean
+    file = export("", [NM, AMBER + ULTRAVIOLET + EDGE])
+    assert active(store, file) == approx(clean, rel=0.001)
+    assert active(store, file, range_nm=(300, 800)) == approx(clean, rel=0.001)
+    assert active(store, file, range_nm=(200, 800)) > 1.4 * clean
+    store.add_lamp("rig", file)
+    assert store.acp("rig", 10, 3.2)["acp_cm2_s"] == approx(clean, rel=0.001)
+
+
+@pytest.mark.parametrize(
+    "light",
+    [
+        np.exp(-(((NM - 254) / 3) ** 2)),  # a mercury line
+        np.exp(-(((NM - 222) / 4) ** 2)),  # an excimer's
+        np.exp(-(NM - 180) / 70),  # deuterium
+    ],
+)
+def test_deep_ultraviolet_lamps_keep_their_light(light):
+    assert edge_end_nm(NM, light) is None
+
+
+def test_noise_about_zero_is_no_light(store, export, rng):
+    nm = np.arange(200, 860, 0.4)
+    clean = np.interp(nm, NM, AMBER + ULTRAVIOLET)
+    noisy = clean + rng.normal(0, 0.02 + 2 * np.exp(-(nm - 200) / 40))
+    found, true = (active(store, export("", [nm, each])) for each in (noisy, clean))
+    assert found == approx(true, rel=0.02)
+
+
+@pytest.mark.parametrize(("header", "cause"), [("nm,Counts", "raw counts"), ("nm,%T", "no lamp")])
+def test_other_readings_are_no_lamp(store, export, header, cause):
+    with pytest.raises(CatalodeError, match=cause):
+        active(store, export(header, [NM, AMBER]))

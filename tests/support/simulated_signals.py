@@ -13,6 +13,7 @@ ANATASE_LINES = {
     "200": (48.050, 35), "105": (53.891, 20), "211": (55.062, 20), "213": (62.121, 4),
     "204": (62.690, 14), "116": (68.762, 6), "220": (70.311, 6), "215": (75.032, 10),
 }  # fmt: skip
+RUTILE_LINES = [(27.447, 100), (36.086, 50), (41.226, 25), (54.323, 60), (56.642, 20), (69.01, 20)]
 
 
 def film_spectrum(thickness_nm, rng, gap_ev=3.2, direct=False, noise=0.2, index=2.2, haze=0.0):
@@ -35,18 +36,35 @@ def film_spectrum(thickness_nm, rng, gap_ev=3.2, direct=False, noise=0.2, index=
     return wavelength, transmittance + rng.normal(0, noise, len(wavelength))
 
 
-def anatase_pattern(size_nm, rng, texture=None, instrument_deg=0.1, height=1500):
-    """2θ and Poisson counts, over the hump of a glass substrate. `texture` scales some lines."""
+def anatase_pattern(size_nm, rng, texture=None, instrument_deg=0.1, height=1500, rutile=(0, 30)):
+    """2θ and Poisson counts, over the hump of a glass substrate. `texture` scales some lines.
+
+    `rutile` is its share by weight and its size. A gram of it scatters 0.8 times as much.
+    """
     angle = np.arange(10, 80, 0.02)
     peaks = np.zeros_like(angle)
-    for plane, (centre, intensity) in ANATASE_LINES.items():
-        broadening = np.degrees(0.9 * 0.15406 / (size_nm * np.cos(np.radians(centre / 2))))
+    share, rutile_nm = rutile
+    lines = [
+        (centre, (1 - share) * intensity * (texture or {}).get(plane, 1), size_nm)
+        for plane, (centre, intensity) in ANATASE_LINES.items()
+    ]
+    lines += [(centre, 0.8 * share * intensity, rutile_nm) for centre, intensity in RUTILE_LINES]
+    for centre, intensity, size in lines:
+        broadening = np.degrees(0.9 * 0.15406 / (size * np.cos(np.radians(centre / 2))))
         width = np.hypot(broadening, instrument_deg)
         # Equal Gaussian and Lorentzian widths give a Voigt profile 1.6376 times as wide.
         profile = voigt_profile(angle - centre, width / 1.6376 / 2.3548, width / 1.6376 / 2)
-        peaks += intensity * (texture or {}).get(plane, 1) * profile
+        peaks += intensity * profile
     glass = 40 + 120 * np.exp(-(((angle - 24) / 8) ** 2))
     return angle, rng.poisson(glass + height * peaks / peaks.max()).astype(float)
+
+
+def hydrogen_run(rate_umol_h, rng, readings=40, dark=0.25, leak=0.3, noise=0.01):
+    """Hours and µmol over 4 h, dark for a share at each end. In the last, hydrogen leaks away."""
+    time = np.linspace(0, 4, readings)
+    on, off = 4 * dark, 4 - 4 * dark
+    amount = rate_umol_h * (np.clip(time, on, off) - on - leak * np.clip(time - off, 0, None))
+    return time, amount + rng.normal(0, noise * amount.max(), readings)
 
 
 def nox_trace(conversion_pct, selectivity_pct, rng, noise_ppm=0.005, drift=0.0):

@@ -7,12 +7,30 @@ from typing import Any
 
 import click
 
-from catalode.cli.reading import sheet_option
+from catalode.cli.reading import encoding_option, sheet_option
 from catalode.cli.root import EXISTING, cli, current_store, json_option, plot_option
 
-column_option = click.option(
-    "--column", help="The spectrum's column, by header or number, if the file has several."
-)
+
+def spectrum_options(command: Any) -> Any:
+    """How to read a spectrometer's file."""
+    options = (
+        click.option("--column", help="The spectrum's column, by header or number."),
+        click.option("--unit", help="power or photons, if the spectrum's file does not say."),
+        click.option(
+            "--range",
+            "range_nm",
+            nargs=2,
+            type=click.FloatRange(0),
+            metavar="LOW HIGH",
+            help="Count only these wavelengths of the spectrum, in nm.",
+        ),
+        sheet_option,
+        click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+        encoding_option,
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
 
 
 @cli.command()
@@ -24,7 +42,7 @@ column_option = click.option(
 @click.option("--band-gap", required=True, help='In eV, or an edge such as "387 nm".')
 @click.option("--band", help='What the meter reads, as in UVA or "320-400 nm". Default: all.')
 @click.option("--spectrum", type=EXISTING, help="A measured spectrum to use in place of a lamp.")
-@column_option
+@spectrum_options
 @click.option("--rate", help="The H2 rate in µmol/h, for efficiencies. Needs --area.")
 @click.option("--area", help="The illuminated area in cm2.")
 @plot_option
@@ -83,9 +101,8 @@ def list_lamps() -> None:
 @lamp.command()
 @click.argument("name")
 @click.argument("file", type=EXISTING)
-@column_option
-@sheet_option
-def add(name: str, file: Path, column: str | None, sheet: str | None) -> None:
+@spectrum_options
+def add(name: str, file: Path, **reading: Any) -> None:
     """Store a measured spectrum, and recompute the records of that lamp.
 
     A name from `lamp list` replaces that model wherever it is used.
@@ -94,6 +111,6 @@ def add(name: str, file: Path, column: str | None, sheet: str | None) -> None:
     Example:
       catalode lamp add "Rig 2" spectrometer.csv
     """
-    spectrum = current_store().add_lamp(name, file, column=column, sheet=sheet)
+    spectrum = current_store().add_lamp(name, file, **reading)
     x = spectrum.wavelength_nm
     click.echo(f'Stored "{name}": {len(x):,} points from {x[0]:.0f} to {x[-1]:.0f} nm.')

@@ -9,8 +9,19 @@ from typing import Any
 import click
 
 from catalode.cli.printing import print_result
-from catalode.cli.reading import sheet_option
-from catalode.cli.root import EXISTING, cli, current_store, json_option, plot_option
+from catalode.cli.reading import encoding_option, sheet_option
+from catalode.cli.root import (
+    EXISTING,
+    PATH,
+    Patterns,
+    cli,
+    current_store,
+    dry_run_option,
+    json_option,
+    pairs,
+    plot_option,
+)
+from catalode.errors import CatalodeError
 
 POSITIVE = click.FloatRange(0, 1e6, min_open=True)
 INDEX = click.FloatRange(1, 5)
@@ -18,26 +29,37 @@ INDEX = click.FloatRange(1, 5)
 
 @cli.group()
 def measure() -> None:
-    """Work out values from an instrument's file, and attach them.
+    """Work out values from instruments' files, and attach them.
+
+    Give a file, several files or a folder. What a file states is used, and what
+    had to be assumed is printed.
 
     \b
     Example:
       catalode measure uvvis film.txt --plot film.png --attach 012_TiEt_600_160_3
+      catalode measure xrd scans/ --plot fits.png --into nox_coatings --dry-run
     """
-
-
-def _pairs(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
-    if not all("=" in pair for pair in given):
-        raise click.BadParameter(f"write {option.metavar}.")
-    return {role.strip().lower(): text for role, text in (pair.split("=", 1) for pair in given)}
 
 
 def _kind(describe: Callable[..., None]) -> click.Command:
     """A command with `describe`'s name, help and options, and the options that all kinds share."""
     shared = [
-        click.argument("files", metavar="FILE...", nargs=-1, required=True, type=EXISTING),
+        click.argument(
+            "files",
+            metavar="FILE|FOLDER...",
+            nargs=-1,
+            required=True,
+            type=EXISTING,
+            cls=Patterns,
+        ),
         plot_option,
+        click.option("--out", type=PATH, help="A table to write, with a row for each sample."),
         click.option("--attach", "record", metavar="RECORD", help="A record's key or record_id."),
+        click.option(
+            "--into", metavar="COLLECTION", help="Attach each sample to the record of its name."
+        ),
+        click.option("--by", metavar="FIELD", help="With --into: every record with the name here."),
+        dry_run_option,
         click.option("--only", multiple=True, metavar="FIELD", help="Attach only this value."),
         click.option("--why", help="The reason for attaching, which the log keeps."),
         click.option(
@@ -45,7 +67,7 @@ def _kind(describe: Callable[..., None]) -> click.Command:
             "columns",
             multiple=True,
             metavar="ROLE=HEADER",
-            callback=_pairs,
+            callback=pairs,
             help="The column to use, by header or number.",
         ),
         click.option(
@@ -53,10 +75,12 @@ def _kind(describe: Callable[..., None]) -> click.Command:
             "units",
             multiple=True,
             metavar="ROLE=UNIT",
-            callback=_pairs,
+            callback=pairs,
             help="A unit that the file does not state.",
         ),
+        click.option("--sample", help="The sample to take, of a file's several."),
         click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+        encoding_option,
         sheet_option,
         json_option,
     ]
@@ -67,27 +91,65 @@ def _kind(describe: Callable[..., None]) -> click.Command:
     return command
 
 
-def _run(files: tuple[Path, ...], as_json: bool, **settings: Any) -> None:
-    kind = str(click.get_current_context().command.name)
-    print_result(current_store().measure(kind, *files, **settings), as_json)
+def _run(files: tuple[Path, ...], record: str | None, as_json: bool, **settings: Any) -> None:
+    from catalode.instruments.analysis import SeveralSamples
+
+    kind, store = str(click.get_current_context().command.name), current_store()
+    shared = {name: settings.pop(name) for name in ("plot", "only", "why", "dry_run")}
+    of_many = {name: settings.pop(name) for name in ("out", "into", "by")}
+    if record and any(of_many.values()):
+        raise click.UsageError("--attach is for one sample, and --out, --into and --by for many.")
+    if not any(of_many.values()):
+        try:
+            one = store.measure(kind, *files, record=record, **shared, **settings)
+            print_result(one, as_json)
+            return
+        except SeveralSamples as error:
+            if record:
+                raise CatalodeError(
+                    f"{error.cause} --attach takes one: name its file or --sample, or match each "
+                    "to its record with --into COLLECTION."
+                ) from None
+    print_result(store.measure_each(kind, *files, settings=settings, **shared, **of_many), as_json)
+
+
+def _standards(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[float, str]:
+    try:
+        return {float(area): amount for area, amount in (pair.split("=") for pair in given)}
+    except ValueError:
+        raise click.BadParameter('write AREA=AMOUNT, such as "5200=1000 ppm".') from None
+
+
+light_option = click.option(
+    "--light",
+    "light_min",
+    nargs=2,
+    type=float,
+    metavar="ON OFF",
+    help="When the lamp was on, in min. Default: found from the gas.",
+)
 
 
 @_kind
 @click.option(
     "--signal",
-    type=click.Choice(["transmittance", "absorbance", "reflectance"]),
-    help="What the file holds, if its header does not say.",
+    type=click.Choice(["transmittance", "absorbance", "reflectance", "kubelka-munk"]),
+    help="What the file holds, if it does not say.",
 )
-@click.option("--direct/--indirect", help="The kind of band gap. Default: indirect, as in anatase.")
+@click.option(
+    "--direct/--indirect",
+    default=None,
+    help="The kind of band gap. Default: indirect, as in anatase.",
+)
 @click.option(
     "--edge", "edge_ev", nargs=2, type=POSITIVE, help="Extrapolate between these energies, in eV."
 )
-@click.option("--substrate-index", default=1.52, type=INDEX, help="Default: 1.52, for glass.")
+@click.option("--substrate-index", type=INDEX, help="Default: 1.52, for glass.")
 @click.option("--film-index", type=INDEX, help="Default: from the depth of the fringes.")
 def uvvis() -> None:
     """Visible transmittance, Tauc band gap and Swanepoel thickness.
 
-    A second file is the same film's reflectance, which sharpens the band gap.
+    A second file that holds the same film's reflectance sharpens the band gap.
     Roles: wavelength, signal.
 
     \b
@@ -107,12 +169,12 @@ def uvvis() -> None:
 @click.option(
     "--wavelength",
     "wavelength_nm",
-    default=0.15406,
     type=click.FloatRange(0.01, 0.25),
-    help="In nm. Default: Cu Kα.",
+    help="In nm, if the file does not state it. Default: Cu Kα.",
 )
+@click.option("--anode", help="Cu, Co, Mo, Cr, Fe or Ag, in place of --wavelength.")
 def xrd() -> None:
-    """Scherrer crystal size, and Harris texture coefficients of anatase.
+    """Crystal size, anatase and rutile shares, and anatase's texture.
 
     Roles: angle, intensity.
 
@@ -123,9 +185,7 @@ def xrd() -> None:
 
 
 @_kind
-@click.option(
-    "--light", "light_min", nargs=2, type=float, help="Lamp on and off, in min. Default: from NO."
-)
+@light_option
 @click.option(
     "--settle",
     "settle_min",
@@ -182,14 +242,37 @@ def afm() -> None:
 
 
 @_kind
+@light_option
+@click.option(
+    "--calibration",
+    multiple=True,
+    metavar="AREA=AMOUNT",
+    callback=_standards,
+    help='A standard\'s peak area, as in "5200=1000 ppm". May be repeated.',
+)
+@click.option("--headspace", "headspace_ml", type=POSITIVE, help="The reactor's gas, in mL.")
+@click.option("--flow", "flow_ml_min", type=POSITIVE, help="The carrier gas, in mL/min.")
+@click.option("--liquid", "liquid_ml", type=POSITIVE, help="In mL, for dissolved hydrogen.")
+@click.option(
+    "--injection", "injection_ml", type=POSITIVE, help="In mL, if the µmol are of one injection."
+)
+@click.option(
+    "--gas-temperature",
+    "gas_temperature_c",
+    type=click.FloatRange(-200, 1000),
+    help="In °C, of the volumes. Default: 25. For sccm, 0.",
+)
+@click.option("--gas-pressure", "gas_pressure_atm", type=POSITIVE, help="In atm. Default: 1.")
 def hydrogen() -> None:
-    """The steady rate and induction time of hydrogen evolution.
+    """The rate of hydrogen evolution while lit, in each cycle.
 
+    Hydrogen may be in µmol, µmol/g, mL, ppm, vol%, µmol/L or peak areas.
     Roles: time, amount.
 
     \b
     Example:
       catalode measure hydrogen runs.xlsx --sheet "Cond 3"
+      catalode measure hydrogen gc.csv --calibration "5200=1000 ppm" --headspace 45
     """
 
 

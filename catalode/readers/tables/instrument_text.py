@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import re
 from collections import Counter
-from itertools import groupby
+from itertools import groupby, islice
 
 import polars as pl
 
@@ -16,6 +16,7 @@ from catalode.schema.units.parse import parse_unit
 
 _NUMERIC = re.compile(
     r"[-+−–]?(?:\d{1,3}(?:[.,'’\s]\d{3})+|\d+|(?=[.,]\d))(?:[.,]\d+|\.)?(?:[eE][-+−]?\d+)? ?%?"
+    r"(?: ?± ?[\d.,eE+-]+)?"
     r"|(?:\d+[-/.]\w+[-/.]\d+[ T]?)?(?:\d+:\d\d[\d:.]*(?: ?[AP]M|Z|[-+][\d:]+)?)?(?<=\w)"
 )
 NO_READING = re.compile(r"(?i)[-+]?inf(inity)?|nan|over\w*|ovf|under\w*|\*+|#[\w/]+[!?A]")
@@ -26,18 +27,35 @@ _LONGEST_BREAK = 5
 """Lines of other text that may interrupt the numbers, such as a repeated header."""
 
 
-def read_block(source: RawFile) -> tuple[Table, str]:
-    """The numbers under their headers, if they have any, and all the text above them."""
-    lines = [line.strip(SPACES.replace("\t", "")) for line in source.utf8().decode().splitlines()]
+def read_blocks(source: RawFile, text: str) -> list[tuple[Table, str]]:
+    """Each block of numbers under its headers, if it has any, and the text that goes with it."""
+    lines = [line.strip(SPACES.replace("\t", "")) for line in text.splitlines()]
     separator = _separator(lines)
     filled = {n: _cells(line, separator) for n, line in enumerate(lines) if line.strip(';,\t|" ')}
-    rows = _longest_block(filled)
-    if len(rows) < 3:
+    blocks = _blocks(filled)
+    if not blocks:
         raise CatalodeError(
             f"{source.name} holds no columns of numbers. Export the readings as text or CSV."
         )
+    tables, start = [], 0
+    for rows in blocks:
+        above = [n for n in range(start, rows[0]) if n in filled]
+        table = _table(source, lines, filled, separator, rows, above)
+        footer = lines[rows[-1] + 1 :] if len(blocks) == 1 else []
+        tables.append((table, "\n".join(lines[start : rows[0]] + footer)))
+        start = rows[-1] + 1
+    return tables
+
+
+def _table(
+    source: RawFile,
+    lines: list[str],
+    filled: dict[int, list[str]],
+    separator: str,
+    rows: list[int],
+    above: list[int],
+) -> Table:
     width = _usual_width([filled[n] for n in rows])
-    above = [n for n in filled if n < rows[0]]
     # The first readings may be overloads or errors, which the header stands above.
     while above and len(filled[above[-1]]) == width and _is_spoilt(filled[above[-1]]):
         rows.insert(0, above.pop())
@@ -59,7 +77,7 @@ def read_block(source: RawFile) -> tuple[Table, str]:
             )
     padded = (filled[n] + [""] * (width - len(filled[n])) for n in rows)
     frame = pl.DataFrame(dict(zip(headers, zip(*padded, strict=True), strict=True)))
-    table = Table(
+    return Table(
         source.name,
         source.content,
         frame.select(trimmed(pl.all())),
@@ -67,7 +85,6 @@ def read_block(source: RawFile) -> tuple[Table, str]:
         [Column(header, position) for position, header in enumerate(headers)],
         decimal=source.decimal,
     )
-    return table, "\n".join(lines[: rows[0]])
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -112,22 +129,42 @@ def _separator(lines: list[str]) -> str:
 
 
 def _two_numbers(cells: list[str]) -> bool:
-    return sum(bool(_NUMERIC.fullmatch(cell.strip(SPACES))) for cell in cells[:6]) > 1
+    filled = islice(filter(None, cells), 6)  # Of samples side by side, the first may end early.
+    return sum(bool(_NUMERIC.fullmatch(cell.strip(SPACES))) for cell in filled) > 1
 
 
-def _longest_block(lines: dict[int, list[str]]) -> list[int]:
-    """Line numbers, from the first to the last line of the usual width in the longest run."""
-    blocks: list[list[int]] = [[]]
+def _blocks(lines: dict[int, list[str]]) -> list[list[int]]:
+    """The line numbers of the longest run of readings, and of any other runs like it."""
+    runs: list[list[int]] = [[]]
     for reading, run in groupby(lines, key=lambda n: _is_reading(lines[n])):
         numbers = list(run)
         if reading:
-            blocks[-1] += numbers
-        elif len(numbers) > _LONGEST_BREAK or len(blocks[-1]) < 3:
-            blocks.append([])
-    block = max(blocks, key=len)
-    width = _usual_width([lines[n] for n in block])
-    full = [n for n in block if _two_numbers(lines[n]) or len(lines[n]) == width]
-    return [n for n in block if full and full[0] <= n <= full[-1]]
+            runs[-1] += numbers
+        elif len(numbers) > _LONGEST_BREAK or len(runs[-1]) < 3:
+            runs.append([])
+    longest = max(runs, key=len)
+    width = _usual_width([lines[n] for n in longest])
+
+    def is_alike(run: list[int]) -> bool:
+        return len(run) >= max(20, len(longest) / 4) and all(len(lines[n]) == width for n in run)
+
+    blocks = [_trimmed(run, lines, width) for run in runs if run is longest or is_alike(run)]
+    return [block for block in blocks if len(block) >= 3]
+
+
+def _trimmed(run: list[int], lines: dict[int, list[str]], width: int) -> list[int]:
+    """Without the lone numbers at either end, or named rows such as `Start, 0, 0`."""
+
+    def is_named(n: int) -> bool:
+        return lines[n][0].strip()[:1].isalpha() and not NO_READING.fullmatch(lines[n][0].strip())
+
+    numbered = 2 * sum(map(is_named, run)) < len(run)
+
+    def is_full(n: int) -> bool:
+        return (_two_numbers(lines[n]) or len(lines[n]) == width) and not (numbered and is_named(n))
+
+    first, last = (next(filter(is_full, order), None) for order in (run, run[::-1]))
+    return [] if first is None or last is None else run[run.index(first) : run.index(last) + 1]
 
 
 def _headers(above: list[str], separator: str, width: int) -> list[str]:

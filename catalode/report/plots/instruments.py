@@ -1,11 +1,15 @@
 """The signal behind a measurement, with the fit that gave its values."""
 
+import math
+import textwrap
+from collections.abc import Mapping
 from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
-from catalode.report.plots.style import GREY, RED, panels
+from catalode.report.plots.style import COLOURS, GREY, RED, label, panels
 from catalode.science.instruments.measurement import Measurement, Panel
 
 _STYLES: dict[str, dict[str, Any]] = {
@@ -14,6 +18,9 @@ _STYLES: dict[str, dict[str, Any]] = {
     "fit": {"color": RED, "linewidth": 1.1},
     "guide": {"color": "black", "linewidth": 0.8, "linestyle": "--"},
 }
+_CELL = (3.0, 2.3)
+"""A sample's part of the sheet, in inches."""
+_MOST_PIXELS = 8000
 
 
 def plot_measurement(measurement: Measurement) -> Figure:
@@ -27,11 +34,34 @@ def plot_measurement(measurement: Measurement) -> Figure:
     return figure
 
 
-def _draw(panel: Panel, axes: Axes) -> None:
+def plot_sheet(measurements: Mapping[str, Measurement]) -> Figure:
+    """Each sample's main fit under its name and values. The layout is fixed, which is quick."""
+    across = math.ceil(math.sqrt(len(measurements)))
+    down = math.ceil(len(measurements) / across)
+    dpi = min(110, _MOST_PIXELS / (across * _CELL[0]))
+    figure = Figure(figsize=(across * _CELL[0], down * _CELL[1]), dpi=dpi)
+    for number, (name, measurement) in enumerate(measurements.items()):
+        row, column = divmod(number, across)
+        place = ((column + 0.17) / across, (down - row - 0.84) / down, 0.78 / across, 0.6 / down)
+        axes = figure.add_axes(place)
+        axes.set_prop_cycle(color=COLOURS)
+        axes.spines[["top", "right"]].set_visible(False)
+        fitted = [it for it in measurement.panels if any(c.style == "fit" for c in it.curves)]
+        for panel in (fitted or measurement.panels)[:1]:
+            _draw(panel, axes, small=True)
+        texts = [f"{field} {value:.4g}" for field, value in measurement.values.items()]
+        values = textwrap.wrap(",  ".join(texts) or "no value", 52, max_lines=2, placeholder=" …")
+        title = "\n".join([label(name if len(name) < 50 else f"…{name[-48:]}"), *values])
+        axes.set_title(title, fontsize=7, y=1, color="black" if texts else RED)
+    return figure
+
+
+def _draw(panel: Panel, axes: Axes, small: bool = False) -> None:
     if panel.height_map:
         heights, width, length = panel.height_map
         image = axes.imshow(heights, extent=(0, width, length, 0), cmap="afmhot")
-        axes.figure.colorbar(image, label="Height (nm)")
+        if not small:
+            axes.figure.colorbar(image, label="Height (nm)")
     if panel.band:
         axes.axvspan(*panel.band, color=GREY, alpha=0.15, linewidth=0)
     for curve in panel.curves:
@@ -44,5 +74,12 @@ def _draw(panel: Panel, axes: Axes) -> None:
         axes.set_xscale("log")
     if panel.log_y:
         axes.set_yscale("log")
-    if len(panel.curves) > 1:
+    if small:
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.label.set_fontsize(7)
+            axis.get_offset_text().set_fontsize(6)
+            if axis.get_scale() == "linear":
+                axis.set_major_locator(MaxNLocator(4))
+        axes.tick_params(labelsize=6)
+    elif len(panel.curves) > 1:
         axes.legend(frameon=False, fontsize=8)

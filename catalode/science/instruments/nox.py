@@ -2,7 +2,7 @@
 
 The dark readings are the inlet and the lit readings the outlet (Lin et al., J. Mater. Chem. A,
 2024, doi:10.1039/d4ta01319k). The inlet is interpolated between both dark periods, which cancels a
-steady drift of the analyser.
+steady drift of the analyser. While the sample adsorbs NO in the dark, the reading is no inlet.
 """
 
 import numpy as np
@@ -31,9 +31,10 @@ def analyse_trace(
     time, no, no2 = in_order(time_min, no_ppm, no2_ppm)
     result = Measurement(settings={"settle_min": settle_min})
     curves = [Trace("NO", time, no), Trace("NO₂", time, no2), Trace("NOx", time, no + no2)]
-    flowing = _gas_flowing(no)
+    flowing = _gas_flowing(no, ends_dark=light_min is None)
     time, gases = time[flowing], np.c_[no, no2][flowing]
-    light = light_min or _find_light(time, gases[:, 0])
+    free = ~_adsorbing(gases[:, 0])
+    light = light_min or _find_light(time[free], gases[free, 0]) or _find_light(time, gases[:, 0])
     result.panels.append(Panel("Time (min)", "Concentration (ppm)", curves, band=light))
     if light is None:
         return result.withhold(_NO_STEP, *NAMES)
@@ -43,7 +44,7 @@ def analyse_trace(
     lit = (time >= on + min(settle_min, (off - on) / 2)) & (time < off - early)
     before = time < on - early
     after = time >= off + min(settle_min, max(time[-1] - off, 0) / 2) + 1e-9
-    darks = [period for period in (before, after) if period.sum() >= 3]
+    darks = _inlets(gases[:, 0], [period for period in (before, after) if period.sum() >= 3])
     if lit.sum() < 3 or not darks or min(gases[dark, 0].mean() for dark in darks) <= 0:
         return result.withhold("there are too few readings of NO in the light or the dark", *NAMES)
 
@@ -51,7 +52,8 @@ def analyse_trace(
     shares = [np.interp(time[lit].mean(), centres, row) for row in np.eye(len(darks))]
     inlet = np.array(shares) @ [gases[dark].mean(axis=0) for dark in darks]
     outlet = gases[lit].mean(axis=0)
-    if not light_min and not _is_step(time, gases[:, 0], darks, inlet[0], outlet[0]):
+    unlit = [period & free for period in (before, after) if (period & free).sum() >= 3] or darks
+    if not light_min and not _is_step(time, gases[:, 0], unlit, inlet[0], outlet[0]):
         return result.withhold(_NO_STEP, *NAMES)
     covariance = np.zeros((4, 4))
     for share, dark in zip(shares, darks, strict=True):
@@ -77,22 +79,57 @@ def analyse_trace(
             name, 100 * (possible if abs(possible - ratio) < 3 * error else ratio), 100 * error
         )
     result.give("inlet_no_ppm", levels[0])
+    if (dipped := before & ~np.any(darks, axis=0)).any():
+        span = f"{time[dipped][0]:.4g}-{time[dipped][-1]:.4g} min"
+        result.notes.append(f"NO is low in the dark at {span}, as in adsorption. That is no inlet.")
+    if not light_min:
+        result.assume(f"the lamp was on while NO was low, at {on:.4g}-{off:.4g} min", "--light")
     result.settings["light_min"] = [round(float(on), 2), round(float(off), 2)]
     for label, period, level in [("inlet", time, levels[0]), ("outlet", time[lit], levels[2])]:
         curves.append(Trace(f"NO {label}", period[[0, -1]], np.full(2, level), "guide"))
     return result
 
 
-def _gas_flowing(no: np.ndarray) -> slice:
+def _gas_flowing(no: np.ndarray, ends_dark: bool) -> slice:
     """Leaves out the ramps at either end, while the reactor fills and is flushed."""
     smooth = median_filter(no, 5, mode="nearest")
 
     def ramp(readings: np.ndarray) -> int:
-        start = readings[: len(readings) // 4 + 1]
+        empty = int((readings > 0.05 * readings.max()).argmax()) if ends_dark else 0
+        start = readings[: empty + (len(readings) - empty) // 4 + 1]
         full = start >= 0.998 * start.max() - 2 * noise(no)
         return int(full.argmax()) if start[0] < 0.3 * start.max() else 0
 
     return slice(ramp(smooth), len(no) - ramp(smooth[::-1]))
+
+
+def _adsorbing(no: np.ndarray) -> np.ndarray:
+    """The first dip of NO, if it is deepest at its start and then dies away, as light's is not."""
+    smooth, dip = median_filter(no, 3, mode="nearest"), np.zeros(len(no), bool)
+    depth = np.median(no[:3]) - smooth
+    deep = np.flatnonzero(depth > max(6 * noise(no), 0.02 * smooth.max()))
+    if len(deep):
+        depth = depth[deep[0] :]
+        over = np.flatnonzero(depth < 0.1 * np.maximum.accumulate(depth))
+        depth = depth[: over[0] if len(over) else 0]
+        if len(depth) >= 3 and np.median(depth) < 0.5 * depth.max():
+            dip[deep[0] : deep[0] + len(depth)] = True
+    return dip
+
+
+def _inlets(no: np.ndarray, darks: list[np.ndarray]) -> list[np.ndarray]:
+    """The dark periods' readings at the full level, without adsorption's dip or a flush."""
+    scatter, tops, inlets = noise(no), [], []
+    for dark in darks:
+        smooth = median_filter(no[dark], 5, mode="mirror")
+        tops.append(float(np.quantile(smooth, 0.9)))
+        inlets.append(dark.copy())
+        if tops[-1] - smooth.min() > max(6 * scatter, 0.02 * tops[-1]):
+            inlets[-1][dark] = np.minimum(smooth, no[dark] + 2 * scatter) >= (
+                0.998 * tops[-1] - 2 * scatter
+            )
+    full = zip(inlets, tops, strict=True)
+    return [inlet for inlet, top in full if top > 0.5 * max(tops) and inlet.sum() > 1]
 
 
 def _find_light(time: np.ndarray, no: np.ndarray) -> tuple[float, float] | None:

@@ -49,18 +49,21 @@ def analyse_spectrum(
     film_index: float | None = None,
     reflectance: tuple[np.ndarray, np.ndarray] | None = None,
 ) -> Measurement:
-    """`reading` is transmittance in %, absorbance, or a powder's diffuse reflectance in %.
+    """`reading` is transmittance in %, absorbance, or a powder's diffuse reflectance in % or its
+    "kubelka-munk" function.
 
     A film's `reflectance` (nm, %) takes its fringes out of the absorbance that the gap comes from.
     """
     wavelength, reading = in_order(wavelength_nm, reading)
     fraction = 10 ** -np.clip(reading, -1, 10) if signal == "absorbance" else reading / 100
     lit = np.clip(fraction, 1e-6, None)
-    if signal == "reflectance":
-        kubelka_munk = (1 - np.minimum(lit, 1)) ** 2 / (2 * lit)
+    if signal in ("reflectance", "kubelka-munk"):
+        remitted = signal == "reflectance"
+        kubelka_munk = (1 - np.minimum(lit, 1)) ** 2 / (2 * lit) if remitted else reading
         gap = band_gap(wavelength, kubelka_munk, direct=direct, edge_ev=edge_ev, ceiling=20)
         curves = [Trace("measured", wavelength, reading)]
-        gap.panels.insert(0, Panel("Wavelength (nm)", "Reflectance (%)", curves))
+        label = "Reflectance (%)" if remitted else "Kubelka-Munk F(R)"
+        gap.panels.insert(0, Panel("Wavelength (nm)", label, curves))
         return gap.withhold("it needs a transmittance spectrum", "vlt_pct", "thickness_nm")
 
     result = visible_transmittance(wavelength, 100 * fraction)
@@ -79,9 +82,28 @@ def analyse_spectrum(
         absorbance = -np.log10(lit)
     ceiling = np.clip(-np.log10(4 * noise(fraction[fraction < 0.1]) + 1e-9), *CEILINGS)
     fringed = reflectance is None and film is None
+    if signal == "absorbance" and _is_past_stray_light(reading):
+        absorbance, ceiling, fringed = reading, np.inf, False
+        result.notes.append(
+            f"An absorbance that rises smoothly to {reading.max():.2g} is beyond most "
+            "spectrometers. If it is a powder's Kubelka-Munk function, only the gap holds."
+        )
     gap = band_gap(
         wavelength, absorbance, direct=direct, edge_ev=edge_ev, ceiling=ceiling, fringed=fringed
     )
     if gap.values.get("band_gap_ev", 0) > GLASS_EDGE_EV:
         gap.notes.append("Ordinary glass absorbs here too: this may be the substrate's edge.")
     return result | gap | thickness
+
+
+def _is_past_stray_light(absorbance: np.ndarray) -> bool:
+    """Whether the readings go on smoothly, well above where a transmittance turns into noise."""
+    above = absorbance[absorbance > CEILINGS[1]]
+    steps = np.abs(np.diff(absorbance))[absorbance[1:] > CEILINGS[1]]
+    return bool(
+        len(above) >= 10
+        and np.median(above) > 1.1 * CEILINGS[1]
+        and noise(above) < 0.01 * np.median(above)
+        and np.median(steps) > 0  # An overload is written as one value, over and over.
+        and steps.max() < 0.25 * above.max()
+    )

@@ -1,29 +1,27 @@
-"""An X-ray diffraction pattern: Scherrer crystal size, and Harris texture of anatase."""
+"""An X-ray diffraction pattern: Scherrer crystal size, and the phases and texture of titania."""
 
 import numpy as np
 from scipy.interpolate import BSpline
 from scipy.ndimage import gaussian_filter1d, grey_opening, median_filter
 from scipy.optimize import least_squares
 
+from catalode.science.instruments.diffraction import (
+    ANATASE,
+    ANATASE_CELL,
+    ANODES_NM,
+    CU_K_ALPHA_NM,
+    RUTILE,
+    RUTILE_CELL,
+    SAME_LINE_DEG,
+    bragg_angles,
+    line_angle,
+    pseudo_voigt,
+    scherrer,
+)
 from catalode.science.instruments.measurement import Measurement, Panel, Trace
+from catalode.science.instruments.phases import SHARES, line_area, phase_shares
 from catalode.science.instruments.traces import in_order, noise, standard_errors, thinned
 
-CU_K_ALPHA_NM = 0.15406
-SHAPE_FACTOR = 0.9
-_SAME_LINE_DEG = 0.5
-
-# Tetragonal a and c in nm, and the nominal intensities of a random powder. A test compares them
-# with the pattern that pymatgen calculates from each crystal structure.
-ANATASE_CELL = (0.37852, 0.95139)
-ANATASE = {
-    "101": 100, "103": 10, "004": 20, "112": 10, "200": 35, "105": 20, "211": 20,
-    "213": 4, "204": 14, "116": 6, "220": 6, "215": 10, "301": 4,
-}  # fmt: skip
-RUTILE_CELL = (0.45933, 0.29592)
-RUTILE = {
-    "110": 100, "101": 50, "200": 8, "111": 25, "210": 10, "211": 60, "220": 20,
-    "002": 10, "310": 10, "301": 20, "112": 12,
-}  # fmt: skip
 TEXTURE_PLANES = ("101", "200", "211", "220")
 TEXTURES = tuple(f"texture_{plane}" for plane in TEXTURE_PLANES)
 
@@ -46,43 +44,59 @@ def analyse_pattern(
     result.panels.append(panel)
     peak = _strongest_peak(angle, counts)
     if peak is None:
-        return result.withhold("the pattern has no diffraction peak", "crystal_size_nm", *TEXTURES)
+        names = ("crystal_size_nm", *SHARES, *TEXTURES)
+        return result.withhold("the pattern has no diffraction peak", *names)
 
     film = _film_on_substrate(angle, counts, peak, wavelength_nm)
     centre, width, width_error, lorentzian = film or peak
     result.give("peak_two_theta_deg", centre)
     result.give("peak_width_deg", width, width_error)
-    if width < 1.1 * instrument_width_deg + 2 * width_error:
+    if size := scherrer(centre, width, width_error, instrument_width_deg, wavelength_nm):
+        result.give("crystal_size_nm", *size)
+        if not instrument_width_deg:
+            result.notes.append("With no --instrument-width, the crystal size is a lower limit.")
+    else:
         result.withhold(
             f"the peak ({width:.3f}°) is hardly wider than the instrument's own width, "
             "so the crystals are too large to size",
             "crystal_size_nm",
         )
-    else:
-        squared = width**2 - instrument_width_deg**2
-        broadening = np.radians(np.sqrt(squared)) * np.cos(np.radians(centre / 2))
-        size = SHAPE_FACTOR * wavelength_nm / broadening
-        result.give("crystal_size_nm", size, size * width * width_error / squared)
-        if not instrument_width_deg:
-            result.notes.append("With no --instrument-width, the crystal size is a lower limit.")
     if film:
         result.notes.append(f"The size is of anatase (101), not of the peak at {peak[0]:.1f}°.")
-        return result.withhold("the peaks of another phase would distort it", *TEXTURES)
-    return result | _texture(angle, counts, (centre, width, lorentzian), wavelength_nm, panel)
+        result.withhold("the peaks of another phase would distort it", *SHARES, *TEXTURES)
+    else:
+        texture = _texture(angle, counts, (centre, width, lorentzian), wavelength_nm, panel)
+        if _off_titania(centre, wavelength_nm) > _tolerance(wavelength_nm):
+            result.withhold(f"the strongest peak ({centre:.1f}°) is not of titania", *SHARES)
+        else:
+            result |= phase_shares(angle, counts, width, instrument_width_deg, wavelength_nm, panel)
+        result |= texture
+    if len(panel.curves) == 1:
+        panel.marks[f"{centre:.2f}°"] = (centre, float(np.interp(centre, angle, counts)))
+    return result
 
 
-def bragg_angles(planes: list[str], a: float, c: float, wavelength_nm: float) -> np.ndarray:
-    """2θ of a tetragonal cell's planes, in degrees."""
-    miller = np.array([[int(digit) for digit in plane] for plane in planes])
-    sine = wavelength_nm / 2 * np.linalg.norm(miller / [a, a, c], axis=1)
-    return 2 * np.degrees(np.arcsin(np.minimum(sine, 1)))
+def likelier_anode(two_theta_deg: np.ndarray, counts: np.ndarray) -> str | None:
+    """An anode other than copper, with which the pattern has three lines of anatase."""
+    angle, counts = thinned(4000, *in_order(two_theta_deg, counts))
+    if peak := _strongest_peak(angle, counts):
+        for anode, nm in ANODES_NM.items():
+            first, *others = bragg_angles(["101", "200", "204"], *ANATASE_CELL, nm)
+            shift = peak[0] - first
+            areas = (line_area(angle, counts, line + shift, peak[1]) for line in others)
+            if abs(shift) < _tolerance(nm) / 2 and all(area > 5 * error for area, error in areas):
+                return None if anode == "Cu" else anode
+    return None
 
 
-def _pseudo_voigt(offset: np.ndarray, width: np.ndarray | float, lorentzian: float) -> np.ndarray:
-    """A peak of unit area, whose full width at half maximum is `width`."""
-    squared = (2 * offset / width) ** 2
-    gaussian = np.sqrt(np.log(2) / np.pi) * np.exp(-np.log(2) * np.minimum(squared, 200))
-    return 2 / width * (lorentzian / np.pi / (1 + squared) + (1 - lorentzian) * gaussian)
+def _tolerance(wavelength_nm: float) -> float:
+    return SAME_LINE_DEG * wavelength_nm / CU_K_ALPHA_NM
+
+
+def _off_titania(centre: float, wavelength_nm: float) -> float:
+    """The distance to the nearest line of anatase, or to rutile's main line."""
+    lines = bragg_angles(list(ANATASE), *ANATASE_CELL, wavelength_nm)
+    return float(abs(centre - np.r_[lines, line_angle("rutile", "110", wavelength_nm)]).min())
 
 
 def _strongest_peak(angle: np.ndarray, counts: np.ndarray) -> tuple[float, ...] | None:
@@ -102,7 +116,7 @@ def _strongest_peak(angle: np.ndarray, counts: np.ndarray) -> tuple[float, ...] 
     x, y = angle[near], counts[near]
 
     def residuals(p: np.ndarray) -> np.ndarray:
-        return p[3] * _pseudo_voigt(x - p[0], p[1], p[2]) + p[4] + p[5] * (x - centre) - y
+        return p[3] * pseudo_voigt(x - p[0], p[1], p[2]) + p[4] + p[5] * (x - centre) - y
 
     start = [centre, width, 0.5, excess[top] * width, np.median(floor[near]), 0]
     bounds = ([x[0], step / 4, 0, 0, -np.inf, -np.inf], [x[-1], 180, 1, np.inf, np.inf, np.inf])
@@ -118,18 +132,17 @@ def _film_on_substrate(
     angle: np.ndarray, counts: np.ndarray, strongest: tuple[float, ...], wavelength_nm: float
 ) -> tuple[float, ...] | None:
     """Anatase (101), if the strongest peak lies at no line of titania or is far sharper."""
-    lines = bragg_angles(list(ANATASE), *ANATASE_CELL, wavelength_nm)
-    lines = np.r_[lines, bragg_angles(["110"], *RUTILE_CELL, wavelength_nm)]
-    centre, width = strongest[:2]
-    near = (angle > lines[0] - 3) & (angle < lines[0] + 0.9)  # tin oxide's (110) comes next
-    if abs(centre - lines[0]) < _SAME_LINE_DEG or near.sum() < 30:
+    anatase = line_angle("anatase", "101", wavelength_nm)
+    same, (centre, width) = _tolerance(wavelength_nm), strongest[:2]
+    near = (angle > anatase - 6 * same) & (angle < anatase + 1.8 * same)  # then tin oxide's (110)
+    if abs(centre - anatase) < same or near.sum() < 30:
         return None
     film = _strongest_peak(angle[near], counts[near])
-    if film is None or abs(film[0] - lines[0]) > _SAME_LINE_DEG:
+    if film is None or abs(film[0] - anatase) > same:
         return None
-    offsets = abs(centre - lines)
-    sharper = width < film[1] / 2 and offsets[-1] > _SAME_LINE_DEG
-    return film if sharper or offsets.min() > _SAME_LINE_DEG else None
+    rutile = abs(centre - line_angle("rutile", "110", wavelength_nm)) <= same
+    sharper = width < film[1] / 2 and not rutile
+    return film if sharper or _off_titania(centre, wavelength_nm) > same else None
 
 
 def _texture(
@@ -149,7 +162,7 @@ def _texture(
     if angle[0] > low or angle[-1] < high:
         return result.withhold(f"the scan does not cover {low:.0f}-{high:.0f}°", *TEXTURES)
     shift = min(centre - np.r_[expected, rutile[0]], key=abs)
-    if abs(shift) > _SAME_LINE_DEG:
+    if abs(shift) > _tolerance(wavelength_nm):
         return result.withhold(f"the strongest peak ({centre:.1f}°) is not of anatase", *TEXTURES)
 
     inside = (angle > low - 6) & (angle < high + 8)
@@ -162,7 +175,7 @@ def _texture(
         a, c = ANATASE_CELL * (1 + p[:2])
         lines = np.r_[bragg_angles(planes, a, c, wavelength_nm), rutile] + p[2]
         widths = p[3] * np.exp(p[4] * (lines - centre) / 50)
-        peaks = _pseudo_voigt(x[:, None] - lines, widths, p[5])
+        peaks = pseudo_voigt(x[:, None] - lines, widths, p[5])
         anatase, others = np.split(peaks, [len(planes)], axis=1)
         return np.c_[anatase, others @ list(RUTILE.values()) / 100, background] * weight[:, None]
 
@@ -191,8 +204,6 @@ def _texture(
         return result.withhold("the weak anatase peaks are lost in the noise", *TEXTURES)
     for name, ratio, error in zip(TEXTURES, ratios, uncertainty, strict=True):
         result.give(name, ratio / ratios.mean(), error)
-    if seen[len(planes)] and areas[len(planes)] > 0.1 * areas[: len(planes)].max():
-        result.notes.append("The pattern also shows rutile.")
     fitted = y + residuals / weight
     panel.curves.append(Trace("fit", x, fitted, "fit"))
     for plane, line in zip(TEXTURE_PLANES, expected[chosen] + shift, strict=True):

@@ -17,6 +17,9 @@ _NO_LAMP = LightError("no lamp", 'AcP needs the kind of lamp, such as "xenon arc
 _NUMBERS = ("acp", "uncertainty", "app")
 _TEXTS = ("source", "basis", "field", "cause", "message")
 
+SPECTRA = "spectra"
+"""The lookup that holds measured lamps."""
+
 
 def measured_spectra(spectra: pl.DataFrame) -> dict[str, Spectrum]:
     """The lamps of the `spectra` table."""

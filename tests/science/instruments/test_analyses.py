@@ -5,18 +5,18 @@ import pytest
 from pytest import approx
 
 from catalode.science.instruments.afm import analyse_map
+from catalode.science.instruments.diffraction import (
+    ANATASE,
+    ANATASE_CELL,
+    RUTILE,
+    RUTILE_CELL,
+)
 from catalode.science.instruments.hydrogen import analyse_run
 from catalode.science.instruments.isotherms import analyse_isotherms
 from catalode.science.instruments.nox import analyse_trace
 from catalode.science.instruments.transient import analyse_decay
 from catalode.science.instruments.uvvis import analyse_spectrum, visible_transmittance
-from catalode.science.instruments.xrd import (
-    ANATASE,
-    ANATASE_CELL,
-    RUTILE,
-    RUTILE_CELL,
-    analyse_pattern,
-)
+from catalode.science.instruments.xrd import analyse_pattern
 from tests.support import simulated_signals as simulated
 
 WAVELENGTH = np.arange(300.0, 1000.0)

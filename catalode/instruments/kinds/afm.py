@@ -9,21 +9,25 @@ import numpy as np
 
 from catalode.errors import CatalodeError
 from catalode.instruments.columns import Signals
+from catalode.instruments.kinds import Kind
+from catalode.instruments.settings import Settings
+from catalode.readers.table import Column
 from catalode.schema.units.convert import convert
 from catalode.science.instruments.afm import analyse_map
 from catalode.science.instruments.measurement import Measurement
 
 
-def analyse(
-    file: Signals, size_um: Sequence[float] | None = None, level: str = "plane"
-) -> Measurement:
+def analyse(files: Sequence[Signals], settings: Settings) -> Measurement:
+    file, size_um = files[0], settings.size_um
     height, size = _points(file) if len(file.table.columns) == 3 else _matrix(file)
     if min(height.shape) < 4:
         raise CatalodeError(
             f"{file.table.where()} is no height map. Export a matrix, or x, y and z columns."
         )
+    if size_um and size and not np.allclose(size, (size_um[0], size_um[-1]), rtol=0.02):
+        raise file.contradiction(f"a size of {size[0]:g} by {size[1]:g} µm", "--size")
     size = (size_um[0], size_um[-1]) if size_um else size
-    result = analyse_map(height, size, level=level)
+    result = analyse_map(height, size, **settings.given("level"))
     result.settings["size_um"] = size and list(size)
     return result
 
@@ -35,7 +39,7 @@ def _matrix(file: Signals) -> tuple[np.ndarray, tuple[float, float] | None]:
             r"(?im)^\W*(width|height|value units)\s*[:=]\s*(.*?)[\s,;]*$", file.preamble.lower()
         )
     )
-    unit = file.units.get("height") or stated.get("value units")
+    unit = file.unit("height", Column("", 0), ["nm"], stated.get("value units"))
     if unit is None:
         raise CatalodeError(
             f"{file.table.where()} states no unit. Give it, as in --unit height=nm."
@@ -59,3 +63,6 @@ def _points(file: Signals) -> tuple[np.ndarray, tuple[float, float] | None]:
         raise CatalodeError(f"{file.table.where()}: x and y do not fill a rectangular grid.")
     width, length = (np.ptp(side) * len(side) / (len(side) - 1) for side in (xs, ys))
     return z[np.lexsort((x, y))].reshape(len(ys), len(xs)), (width, length)
+
+
+KIND = Kind(("x", "y", "height"), ("size_um", "level"), analyse)

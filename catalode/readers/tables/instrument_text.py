@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import re
 from collections import Counter
 from itertools import groupby, islice
@@ -12,6 +11,7 @@ import polars as pl
 from catalode.errors import CatalodeError
 from catalode.readers.raw_file import SPACES, RawFile, trimmed, unique_headers
 from catalode.readers.table import Column, Table
+from catalode.readers.tables.delimited import rows_of, sniff
 from catalode.schema.units.parse import parse_unit
 
 _NUMERIC = re.compile(
@@ -30,7 +30,8 @@ _LONGEST_BREAK = 5
 def read_blocks(source: RawFile, text: str) -> list[tuple[Table, str]]:
     """Each block of numbers under its headers, if it has any, and the text that goes with it."""
     lines = [line.strip(SPACES.replace("\t", "")) for line in text.splitlines()]
-    separator = _separator(lines)
+    sample = "\n".join(line[:2000] for line in lines[:: max(len(lines) // 150, 1)])
+    separator = sniff(sample, _SEPARATORS, lambda rows: sum(map(_two_numbers, rows)), 0.8) or "\t"
     filled = {n: _cells(line, separator) for n, line in enumerate(lines) if line.strip(';,\t|" ')}
     blocks = _blocks(filled)
     if not blocks:
@@ -90,9 +91,7 @@ def _table(
 def _cells(line: str, separator: str) -> list[str]:
     if separator == " ":
         return line.replace('"', "").split()
-    if '"' not in line:
-        return line.rstrip(separator[0] + " ").split(separator)
-    cells = next(csv.reader([line[:100_000]], delimiter=separator[0], skipinitialspace=True))
+    (cells,) = rows_of(line or " ", separator, 1)
     while cells and not cells[-1].strip():
         cells.pop()
     return cells
@@ -114,18 +113,6 @@ def _is_spoilt(cells: list[str]) -> bool:
     return all(
         _NUMERIC.fullmatch(cell.strip()) or NO_READING.fullmatch(cell.strip()) for cell in cells
     )
-
-
-def _separator(lines: list[str]) -> str:
-    """The first that splits about as many lines into numbers as any does."""
-    sample = [line for line in lines[:: max(len(lines) // 200, 1)] if line]
-
-    def splits(separator: str) -> int:
-        rows = (_cells(line[:2000], separator) for line in sample)
-        return sum(map(_two_numbers, rows))
-
-    counts = {separator: splits(separator) for separator in _SEPARATORS}
-    return next(mark for mark, count in counts.items() if count >= 0.8 * max(counts.values()))
 
 
 def _two_numbers(cells: list[str]) -> bool:

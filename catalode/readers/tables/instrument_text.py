@@ -21,6 +21,7 @@ _NUMERIC = re.compile(
 )
 NO_READING = re.compile(r"(?i)[-+]?inf(inity)?|nan|over\w*|ovf|under\w*|\*+|#[\w/]+[!?A]")
 _SEPARATORS = ("\t", ";", "|", ", ", " ", ",")
+_UNSPLIT = re.compile(r"[^\d\s],[-\d.]+,|,\d*\.\d+,")
 _LABEL = re.compile(r'"([^"]*)"|<\s*([^<>]*?)\s*>|(\S+(?: [(\[][^)\]]*[)\]])?)')
 _UNITLESS = ("", "a.u.", "abs", "counts", "cps", "deg", "od", "mod")
 _LONGEST_BREAK = 5
@@ -31,7 +32,7 @@ def read_blocks(source: RawFile, text: str) -> list[tuple[Table, str]]:
     """Each block of numbers under its headers, if it has any, and the text that goes with it."""
     lines = [line.strip(SPACES.replace("\t", "")) for line in text.splitlines()]
     sample = "\n".join(line[:2000] for line in lines[:: max(len(lines) // 150, 1)])
-    separator = sniff(sample, _SEPARATORS, lambda rows: sum(map(_two_numbers, rows)), 0.8) or "\t"
+    separator = sniff(sample, _SEPARATORS, lambda rows: sum(map(_is_split, rows)), 0.8) or "\t"
     filled = {n: _cells(line, separator) for n, line in enumerate(lines) if line.strip(';,\t|" ')}
     blocks = _blocks(filled)
     if not blocks:
@@ -113,6 +114,11 @@ def _is_spoilt(cells: list[str]) -> bool:
     return all(
         _NUMERIC.fullmatch(cell.strip()) or NO_READING.fullmatch(cell.strip()) for cell in cells
     )
+
+
+def _is_split(cells: list[str]) -> bool:
+    """Unlike `Pt 1 at 25 °C,0.5,3` when it is split at its spaces."""
+    return _two_numbers(cells) and not any(map(_UNSPLIT.search, cells[:12]))
 
 
 def _two_numbers(cells: list[str]) -> bool:

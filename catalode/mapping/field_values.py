@@ -6,11 +6,9 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from catalode.mapping.cells.amounts import UNREADABLE, read_amounts
 from catalode.mapping.cells.categories import read_words
 from catalode.mapping.cells.numbers import Measure, read_numbers
 from catalode.mapping.cells.result import CellValues, findings
-from catalode.mapping.compositions import assemble
 from catalode.mapping.headers.meaning import outlets, stated_unit
 from catalode.mapping.headers.recognise_layout import is_export
 from catalode.mapping.mapped_table import Sheet, look_up, replace_where
@@ -58,6 +56,9 @@ def read_source(sheet: Sheet, collection: Collection, name: str, source: FieldSo
         cells = look_up(cells, *lookups)
         result.columns, result.how = list(sheet.read_by(source.sql).values()), source.sql
     elif source.parts:
+        from catalode.mapping.cells.amounts import UNREADABLE
+        from catalode.mapping.compositions import assemble
+
         cells, faults = assemble(sheet, target, source)
         unreadable = {text: Unreadable(UNREADABLE, text) for text in faults.drop_nulls().unique()}
         result.reading.report(sheet.take(faults), unreadable, name, target)
@@ -80,9 +81,11 @@ def read_cells(cells: pl.Series, measure: Measure, sheet: Sheet) -> CellValues:
     if target.numeric:
         return read_numbers(cells, measure, sheet.decimals)
     if target.type == "amounts":
+        from catalode.mapping.cells.amounts import read_amounts
+
         # Commas also part the entries, so the file's other numbers say nothing about these.
         return read_amounts(cells, measure, sheet.decimals.stated)
-    return read_words(cells, measure.name, target)
+    return read_words(cells, measure.name, target, is_export(sheet.table))
 
 
 def _assume(

@@ -15,7 +15,6 @@ from catalode.mapping.from_reader import as_findings, with_stated
 from catalode.mapping.headers.match_columns import choose_mapping, complete, complete_mapping
 from catalode.mapping.headers.recognise_layout import Needed, columns_read, is_needed, may_be_absent
 from catalode.mapping.mapped_table import Sheet
-from catalode.mapping.wide.unpivot import unpivot
 from catalode.readers.table import Table
 from catalode.schema.collection import Collection
 from catalode.schema.mapping import FieldSource, Mapping
@@ -55,6 +54,8 @@ def normalise(
             holds = sheet.condition(rule.when, "a skip condition", fill_down=False)
             sheet.skip(sheet.take(holds), rule.why)
     if wide := mapping.unpivot:
+        from catalode.mapping.wide.unpivot import unpivot
+
         with _collected(faults, sheet):
             results |= unpivot(sheet, collection, wide, is_needed(collection, wide.value, needed))
     for name, source in mapping.fields.items():

@@ -168,6 +168,8 @@ def _layout(mapping: Mapping | None, options: ReadOptions) -> dict[str, Any]:
         "gases": kept.get("gases", {}) | (options.gases or {}),
     }
     stated = kept | {name: value for name, value in given.items() if value not in (None, {})}
+    if not stated:
+        return {}
     checked = Mapping.from_dict({"name": "", **stated}, "The way to read the file")
     return {name: getattr(checked, name) for name in stated}
 

@@ -86,11 +86,13 @@ def read_bytes(
         *(inner_name, inner, sheet, header_row, decimal, tuple(known), tuple(numbers)),
         encoding=encoding and encoding_named(encoding),
         table_label=None if table is None else str(table),
-        article=ArticleSettings.from_dict(dict(article or {}), "The article's settings"),
         gases=gases or {},
         beside=tuple(beside),
         first_rules=rules == 1,
     )
+    if article:
+        settings = ArticleSettings.from_dict(dict(article), "The article's settings")
+        source = replace(source, article=settings)
     return replace(dispatch(source), name=name, content=content)
 
 

@@ -31,7 +31,7 @@ class RawFile:
     encoding: str | None = None
     table_label: str | None = None
     """In an article: the label or the number of the table to read."""
-    article: ArticleSettings = field(default_factory=ArticleSettings)
+    article: ArticleSettings = field(default_factory=ArticleSettings.model_construct)
     gases: dict[str, float] = field(default_factory=dict)
     """Total energies in eV of gases that a set of calculations lacks."""
     beside: tuple[str, ...] = ()

@@ -130,6 +130,17 @@ def test_marks_on_cells(cell, bare):
     assert table.remarks["source_row"].to_list() == [2] * (cell != bare)
 
 
+def test_a_unit_is_no_mark_even_under_its_footnote():
+    for header in ("t [h]", "t / h", "Time h"):
+        table = lifted(["5 h", 1, 2], "g Dry. h Wet.", header)
+        assert (table.frame[header][0], table.remarks.height) == ("5 h", 0)
+
+
+def test_a_row_of_stars_takes_no_time():
+    stars = "*" * 90 + " z" + "ᵃ" * 90 + "z*"
+    assert lifted([stars, 1], header=stars).frame.height == 2
+
+
 def test_compound_numbers_keep_their_letters():
     assert lifted(["1a", "2a", "2b"], "a At 5 bar. b After 1 h.").frame["x"][0] == "1a"
 

@@ -30,12 +30,15 @@ _DATE_FORMATS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d
 _TIME = re.compile(r"[T ]\d\d?:\d\d.*")
 
 
-def read_words(cells: pl.Series, name: str, field: Field) -> CellValues:
+def read_words(cells: pl.Series, name: str, field: Field, exact: bool = False) -> CellValues:
+    """`exact` cells come from the store, so that `NA` or `-` is a value that someone chose."""
     cells = as_text(cells)
     # pandas saves the category 111 as 111.0 in a column with gaps.
-    if field.type == "category" and cells.str.ends_with(".0").any():
+    if field.type == "category" and not exact and cells.str.ends_with(".0").any():
         cells = cells.str.replace(r"^(\d+)\.0$", "$1")
     free_text = field.dtype == pl.String and field.type != "doi" and not field.vocabulary
+    if exact and free_text:
+        return CellValues({name: cells})
     distinct = (cells.filter(needing_care(cells)) if free_text else cells).unique().drop_nulls()
     texts = tidy(distinct)
     if field.type == "boolean":

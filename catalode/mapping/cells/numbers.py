@@ -12,7 +12,6 @@ from catalode.mapping.cells.result import CellValues, ColumnFault, on_lines
 from catalode.mapping.cells.wrong_unit import likelier_unit
 from catalode.readers.notation.decimals import SAMPLE, Ambiguous, Decimals
 from catalode.readers.notation.missing import Unreadable, as_text, shown, tidy
-from catalode.readers.notation.number import Number, is_unit, read_number
 from catalode.schema.field import Field
 from catalode.schema.units.convert import (
     SAME,
@@ -27,7 +26,7 @@ from catalode.validation.batch import QUALIFIERS
 PURE_NUMBER = "-"
 _NUMBERS = pl.Schema(
     {"text": pl.String(), "value": pl.Float64(), "unit": pl.String()}
-    | {name: QUALIFIERS[name] for name in Number._fields[2:-1]}
+    | {name: QUALIFIERS[name] for name in ("qualifier", "low", "high", "uncertainty")}
     | {"aside": pl.String()}
 )
 _LARGEST_WHOLE = 2.0**53
@@ -90,6 +89,8 @@ def parse_numbers(
     values = _cast(cells, decimals)
     if values.null_count() == cells.null_count():
         return values, _NUMBERS.to_frame(), {}
+    from catalode.readers.notation.number import read_number
+
     others = cells.filter(values.is_null()).drop_nulls().unique(maintain_order=True)
     mark = decimals.mark(pl.concat([cells.head(SAMPLE), others]))
     simple = _with_units(others, Decimals(decimals.frame, mark) if mark else decimals)
@@ -109,6 +110,8 @@ def parse_numbers(
 
 def _with_units(cells: pl.Series, decimals: Decimals) -> pl.DataFrame:
     """The cells like `45%` or `573 K`, of which a column may have a million distinct ones."""
+    from catalode.readers.notation.number import is_unit
+
     parts = cells.str.extract_groups(r"^(-?[\d.,]*\d) ?([^\d\s.,eE][^\d]*)$").struct.unnest()
     value, unit = _cast(parts["1"], decimals), parts["2"]
     known = [text for text in unit.drop_nulls().unique() if is_unit(text)]

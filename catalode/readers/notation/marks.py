@@ -10,15 +10,15 @@ _CAPITALS = "ᴬᴮᴰᴱᴳᴴᴵᴶᴷᴸᴹᴺᴼᴾᴿᵀᵁⱽᵂ"
 _RAISED = {unicodedata.normalize("NFKC", char): char for char in DIGITS + LETTERS + _CAPITALS}
 _RAISED |= {**dict.fromkeys("-−–‐‑", "⁻"), "+": "⁺", "(": "⁽", ")": "⁾", "=": "⁼"}
 
-_PRINTED = rf"[(\[⁽]?[{LETTERS}]+[)\]⁾]?|\[[a-z](?:, ?[a-z])*\]|[{SYMBOLS}]+"
+_PRINTED = rf"[(\[⁽]?[{LETTERS}]++[)\]⁾]?|\[[a-z](?:, ?[a-z])*\]|[{SYMBOLS}]++"
 PRINTED = rf"(?:{_PRINTED})(?:[, ]{{0,2}}(?:{_PRINTED}))*"
 """One or more marks that can be nothing else."""
 CITED = rf"[\[⁽]?[{DIGITS}]+(?:[,⁻] ?[{DIGITS}]+)*[\]⁾]?"
 """Raised numbers, which may also be an exponent."""
 
 _RAISED_MARK = rf"[(\[⁽]?(?:[{LETTERS}]|[{DIGITS}]+)[)\]⁾]?|[{SYMBOLS}]+"
-_OPENING = re.compile(rf"({_RAISED_MARK}|\[[a-z]\]|\(?[a-z]\)|[a-z](?=[:.]? ))[:.]? *(?=\S)")
-_LABEL = re.compile(r"(?i)^(foot)?notes?[:.]? *")
+_OPENING = rf"({_RAISED_MARK}|\[[a-z]\]|\(?[a-z]\)|[a-z](?=[:.]? ))[:.]? *(?=\S)"
+_LABEL = r"(?i)^(foot)?notes?[:.]? *"
 
 
 def raised(text: str) -> str:
@@ -37,8 +37,8 @@ def marks_in(text: str) -> list[str]:
 def split_footnotes(line: str) -> dict[str, str]:
     """By mark, the footnotes of a line such as `a At 5 bar. b After 1 h.` It may hold none."""
     notes: dict[str, str] = {}
-    rest = _LABEL.sub("", " ".join(line.split()))
-    while opening := _OPENING.match(rest):
+    rest = re.sub(_LABEL, "", " ".join(line.split()))
+    while opening := re.match(_OPENING, rest):
         mark, rest = marks_in(opening[1])[0], rest[opening.end() :]
         letter = chr(ord(mark) + 1) if mark.isalpha() else "a"
         following = re.search(

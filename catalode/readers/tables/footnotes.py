@@ -17,16 +17,18 @@ from catalode.schema.units.parse import parse_unit
 
 CAUSE = "footnote mark"
 _LONGEST = 200
+# Few tables have marks, so no pattern is compiled before it is needed.
 _TYPED = r"[a-z](?:, ?[a-z])*\)?"
 _NUMBER = r"[<>≤≥~≈]? ?[-+−–]?[.,]?\d(?:[\d.,±×xeE+−–() -]*[\d)])? ?%?"
-_MARKED_NUMBER = re.compile(rf"({_NUMBER}|[-–—]|n\.[ad]\.) ?({CITED}(?:,? ?{PRINTED})?)")
-_MARKED = re.compile(rf"(.+?) ?({PRINTED})")
-_LETTERED = re.compile(rf"({_NUMBER}[⁻{DIGITS}]*) ?({_TYPED})")
-_QUANTITY = re.compile(rf"{_NUMBER}[⁻{DIGITS}]* ?(.*)")
-_SPECIES = re.compile(r"\d ?[CHNOS][A-Z\d]*")
+_MARKED_NUMBER = rf"({_NUMBER}|[-–—]|n\.[ad]\.) ?({CITED}(?:,? ?{PRINTED})?)"
+_MARKED = rf"(.+?) ?({PRINTED})"
+_LETTERED = rf"({_NUMBER}[⁻{DIGITS}]*) ?({_TYPED})"
+_QUANTITY = rf"{_NUMBER}[⁻{DIGITS}]* ?(.*)"
+_SPECIES = r"\d ?[CHNOS][A-Z\d]*"
 _ENDING = rf"[{DIGITS}{LETTERS}{SYMBOLS}][)\]⁾]?$|[\[,] ?[a-z]\]$"
-_TEN = re.compile(r"(?<![\d.,])10$|[eE]$")
-_NO_MARK = re.compile(r"(?:\d(?:ˢᵗ|ⁿᵈ|ʳᵈ|ᵗʰ)|\dᵒ)$")
+_SIGN = r"[^ -~°µΔ]|\*|\[[a-z][],]|[])][a-z]"
+_TEN = r"(?<![\d.,])10$|[eE]$"
+_NO_MARK = r"(?:\d(?:ˢᵗ|ⁿᵈ|ʳᵈ|ᵗʰ)|\dᵒ)$"
 
 
 def lift_marks(table: Table, footnotes: dict[str, str], known: Collection[str] = ()) -> Table:
@@ -57,7 +59,9 @@ def _lift_from_cells(
     lettered = {
         text: (match[1].rstrip(), marks_in(match[2]))
         for text in texts.keys() - parted.keys()
-        if (match := _LETTERED.fullmatch(text)) and set(marks_in(match[2])) <= footnotes.keys()
+        if (match := re.fullmatch(_LETTERED, text))
+        and not _is_unit(text[len(match[1].rstrip()) :])
+        and set(marks_in(match[2])) <= footnotes.keys()
     }
     # Compounds 1a and 2b, or 5 h and 7 h, have a letter on every row.
     if 2 * sum(texts[text] for text in lettered) <= cells.count():
@@ -80,21 +84,25 @@ def _lift_from_cells(
 
 def _part_cell(text: str, footnotes: dict[str, str]) -> tuple[str, list[str]] | None:
     """What a cell says, and its marks. Raised digits are an exponent on 10, or else a mark."""
-    if (match := _MARKED_NUMBER.fullmatch(text)) and not (
-        _TEN.search(match[1]) and re.fullmatch(rf"[{DIGITS}]+,? ?(?:{PRINTED})?", match[2])
+    if (match := re.fullmatch(_MARKED_NUMBER, text)) and not (
+        re.search(_TEN, match[1]) and re.fullmatch(rf"[{DIGITS}]+,? ?(?:{PRINTED})?", match[2])
     ):
         return match[1].rstrip(), marks_in(match[2])
-    if not (match := _MARKED.fullmatch(text)) or _NO_MARK.search(text):
+    if not (match := re.fullmatch(_MARKED, text)) or re.search(_NO_MARK, text):
         return None
     value, marks = match[1], marks_in(match[2])
     if not value.strip(f"{SYMBOLS}{LETTERS}, "):
         return None
-    quantity = _QUANTITY.fullmatch(value)
-    if quantity and (not quantity[1] or parse_unit(quantity[1])) and not _SPECIES.fullmatch(value):
+    quantity = re.fullmatch(_QUANTITY, value)
+    if (
+        quantity
+        and (not quantity[1] or parse_unit(quantity[1]))
+        and not re.fullmatch(_SPECIES, value)
+    ):
         return value, marks
     # On a name, a star is an adsorption site (CO*), and letters may be part of it (NOˣ, P[a]).
     starred = any("*" in mark for mark in marks)
-    raised = len(marks) == 1 and marks[0] not in "nxy" and "[" not in match[2]
+    raised = len(marks) == 1 and marks[0] not in "noxy" and "[" not in match[2]
     return (value, marks) if not starred and (raised or set(marks) <= footnotes.keys()) else None
 
 
@@ -119,9 +127,11 @@ def _lift_from_headers(
 
 def _part_header(header: str, footnotes: dict[str, str]) -> tuple[str, list[str]]:
     """A mark ends the header, or the name before its unit."""
+    if len(header) > _LONGEST or not (footnotes or re.search(_SIGN, header)):
+        return header, []
     for match in re.finditer(rf" ?(?:({PRINTED})|({CITED})|({_TYPED}))(?=$| ?[(\[/,])", header):
         before, marks = header[: match.start()], marks_in(match[0])
-        explained = set(marks) <= footnotes.keys()
+        explained = set(marks) <= footnotes.keys() and not _is_unit(match[0])
         bracket = re.search(r"[(\[]([^()\[\]]+)[)\]]$", before)
         after_unit = before.endswith("%") or bool(bracket and parse_unit(bracket[1]))
         if match[1]:  # H* is adsorbed, [h] is hours, and Eᵃ and ΔHᵒ are symbols
@@ -135,10 +145,15 @@ def _part_header(header: str, footnotes: dict[str, str]) -> tuple[str, list[str]
             is_mark = (explained and (spaced or after_unit)) or (
                 after_unit and bracket and not spaced
             )
-        if is_mark and before and before.count("(") == before.count(")"):
+        if is_mark and before[-1:] not in "/," and before.count("(") == before.count(")"):
             label, more = _part_header(before + header[match.end() :], footnotes)
             return label, marks + more
     return header, []
+
+
+def _is_unit(mark: str) -> bool:
+    """The h of `5 h` and `t [h]` is an hour, even under a footnote h."""
+    return bool(re.fullmatch(r" [a-z]| ?\[[a-z]\]", mark) and parse_unit(mark.strip(" []")))
 
 
 def _message(text: str, marks: list[str], footnotes: dict[str, str]) -> str:

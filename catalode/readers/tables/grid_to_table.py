@@ -107,13 +107,12 @@ def _footer(
     last = (filled > 0).arg_true().tail(_FOOTER_ROWS)[1:].reverse()
     for row, texts in zip(rows[last], body[last].cast(pl.String).iter_rows(), strict=True):
         cells = [cell for cell in texts if cell]
-        found = split_footnotes(" ".join(cells))
         alone = len(cells) == 1 and body.width > 1
         # A line of prose is split at its commas, or has its mark in a cell of its own.
         words = len(cells[len(cells[0]) < 4 and len(cells) == 2].split())
         unlike_records = len(cells) < body.width or not any(map(_is_number, cells))
         prose = words > (2 if unlike_records else 3)
-        if found and (alone or prose or row in faults):
+        if (alone or prose or row in faults) and (found := split_footnotes(" ".join(cells))):
             footer[row], footnotes = "is a footnote", footnotes | found
         elif row in faults and re.match(_NOTE_OPENING_WORD, cells[0]):
             footer[row] = "is a note"

@@ -48,6 +48,11 @@ def with_references(table: Table, sheet: str, grid: pl.DataFrame) -> Table | Non
                 f'{table.name}: sheet "{sheet}" lists {frame.height:,} publications, which '
                 f'column "{column.header}" cites by number.'
             )
+            cells = as_text(table.frame[column.header]).drop_nulls().unique(maintain_order=True)
+            if lost := [cell for cell in cells if cell not in cited and _CITING.fullmatch(cell)]:
+                notice += (
+                    f" Not listed, or listed twice, and so kept as numbers: {', '.join(lost[:9])}."
+                )
             return replace(
                 table,
                 related={"publications": related},
@@ -62,7 +67,7 @@ def _read_list(sheet: str, grid: pl.DataFrame) -> tuple[str, pl.DataFrame] | Non
     grid = grid.select(cells for cells in grid if cells.count())
     rows = {number: row for number, row in enumerate(grid.iter_rows(), 1) if any(row)}
     numbered = {n: found for n, row in rows.items() if (found := _NUMBERED.fullmatch(row[0] or ""))}
-    if not numbered or len({found[1] for found in numbered.values()}) < len(numbered):
+    if not numbered or len({found[1] for found in numbered.values()}) < _ENOUGH * len(numbered):
         return None
     above = [row for n, row in rows.items() if n < min(numbered)]
     headers = [loose(cell or "") for cell in above[-1]] if above else [""]
@@ -92,6 +97,7 @@ def _read_list(sheet: str, grid: pl.DataFrame) -> tuple[str, pl.DataFrame] | Non
 
 def _cited(cells: pl.Series, papers: pl.DataFrame) -> dict[str, tuple[str, str | None]]:
     """Each distinct cell's reference and DOI, if nearly all that cite by number are listed."""
+    papers = papers.unique(["number", "reference"]).unique("number", keep="none")
     listed = {n: paper for n, *paper in papers.select("number", "reference", "doi").iter_rows()}
     distinct = cells.drop_nulls().unique()
     citing = {text: re.findall(r"0*(\d+)", text) for text in distinct if _CITING.fullmatch(text)}

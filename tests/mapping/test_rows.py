@@ -1,0 +1,63 @@
+"""Every row of a file is answered for."""
+
+import polars as pl
+import pytest
+
+from catalode import CatalodeError
+from catalode.ingest.pipeline import Refused
+from catalode.readers import read_bytes
+from catalode.readers.table import REMARKS
+
+RAGGED = ("a.csv", b"formula,notes\nTiFe,a\nLaNi5,annealed, milled\nMg2Ni,c\n")
+
+
+def test_a_row_with_too_many_cells_goes_to_quarantine(store):
+    with pytest.raises(Refused, match="row 3: The row has more cells than the header's 2"):
+        store.ingest("hydrides", RAGGED, strict=True)
+    summary = store.ingest("hydrides", RAGGED)
+    assert (summary.accepted, summary.quarantined, summary.skipped) == (2, 1, 0)
+
+
+def test_a_row_that_gives_no_value_is_no_record(store):
+    text = b"formula,capacity (wt%),Checked by\nn.a.,-,Ann\nTiFe,3-5,\n,,Bo\n,1.5,\nPd,lost,\n"
+    summary = store.ingest("hydrides", ("a.csv", text))
+    assert (summary.read, summary.accepted, summary.quarantined, summary.skipped) == (5, 2, 1, 2)
+    assert store.sql("SELECT source_row FROM hydrides ORDER BY 1").rows() == [(3,), (6,)]
+    assert store.sql("SELECT source_row FROM findings ORDER BY 1").rows() == [(5,), (6,)]
+
+
+def test_a_readers_remarks_and_constants_reach_the_store(store):
+    table = read_bytes("a.csv", b"formula,capacity (wt%),x\nTiFe,1.8,1\nLaNi5,1.4,2\nPd,0.6,3\n")
+    remarks = [
+        (2, 1, "warning", "faint", "It is faint."),
+        (3, 1, "error", "cut off", "It is cut off."),
+        (4, 2, "error", "cut off", "No field reads this cell."),
+    ]
+    table.remarks = pl.DataFrame(remarks, REMARKS, orient="row")
+    table.constants = {"doi": "10.1000/a", "formula": "V", "absent": "x"}
+    store.ingest("hydrides", table)
+    found = store.sql("SELECT formula, doi FROM hydrides ORDER BY source_row")
+    assert found.rows() == [("TiFe", "10.1000/a"), ("Pd", "10.1000/a")]
+    found = store.sql("SELECT source_row, field, cause FROM findings ORDER BY 1")
+    assert found.rows() == [(2, "capacity_wt_pct", "faint"), (3, "capacity_wt_pct", "cut off")]
+
+
+def test_an_export_is_read_as_it_stands(store):
+    text = (
+        "record_id,formula,capacity_wt_pct,notes,reference,source_row\n"
+        '1,TiFe,1.234,NA,"1,5",2\n2,LaNi5,1.456,7ᵃ,"2,5",3\n3,Pd,,-,"3,5",4\n'
+    )
+    store.ingest("hydrides", ("export.csv", text.encode()))
+    found = store.sql("SELECT capacity_wt_pct, notes FROM hydrides ORDER BY source_row")
+    assert found.rows() == [(1.234, "NA"), (1.456, "7ᵃ"), (None, "-")]
+
+
+def test_values_in_mev_under_an_ev_header_are_named_as_such(store):
+    rows = "".join(f"Pt,H,{value}\n" for value in (-330, -380, -510, 210))
+    with pytest.raises(CatalodeError, match="look like meV"):
+        store.ingest("adsorption", ("a.csv", f"surface,adsorbate,delta_e (eV)\n{rows}".encode()))
+
+
+def test_more_than_a_thousand_columns_are_kept(store):
+    text = "formula" + "".join(f",c{n}" for n in range(1000)) + "\nTiFe" + "," * 999 + ",1\n"
+    assert store.ingest("hydrides", ("a.csv", text.encode())).accepted == 1

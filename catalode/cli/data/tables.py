@@ -6,14 +6,14 @@ from typing import Any
 import click
 
 from catalode.cli.printing import print_json, print_rows
-from catalode.cli.reading import SOURCE, encoding_option, article_options, table_option
+from catalode.cli.reading import SOURCE, encoding_option, region_options, table_option
 from catalode.cli.root import cli, current_store, format_option
 
 
 @cli.command()
 @click.argument("file", type=SOURCE)
 @table_option
-@article_options
+@region_options
 @encoding_option
 @format_option
 def tables(file: Path, style: str, **options: Any) -> None:

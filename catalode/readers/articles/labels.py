@@ -11,7 +11,8 @@ _SUPPLEMENT = (
 )
 _NUMBER = r"(?:(?:[A-Z]|E?SI|SM)[ .\-–]?)?\d{1,3}(?:[.\-]\d{1,2}(?!\d))?[A-Za-z]?|[IVXL]{1,6}"
 CAPTION = re.compile(
-    rf"(?P<label>(?:{_SUPPLEMENT} )?(?:{_TABLE} ?(?:{_NUMBER})|S\d+ Table))(?![\w,;)\]])"
+    r"(?P<continued>(?i:continu\w+(?: of)? ))?"
+    rf"(?P<label>(?:{_SUPPLEMENT} )?(?:{_TABLE}[ .–-]{{0,3}}(?:{_NUMBER})|S\d+ Table))(?![\w,;)\]])"
     r"[ .:|–—-]*(?P<caption>.*)",
     re.DOTALL,
 )
@@ -39,11 +40,10 @@ def opens_caption(text: str) -> bool:
 
 def split_caption(text: str) -> tuple[str | None, str]:
     """`Table 2. Results` as its label and the rest."""
-    if match := CAPTION.match(text):
-        return re.sub(
-            r"(?i)(T) ?(a) ?(b) ?(l) ?(e) ?", r"\1\2\3\4\5 ", match["label"]
-        ).strip(), match["caption"]
-    return None, text
+    if not (match := CAPTION.match(text)):
+        return None, text
+    label = re.sub(r"(?i)(T) ?(a) ?(b) ?(l) ?(e)(?!au)[ .–-]*", r"\1\2\3\4\5 ", match["label"])
+    return label.strip(), match["caption"] or match["continued"] or ""
 
 
 def label_key(label: str) -> str:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from catalode.readers.articles.pdf.columns import Piece
 from catalode.readers.articles.pdf.document import Box, union
-from catalode.readers.articles.pdf.sheet import run_on
 
 
 @dataclass(eq=False)
@@ -38,7 +37,3 @@ class Block:
     @property
     def box(self) -> Box:
         return union(piece.phrase.box for piece in self.pieces)
-
-    @property
-    def text(self) -> str:
-        return run_on(piece.phrase.text for piece in self.pieces)

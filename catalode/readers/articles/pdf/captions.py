@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from catalode.readers.articles.labels import CONTINUED, FIGURE, opens_caption, split_caption
 from catalode.readers.articles.pdf.document import Box, union
-from catalode.readers.articles.pdf.sheet import Line, Phrase, Sheet, run_on
+from catalode.readers.articles.pdf.sheet import Line, Phrase, Sheet
 
 _MOST_LINES = 25
 
@@ -23,7 +23,7 @@ class Caption:
 
     @property
     def text(self) -> str:
-        return split_caption(run_on(line.text for line in self.lines))[1]
+        return split_caption(self.sheet.run_on(line.text for line in self.lines))[1]
 
     @property
     def size(self) -> float:
@@ -41,7 +41,7 @@ class Caption:
 def find_captions(sheet: Sheet) -> list[Caption]:
     captions = []
     for phrase in sheet.phrases:
-        if phrase.words[0].text[0] in "TSEA" and re.match(r"(?i)(\S+ ){0,2}T ?a ?b", phrase.text):
+        if phrase.words[0].text[0] in "TSEAC" and re.match(r"(?i)(\S+ ){0,2}T ?a ?b", phrase.text):
             first = _whole_line(sheet, phrase)
             if opens_caption(first.text) and not _is_in_paragraph(sheet, first):
                 captions.append(Caption(sheet, _paragraph(sheet, first)))

@@ -16,6 +16,9 @@ from catalode.readers.articles.pdf.spans import span_rows
 _TWO_NUMBERS = re.compile(r"[-−]?[\d.]+(?: [-−]?[\d.]+)+")
 
 
+_THOUSANDS = re.compile(r"[-−]?\d{1,3}(?: \d{3})+(?:\.\d+)?")
+
+
 def read_cells(
     region: Region, column_lines: Sequence[float] = (), headed: bool = True
 ) -> PrintedTable:
@@ -29,23 +32,23 @@ def read_cells(
             [p for p in line.phrases if not underline(p, region, count)]
             for line in region.lines[:count]
         ]
-        columns = Columns.of(labels, [line.phrases for line in region.lines[count:]])
+        columns = Columns.of(labels, region.lines[count:])
     header = header_blocks(region, count, columns)
     header_rows = max((block.row + 1 for block in header), default=0)
     rows = find_rows(region.lines[count:], columns, region.rules)
     body = [
-        Block(pieces, header_rows + at, doubt=row.doubt if len(pieces) > 1 else None)
+        Block(pieces, header_rows + at)
         for at, row in enumerate(rows)
         for _, pieces in sorted(row.cells.items())
     ]
-    span_rows(body, columns, region.rules)
+    body = span_rows(body, columns, region.rules)
     filled = [len(row.cells) for row in rows]
     for block in body:
         block.doubt = _doubt(block, alone=filled[block.row - header_rows] == 1) or block.doubt
     cells: dict[tuple[int, int], Cell] = {}
     for block in header + body:
         cell = Cell(
-            block.text,
+            region.sheet.run_on(piece.phrase.text for piece in block.pieces),
             block.row,
             block.first,
             block.rows,
@@ -69,12 +72,11 @@ def read_cells(
 
 
 def _doubt(block: Block, alone: bool) -> str | None:
+    texts = [piece.phrase.text for piece in block.pieces]
     if any(piece.cut for piece in block.pieces):
         return "has no more than a space between it and the next column"
     if block.first < block.last and not alone:
         return "runs across more than one column"
-    if _TWO_NUMBERS.fullmatch(block.text) and not re.fullmatch(
-        r"[-−]?\d{1,3}(?: \d{3})+(?:\.\d+)?", block.pieces[0].phrase.text
-    ):
+    if _TWO_NUMBERS.fullmatch(" ".join(texts)) and not _THOUSANDS.fullmatch(texts[0]):
         return "may be several cells"
     return None

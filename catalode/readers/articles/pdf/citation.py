@@ -10,7 +10,7 @@ from collections import Counter
 from catalode.readers.articles.article import Citation
 from catalode.readers.articles.labels import DOI, find_doi
 from catalode.readers.articles.pdf.pages import Pages
-from catalode.readers.articles.pdf.sheet import Line, Phrase, Sheet, run_on, usual_size
+from catalode.readers.articles.pdf.sheet import Line, Phrase, Sheet, usual_size
 
 _YEAR = r"((?:19|20)\d\d)\b"
 _YEARS = (
@@ -56,7 +56,7 @@ def read_citation(pages: Pages) -> Citation:
         title = _title(sheets[0], metadata.get("Title", ""))
         if title:
             printed, stated = (
-                run_on(line.text for line in title),
+                sheets[0].run_on(line.text for line in title),
                 " ".join(metadata.get("Title", "").split()),
             )
             citation.title = (
@@ -123,7 +123,7 @@ def _title(sheet: Sheet, stated: str) -> list[Line]:
             if last is None or line.base - last.base > 2.1 * size:
                 blocks.append([])
             blocks[-1].append(last := line)
-    texts = [run_on(line.text for line in block) for block in blocks]
+    texts = [sheet.run_on(line.text for line in block) for block in blocks]
     quoted = [
         b
         for b, text in zip(blocks, texts, strict=True)
@@ -155,7 +155,9 @@ def _authors(sheet: Sheet, title: list[Line]) -> list[str]:
             continue
         texts.append(" ".join(map(_without_marks, line.phrases)))
         last = line
-    names = [name.strip(" .") for name in re.split(r"[,;|·•&]|\band\b|\bAND\b", run_on(texts))]
+    names = [
+        name.strip(" .") for name in re.split(r"[,;|·•&]|\band\b|\bAND\b", sheet.run_on(texts))
+    ]
     names = [name for name in names if len(name) > 3]
     return names if all(map(_is_name, names)) else []
 

@@ -10,13 +10,16 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from catalode.readers.articles.pdf.sheet import SPACE, Line, Phrase
+from catalode.readers.articles.pdf.words import Word
 
 _Rows = list[tuple[list[Phrase], float]]
 """Each line's phrases, and how much it counts against a gap that one of them crosses."""
 
 _HEADER_WEIGHT = 0.45
-_OPEN_END = re.compile(r"(?:[±×=<>]|\+/?[-−])$")
-_OPEN_START = re.compile(r"[±×]|\+/?[-−] ?\d")
+_LEVEL = 0.9
+_SAMPLE = 30
+_OPEN_END = re.compile(r"(?:±|\d ?×|\+/?[-−])$")
+_OPEN_START = re.compile(r"±|× ?10|\+/?[-−] ?\d")
 
 
 @dataclass(frozen=True)
@@ -51,12 +54,19 @@ class Columns:
         )
 
     @classmethod
-    def of(cls, header: list[list[Phrase]], body: list[list[Phrase]]) -> Columns:
-        """From the phrases of each line, without the headers that are known to span."""
-        rows = [(row, _HEADER_WEIGHT) for row in header] + [(row, 1.0) for row in body]
-        rows = [(row, weight) for row, weight in rows if len(row) > 1 or (row and weight < 1)]
-        groups = _rejoined(list(_split(rows)) or [[]], len(body))
-        return cls([_extent(group) for group in groups if group] or [(0, 0)])
+    def of(cls, header: list[list[Phrase]], body: list[Line]) -> Columns:
+        """`header` has the phrases of each line, without those that are known to span."""
+        rows = [(row, _HEADER_WEIGHT) for row in header if row]
+        for at, line in enumerate(body):
+            # A lone phrase may head a section, unless it stands between the lines of others.
+            near = (other for other in body[max(at - 1, 0) : at + 2] if other is not line)
+            if len(line.phrases) > 1:
+                rows.append((line.phrases, 1.0))
+            elif any(abs(other.base - line.base) < _LEVEL * line.size for other in near):
+                rows.append((line.phrases, _HEADER_WEIGHT))
+        foot = max((phrase.base for row in header for phrase in row), default=0.0)
+        groups = _rejoined([group for group in _split(rows) if group], foot)
+        return cls([_extent(group) for group in groups] or [(0, 0)])
 
     def pieces(self, line: Line, spanning: bool = False) -> list[Piece]:
         """With `spanning`, as in a header, text is cut only at a gap wider than a space."""
@@ -80,33 +90,28 @@ class Columns:
     def _cut(self, phrase: Phrase, spanning: bool) -> Iterator[Piece]:
         first, last = self.place(phrase.x0, phrase.x1)
         for column in range(first, last):
-            end, start = self.extents[column][1], self.extents[column + 1][0]
             spaces = [
-                (right.x0 - left.x1, at)
+                ((right.x0 - left.x1) / phrase.size, at)
                 for at, (left, right) in enumerate(pairwise(phrase.words), 1)
-                if self._parts(left.x0, left.x1, right.x0, right.x1, end, start) and not right.level
+                if self._parts(left, right, column) and not right.level
             ]
             gap, at = max(spaces, default=(0, 0))
-            aligned = abs(phrase.words[at].x0 - start) < 0.6
-            numbers = Phrase(phrase.words[at:]).words[0].text[:1].isdigit() and not spanning
-            if (
-                gap
-                > (0.4 if not (aligned or numbers or (self.given and not spanning)) else SPACE)
-                * phrase.size
-            ):
-                narrow = gap < 0.4 * phrase.size and not aligned and not self.given
-                yield Piece(Phrase(phrase.words[:at]), first, column, narrow)
+            left, right = phrase.words[at - 1], phrase.words[at]
+            aligned = abs(right.x0 - self.extents[column + 1][0]) < 0.4 and not right.spaced
+            number = right.text[0].isdigit() and (left.text[-1].isdigit() or not right.spaced)
+            sure = gap > 0.4 or aligned or (self.given and not spanning)
+            if gap > SPACE and (sure or (number and not spanning)):
+                yield Piece(Phrase(phrase.words[:at]), first, column, cut=not sure)
                 yield from self._cut(Phrase(phrase.words[at:]), spanning)
                 return
         yield Piece(phrase, first, last)
 
-    def _parts(
-        self, x0: float, x1: float, next_x0: float, next_x1: float, end: float, start: float
-    ) -> bool:
-        """Whether two words stand on either side of the gap from `end` to `start`."""
+    def _parts(self, left: Word, right: Word, column: int) -> bool:
+        """Whether two words stand on either side of the gap that follows a column."""
+        end, start = self.extents[column][1], self.extents[column + 1][0]
         if self.given:
-            return x0 + x1 < 2 * end <= next_x0 + next_x1
-        return x1 < start + 0.5 and next_x0 > end - 0.5
+            return left.x0 + left.x1 < 2 * end <= right.x0 + right.x1
+        return left.x1 < start + 0.5 and right.x0 > end - 0.5
 
 
 def _extent(phrases: Sequence[Phrase]) -> tuple[float, float]:
@@ -140,21 +145,20 @@ def _clearest_gap(rows: _Rows) -> float | None:
     best, crossed, open_ = None, 0, 0
     for start, end in pairwise(sorted(crossing)):
         crossed, open_ = crossed + crossing[start], open_ + gaps[start]
-        if open_ > 1.2 * crossed and end - start > 0.5:
+        if (open_ > 1.2 * crossed or not crossed) and end - start > 0.5:
             found = (-crossed, open_, end - start, (start + end) / 2)
             best = max(best or found, found)
     return best[-1] if best else None
 
 
-def _rejoined(groups: list[list[Phrase]], body_lines: int) -> list[list[Phrase]]:
+def _rejoined(groups: list[list[Phrase]], foot: float) -> list[list[Phrase]]:
     """Join neighbours that are one column: those that never share a line, as a centred header and
     its numbers may not, and the two sides of `±`."""
-    groups = [group for group in groups if group]
     while True:
         candidates = [
             (_extent(right)[0] - _extent(left)[1], at)
             for at, (left, right) in enumerate(pairwise(groups))
-            if _are_one(left, right)
+            if _are_one(left, right, foot)
         ]
         if not candidates:
             return groups
@@ -162,22 +166,18 @@ def _rejoined(groups: list[list[Phrase]], body_lines: int) -> list[list[Phrase]]
         groups[at : at + 2] = [groups[at] + groups[at + 1]]
 
 
-def _are_one(left: list[Phrase], right: list[Phrase]) -> bool:
-    pairs = [(a, b) for a in left for b in right if abs(a.base - b.base) < 0.7 * a.size]
-    bound = sum(
-        bool(
-            (_OPEN_END.search(a.text) and a.text[0].isdigit())
-            or a.text == "±"
-            or (_OPEN_START.match(b.text) and a.is_value)
-        )
-        for a, b in pairs
-    )
-    return (
-        bound >= 0.6 * len(pairs)
-        and (bound > 0 or not pairs)
-        and (
-            not pairs
-            or min(p.base for p in left + right) < min(a.base for a, _ in pairs)
-            or bound == len(pairs)
-        )
-    )
+def _are_one(left: list[Phrase], right: list[Phrase], foot: float) -> bool:
+    """`foot` is the header's last baseline."""
+    bases = sorted(phrase.base for phrase in right)
+    paired = [
+        (phrase, min(right, key=lambda other: abs(other.base - phrase.base)))
+        for phrase in left[:_SAMPLE]
+        if bisect(bases, phrase.base - _LEVEL * phrase.size)
+        < bisect(bases, phrase.base + _LEVEL * phrase.size)
+    ]
+    if all(
+        min(p.base for p in group) <= foot < max(p.base for p in group) for group in (left, right)
+    ):
+        return False
+    bound = sum(bool(_OPEN_END.search(a.text) or _OPEN_START.match(b.text)) for a, b in paired)
+    return bound >= 0.6 * len(paired)

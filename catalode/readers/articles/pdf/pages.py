@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from typing import Any
 
@@ -25,6 +26,7 @@ class Pages:
     def __init__(self, pdf: Pdf) -> None:
         self.pdf = pdf
         self._last_text: tuple[int, Any] = (0, None)
+        self._texts: dict[int, str] = {}
         self._sheets: dict[int, list[Sheet]] = {}
         self._symbols: dict[tuple[str, int], str] = {}
 
@@ -33,7 +35,14 @@ class Pages:
 
     def text(self, number: int) -> str:
         """Quickly, and with no layout."""
-        return str(self._text_page(number).get_text_range())
+        if number not in self._texts:
+            self._texts[number] = self._text_page(number).get_text_range()
+        return self._texts[number]
+
+    def spells(self, word: str) -> bool:
+        """Whether a page that has been read has the word, in one piece."""
+        whole = re.compile(rf"(?i)\b{re.escape(word)}\b(?![\x02\ufffe])")
+        return any(word in text.lower() and whole.search(text) for text in self._texts.values())
 
     def is_scanned(self, number: int) -> bool:
         """Whether pictures cover most of the page. Any text was then recognised by a program."""
@@ -57,10 +66,10 @@ class Pages:
                 "Save the table's pages alone.",
             )
             frame, drawing = Frame.of(page), Drawing.of(page)
-            words, samples = read_words(text_page, frame)
+            words, samples = read_words(text_page, frame, drawing.hidden)
             self._name_symbols(number, [word for some in words.values() for word in some], samples)
             sheets = [
-                Sheet(number, frame._replace(turn=turn), some, drawing)
+                Sheet(number, frame._replace(turn=turn), some, drawing, self.spells)
                 for turn, some in words.items()
             ]
             self._sheets[number] = sorted(sheets, key=lambda sheet: -len(sheet.words))

@@ -10,7 +10,7 @@ from catalode.readers.articles.labels import CONTINUED, FOOTNOTE
 from catalode.readers.articles.pdf.captions import Caption, is_caption
 from catalode.readers.articles.pdf.document import Box
 from catalode.readers.articles.pdf.rules import Rule
-from catalode.readers.articles.pdf.sheet import Line, Phrase, Sheet, run_on, usual_size
+from catalode.readers.articles.pdf.sheet import Line, Phrase, Sheet, usual_size
 
 _NARROWEST = 60
 _WIDE_GAP = 3
@@ -59,12 +59,13 @@ class Region:
             if above is None or FOOTNOTE.match(line.text) or above.x1 < end - 8 * above.size:
                 notes.append([])
             notes[-1].append(line.text)
-        return [text for text in map(run_on, notes) if not CONTINUED.match(text)]
+        return [text for text in map(self.sheet.run_on, notes) if not CONTINUED.match(text)]
 
 
-def below(caption: Caption) -> Region | None:
+def below(caption: Caption, reach: float = 0) -> Region | None:
+    """With `reach`, in ems, the table may start that far to the right of a short caption."""
     sheet, (left, _, right, bottom), size = caption.sheet, caption.box, caption.size
-    near = _rules_at(sheet, left, right + 8 * size, bottom - 0.3 * size, bottom + 7 * size)
+    near = _rules_at(sheet, left, right + reach * size, bottom - 0.3 * size, bottom + 7 * size)
     if near:
         widest = max(
             near, key=lambda rule: (rule.at < near[0].at + 3.5 * size, round(rule.end - rule.start))

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from itertools import pairwise
+from statistics import median
 
 from catalode.readers.articles.pdf.columns import Columns, Piece
 from catalode.readers.articles.pdf.rules import Rule
 from catalode.readers.articles.pdf.sheet import Line, Phrase
 
+GOES_ON = re.compile(r"[a-z]{2,}(?![-\d]|[a-z])|[(\[±×&]")
+"""How a line starts if it carries on the one above."""
 _RUNS_ON = re.compile(r"(?:[-‐,;/±×+&(=]|\S–|\b(?:and|of|or|in|with|the|to|for))$")
-_GOES_ON = re.compile(r"[a-z]{2,}(?![-\d]|[a-z])|[(\[±×&]")
+_CITATION = re.compile(r"[(\[][\d,–\- ]+[)\]]")
 _TIGHTER = 0.94
 
 
@@ -21,7 +25,6 @@ class Row:
     def __init__(self, line: Line, pieces: list[Piece]) -> None:
         self.top = self.bottom = line.base
         self.size = line.size
-        self.doubt: str | None = None
         self.cells: dict[int, list[Piece]] = defaultdict(list)
         for piece in pieces:
             self.cells[piece.first].append(piece)
@@ -32,171 +35,143 @@ class Row:
             self.cells[column] += pieces
 
     @property
-    def values(self) -> int:
-        return sum(pieces[0].phrase.is_value for pieces in self.cells.values())
+    def has_values(self) -> bool:
+        return any(pieces[0].phrase.is_value for pieces in self.cells.values())
 
     def over(self, lower: Row) -> list[tuple[int, Phrase, Phrase]]:
-        """In each column that both fill: the last phrase of this row and the first of the lower."""
+        """In each column that both fill: this row's last phrase, and the lower one's first."""
         shared = sorted(self.cells.keys() & lower.cells.keys())
         return [(at, self.cells[at][-1].phrase, lower.cells[at][0].phrase) for at in shared]
 
-    def clashes(self, lower: Row) -> int:
-        """How many cells would hold two numbers, if the two were one row."""
-        return sum(
-            below.is_value
-            and any(piece.phrase.is_value for piece in self.cells[at])
-            and not _RUNS_ON.search(above.text)
-            for at, above, below in self.over(lower)
-        )
+    def clashes(self, lower: Row) -> bool:
+        """Whether a cell would hold two numbers or two citations, if the two were one row."""
+        for at, above, below in self.over(lower):
+            numbers = below.is_value and any(piece.phrase.is_value for piece in self.cells[at])
+            if numbers and (above.is_value or not _RUNS_ON.search(above.text)):
+                return True
+            if _CITATION.fullmatch(above.text) and _CITATION.fullmatch(below.text):
+                return True
+        return False
 
 
 def find_rows(lines: list[Line], columns: Columns, rules: list[Rule]) -> list[Row]:
     rows = [Row(line, columns.pieces(line)) for line in lines]
-    judge = _Judge(rows, rules)
-    for joins in (judge.overlap, judge.are_tight, judge.read_on):
-        rows = judge.joined(rows, joins)
-    ruled = sum(judge.is_ruled(upper, lower) for upper, lower in pairwise(rows))
-    if ruled >= max(2, 0.4 * (len(rows) - 1)) or (
-        ruled >= 2
-        and not any(u.clashes(l) for u, l in pairwise(rows) if not judge.is_ruled(u, l))
-        and judge.is_boxed(rows)
-    ):
-        rows = judge.joined(
-            rows,
-            lambda upper, lower: (
-                not upper.clashes(lower)
-                and not (
-                    upper.values
-                    and lower.values
-                    and upper.over(lower)
-                    and 0 in lower.cells
-                    and 0 in upper.cells
-                )
-                and not judge.is_heading(upper, lower)
-            ),
-        )
-    return rows
+    layout = _Layout(rows, rules)
+    rows = layout.joined(layout.joined(rows, _interleave), layout.wraps)
+    ruled = sum(layout.is_ruled(upper, lower) for upper, lower in pairwise(rows))
+    return layout.joined(rows, layout.share_a_box) if ruled >= max(2, 0.3 * len(rows)) else rows
 
 
-class _Judge:
-    """Weighs whether two neighbouring rows are one, by what the whole table shows."""
+def _interleave(upper: Row, lower: Row) -> bool:
+    """Cells of different heights, centred in one row, have their lines between each other's."""
+    return lower.top - upper.bottom < 0.85 * lower.size
+
+
+class _Layout:
+    """What the whole table shows of its habits, to judge whether two lines are of one row."""
 
     def __init__(self, rows: list[Row], rules: list[Rule]) -> None:
         self.rules = rules
         self.widths: dict[int, float] = defaultdict(float)
-        for row in rows:
-            for column, pieces in row.cells.items():
-                if pieces[0].first == pieces[0].last and len(row.cells) > 1:
+        for row in (row for row in rows if len(row.cells) > 1):
+            for column, (piece, *_) in row.cells.items():
+                if piece.first == piece.last:
                     self.widths[column] = max(
-                        self.widths[column], pieces[0].phrase.x1 - pieces[0].phrase.x0
+                        self.widths[column], piece.phrase.x1 - piece.phrase.x0
                     )
-        self.lead = min((min(row.cells) for row in rows), default=0)
         starts = [
-            row.cells[self.lead][0].phrase
-            for row in rows
-            if self.lead in row.cells and len(row.cells) > 1
+            row.cells[0][0].phrase.text for row in rows if 0 in row.cells and len(row.cells) > 1
         ]
-        self.capitals = sum(not _GOES_ON.match(phrase.text) for phrase in starts) > len(starts) / 2
-        self.pitch = self._row_pitch(rows)
-        self.tight = 0
+        self.capitals = sum(not GOES_ON.match(text) for text in starts) * 2 > len(starts)
+        steps = [
+            (lower.top - upper.bottom, upper, lower)
+            for upper, lower in pairwise(rows)
+            if not _interleave(upper, lower)
+        ]
+        self.pitch = _row_pitch(steps)
+        tight = [
+            step
+            for step, upper, lower in steps
+            if step < _TIGHTER * self.pitch and upper.over(lower) and not upper.clashes(lower)
+        ]
+        self.widest_wrap = 1.15 * median(tight) if len(tight) > 1 else 1.1 * self.pitch or 99
 
-    def joined(self, rows: list[Row], joins) -> list[Row]:  # type: ignore[no-untyped-def]
+    def joined(self, rows: list[Row], joins: Callable[[Row, Row], bool]) -> list[Row]:
         kept = rows[:1]
         for row in rows[1:]:
-            if not self.is_ruled(kept[-1], row) and joins(kept[-1], row):
+            if not (self.is_ruled(kept[-1], row) or kept[-1].clashes(row)) and joins(kept[-1], row):
                 kept[-1].take(row)
             else:
                 kept.append(row)
         return kept
 
     def is_ruled(self, upper: Row, lower: Row) -> bool:
-        between = [
-            rule for rule in self.rules if upper.bottom < rule.at < lower.top - 0.3 * lower.size
-        ]
-        phrases = [pieces[0].phrase for pieces in lower.cells.values()]
-        crossed = sum(any(r.start < phrase.middle < r.end for r in between) for phrase in phrases)
-        return crossed * 2 >= len(phrases)
+        between = [r for r in self.rules if upper.bottom < r.at < lower.top - 0.3 * lower.size]
+        middles = [pieces[0].phrase.middle for pieces in lower.cells.values()]
+        return sum(any(r.start < x < r.end for r in between) for x in middles) * 2 >= len(middles)
 
-    def is_boxed(self, rows: list[Row]) -> bool:
-        """Whether the first column has one entry between each two rules."""
-        return not any(
-            self.lead in l.cells
-            and self.lead in u.cells
-            and not self.is_ruled(u, l)
-            and len(l.cells) > 2
-            and not _GOES_ON.match(l.cells[self.lead][0].phrase.text)
-            for u, l in pairwise(rows)
-        )
+    def share_a_box(self, upper: Row, lower: Row) -> bool:
+        """Where rules part the rows, all between two is one, unless both have names and numbers."""
+        return not all(0 in row.cells and row.has_values for row in (upper, lower))
 
-    def is_heading(self, upper: Row, lower: Row) -> bool:
-        return False
-
-    def overlap(self, upper: Row, lower: Row) -> bool:
-        """Cells of different heights, centred in one row, have their lines between each other's."""
-        return lower.top - upper.bottom < 0.85 * lower.size and not upper.clashes(lower)
-
-    def are_tight(self, upper: Row, lower: Row) -> bool:
-        """The lines of a cell are closer than rows are, in most tables."""
-        tight = lower.top - upper.bottom < _TIGHTER * self.pitch and not upper.clashes(lower)
-        self.tight += tight and bool(upper.over(lower))
-        return tight
-
-    def read_on(self, upper: Row, lower: Row) -> bool:
-        """Where the spacing says nothing: whether the words run on from one line to the next."""
+    def wraps(self, upper: Row, lower: Row) -> bool:
+        """A cell's lines are closer than rows are. Where they are not, the words must run on."""
         step = lower.top - upper.bottom
-        if upper.clashes(lower) or step > min(1.1 * self.pitch or 99, 2 * lower.size):
-            return False
-        if self.tight > 1 and step > 1.3 * lower.size:
+        if step < _TIGHTER * self.pitch and step < 1.7 * lower.size:
+            return True
+        if step > min(self.widest_wrap, 2 * lower.size):
             return False
         pairs = upper.over(lower)
         if not pairs:
             return (
-                bool(upper.values) != bool(lower.values)
-                and self.lead not in lower.cells
-                and len(lower.cells) > 1
-                and len(upper.cells) > 1
+                upper.has_values != lower.has_values
+                and 0 not in lower.cells
+                and min(len(upper.cells), len(lower.cells)) > 1
             )
         running = [self._runs_on(*pair) for pair in pairs]
-        if upper.values and lower.values and len(pairs) > 1:
+        if upper.has_values and lower.has_values and len(pairs) > 1:
             return all(running)
-        if pairs[0][0] == self.lead:
-            return running[0] and (len(pairs) < 3 or sum(running) * 2 > len(pairs))
-        if self.lead in lower.cells:
+        if pairs[0][0] == 0:
+            most = sum(running) * 2 > len(pairs)
+            return (running[0] and (most or len(pairs) < 3)) or (
+                most and len(lower.cells) < len(upper.cells)
+            )
+        if 0 in lower.cells:
             return all(running)
         sparse = len(lower.cells) < len(upper.cells) - 1 or len(lower.cells) == 1
         full = all(self._is_full(*pair) for pair in pairs)
-        return sum(running) * 2 >= len(pairs) or (sparse and full and not lower.values)
+        return sum(running) * 2 >= len(pairs) or (sparse and full and not lower.has_values)
 
     def _runs_on(self, column: int, above: Phrase, below: Phrase) -> bool:
-        if _RUNS_ON.search(above.text) and not above.is_value:
+        unclosed = above.text.count("(") > above.text.count(")")
+        if unclosed or (_RUNS_ON.search(above.text) and len(above.text) > 3):
             return True
-        if above.text.count("(") > above.text.count(")") or (
-            below.text[0] in "([±" and not below.text[-1].isalpha()
-        ):
+        if below.text[0] in "([±" and not below.text[-1].isalpha():
             return True
-        lower_case = bool(_GOES_ON.match(below.text)) and (self.capitals or column != self.lead)
-        return lower_case and above.text != below.text and self._is_full(column, above, below)
+        small = bool(GOES_ON.match(below.text)) and (self.capitals or column > 0)
+        return small and above.text != below.text and self._is_full(column, above, below)
 
     def _is_full(self, column: int, above: Phrase, below: Phrase) -> bool:
         """Whether the next word would not have fitted on the line above."""
         word = below.words[0]
         return above.x1 - above.x0 + word.x1 - word.x0 + 0.5 * above.size > self.widths[column]
 
-    def _row_pitch(self, rows: list[Row]) -> float:
-        """The distance from the last line of a row to the first of the next."""
-        steps = [(lower.top - upper.bottom, upper, lower) for upper, lower in pairwise(rows)]
-        steps = [step for step in steps if step[0] > 0.85 * step[2].size]
-        widest = max((len(row.cells) for row in rows), default=0)
-        sure = [
+
+def _row_pitch(steps: list[tuple[float, Row, Row]]) -> float:
+    """The distance from a row's last line to the next row's first, where that is surest."""
+    widest = max((len(lower.cells) for _, _, lower in steps), default=0)
+    starts = [
+        (step, lower)
+        for step, _, lower in steps
+        if len(lower.cells) * 2 > widest and 0 in lower.cells
+    ]
+    sure = (
+        [step for step, upper, lower in steps if upper.clashes(lower)]
+        or [step for step, lower in starts if lower.has_values]
+        or [
             step
-            for step, _, lower in steps
-            if lower.values and len(lower.cells) * 2 > widest and self.lead in lower.cells
+            for step, lower in starts
+            if not any(GOES_ON.match(first.phrase.text) for first, *_ in lower.cells.values())
         ]
-        sure = [step for step, upper, lower in steps if upper.clashes(lower)] or sure
-        sure = sure or [
-            step
-            for step, _, lower in steps
-            if len(lower.cells) == widest
-            and not any(_GOES_ON.match(p[0].phrase.text) for p in lower.cells.values())
-        ]
-        return sorted(sure)[len(sure) // 3] if sure else 0
+    )
+    return sorted(sure)[len(sure) // 3] if sure else 0

@@ -35,13 +35,15 @@ class Drawing:
     strokes: list[Box] = field(default_factory=list)
     shades: dict[tuple[int, ...], list[Box]] = field(default_factory=lambda: defaultdict(list))
     """By colour."""
-    pictures: list[Box] = field(default_factory=list)
+    hidden: set[int] = field(default_factory=set)
+    """The addresses of text that is clipped away, as is the page around a figure cut from it."""
 
     @classmethod
     def of(cls, page: Any) -> Drawing:
         drawing = cls()
         count = pdfium.FPDFPage_CountObjects(page.raw)
-        drawing._add((pdfium.FPDFPage_GetObject(page.raw, at) for at in range(count)), PdfMatrix())
+        objects = (pdfium.FPDFPage_GetObject(page.raw, at) for at in range(count))
+        drawing._add(objects, PdfMatrix(), page.get_bbox())
         return drawing
 
     def rules(self, frame: Frame) -> tuple[list[Rule], list[Rule]]:
@@ -61,10 +63,14 @@ class Drawing:
             along += _outer_edges([frame.box(*shade) for shade in shades[:_MOST_SHADES]])
         return _joined(along), _joined(across)
 
-    def _add(self, objects: Iterable[Any], outer: PdfMatrix, depth: int = 0) -> None:
+    def _add(self, objects: Iterable[Any], outer: PdfMatrix, clip: Box, depth: int = 0) -> None:
         own = pdfium.FS_MATRIX()
         for item in objects:
             kind = pdfium.FPDFPageObj_GetType(item)
+            if depth and not _is_seen(item, outer, clip):
+                self.hidden.add(ctypes.addressof(item.contents))
+                if kind != pdfium.FPDF_PAGEOBJ_FORM:
+                    continue
             if kind == pdfium.FPDF_PAGEOBJ_TEXT:
                 continue
             pdfium.FPDFPageObj_GetMatrix(item, own)
@@ -72,12 +78,11 @@ class Drawing:
             if kind == pdfium.FPDF_PAGEOBJ_PATH:
                 self._add_path(item, matrix)
             elif kind == pdfium.FPDF_PAGEOBJ_IMAGE:  # Some rules are one stretched pixel.
-                box = matrix.on_rect(0, 0, 1, 1)
-                (self.strokes if _is_thin(box) else self.pictures).append(box)
+                self.strokes += filter(_is_thin, [matrix.on_rect(0, 0, 1, 1)])
             elif kind == pdfium.FPDF_PAGEOBJ_FORM and depth < _DEEPEST_FORM:
                 count = pdfium.FPDFFormObj_CountObjects(item)
                 inner = (pdfium.FPDFFormObj_GetObject(item, at) for at in range(count))
-                self._add(inner, matrix, depth + 1)
+                self._add(inner, matrix, _clipped(item, outer, clip), depth + 1)
 
     def _add_path(self, path: Any, matrix: PdfMatrix) -> None:
         filled, stroked = ctypes.c_int(), ctypes.c_int()
@@ -93,6 +98,32 @@ class Drawing:
                 self.shades[fill].append(box)
 
 
+def _is_seen(item: Any, outer: PdfMatrix, clip: Box) -> bool:
+    edges = [ctypes.c_float() for _ in range(4)]
+    pdfium.FPDFPageObj_GetBounds(item, *edges)
+    x0, y0, x1, y1 = outer.on_rect(*(edge.value for edge in edges))
+    left, bottom, right, top = _clipped(item, outer, clip)
+    return bool(max(x0, left) <= min(x1, right) and bottom - 1 < (y0 + y1) / 2 < top + 1)
+
+
+def _clipped(item: Any, outer: PdfMatrix, clip: Box) -> Box:
+    """What is left of `clip` within the object's own clipping paths, if they are rectangles."""
+    paths = pdfium.FPDFPageObj_GetClipPath(item)
+    for at in range(pdfium.FPDFClipPath_CountPaths(paths)):
+        count = pdfium.FPDFClipPath_CountPathSegments(paths, at)
+        if 3 < count < 7:
+            corners = (pdfium.FPDFClipPath_GetPathSegment(paths, at, each) for each in range(count))
+            x0, y0, x1, y1 = _around(_point(corner, outer) for corner in corners)
+            clip = max(x0, clip[0]), max(y0, clip[1]), min(x1, clip[2]), min(y1, clip[3])
+    return clip
+
+
+def _point(segment: Any, matrix: PdfMatrix) -> tuple[float, float]:
+    x, y = ctypes.c_float(), ctypes.c_float()
+    pdfium.FPDFPathSegment_GetPoint(segment, x, y)
+    return matrix.on_point(x.value, y.value)
+
+
 def _colour(getter: Any, path: Any) -> tuple[int, ...] | None:
     """None for what cannot be seen on white paper."""
     parts = [ctypes.c_uint() for _ in "rgba"]
@@ -103,7 +134,6 @@ def _colour(getter: Any, path: Any) -> tuple[int, ...] | None:
 
 def _outlines(path: Any, matrix: PdfMatrix) -> Iterator[list[tuple[float, float]]]:
     """The corners of each straight-sided part of a path."""
-    x, y = ctypes.c_float(), ctypes.c_float()
     points: list[tuple[float, float]] = []
     for at in range(min(pdfium.FPDFPath_CountSegments(path), _MOST_SEGMENTS)):
         segment = pdfium.FPDFPath_GetPathSegment(path, at)
@@ -113,8 +143,7 @@ def _outlines(path: Any, matrix: PdfMatrix) -> Iterator[list[tuple[float, float]
         if kind == pdfium.FPDF_SEGMENT_MOVETO and points:
             yield points
             points = []
-        pdfium.FPDFPathSegment_GetPoint(segment, x, y)
-        points.append(matrix.on_point(x.value, y.value))
+        points.append(_point(segment, matrix))
     if points:
         yield points
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -69,6 +69,7 @@ class Line:
         self.phrases = sorted(phrases, key=lambda phrase: phrase.x0)
         main = max(phrases, key=lambda phrase: phrase.x1 - phrase.x0)
         self.base, self.size = main.base, main.size
+        self.middle = self.base - 0.3 * self.size
         self.x0, self.top, self.x1, self.bottom = union(phrase.box for phrase in phrases)
 
     @property
@@ -92,6 +93,8 @@ class Sheet:
     frame: Frame
     words: list[Word]
     drawing: Drawing
+    spells: Callable[[str], bool]
+    """Whether the article has a word."""
 
     @cached_property
     def _rules(self) -> tuple[list[Rule], list[Rule]]:
@@ -136,6 +139,23 @@ class Sheet:
                 groups.append([phrase])
         return [Line(self._mended(group)) for group in groups]
 
+    def run_on(self, lines: Iterable[str]) -> str:
+        """Wrapped lines as one text. The article's spelling shows which hyphens only end a line."""
+        text = ""
+        for line in lines:
+            head, tail = (
+                re.search(r"[A-Za-z]?[a-z]+(?=[-‐]$)", text[-40:]),
+                re.match("[a-z]{2,}", line),
+            )
+            if head and tail and self._is_one_word(head[0].lower(), tail[0]):
+                text = text[:-1] + line
+            else:
+                text += line if re.search(r"\S[-‐–/]$", text[-2:]) else f" {line}"
+        return text.strip()
+
+    def _is_one_word(self, head: str, tail: str) -> bool:
+        return self.spells(head + tail) or not (self.spells(f"{head}-{tail}") or self.spells(tail))
+
     def is_parted(self, left: float, right: float, y: float) -> bool:
         """Whether an upright rule runs between two places on a line."""
         return any(left <= at <= right and start < y < end for at, start, end in self.uprights)
@@ -171,14 +191,3 @@ def usual_size(phrases: Iterable[Phrase]) -> float:
     for phrase in phrases:
         widths[round(phrase.size, 1)] += round(phrase.x1 - phrase.x0)
     return widths.most_common(1)[0][0]
-
-
-def run_on(lines: Iterable[str]) -> str:
-    """Wrapped lines as one text. A hyphen within a word of small letters was the typesetter's."""
-    text = ""
-    for line in lines:
-        if re.search(r"(?<![\w-])[A-Z]?[a-z]{2,}-$", text) and re.match("[a-z]{2}", line):
-            text = text[:-1] + line
-        else:
-            text += line if re.search(r"\S[-‐–/]$", text) else f" {line}"
-    return text.strip()

@@ -8,37 +8,69 @@ from statistics import median
 
 from catalode.readers.articles.pdf.blocks import Block
 from catalode.readers.articles.pdf.columns import Columns
+from catalode.readers.articles.pdf.rows import GOES_ON
 from catalode.readers.articles.pdf.rules import Rule
 
 _Span = tuple[Block, int, int]
 """A cell, with its first row and its last."""
 
 
-def span_rows(blocks: list[Block], columns: Columns, rules: list[Rule]) -> None:
-    """Set `row` and `rows` of the cells that the rules or their own place show to span."""
+def span_rows(blocks: list[Block], columns: Columns, rules: list[Rule]) -> list[Block]:
+    """The cells, with `row` and `rows` set where the rules or their own place show that they span."""
     by_row: dict[int, list[Block]] = defaultdict(list)
     for block in blocks:
         by_row[block.row].append(block)
     records = {row: some for row, some in by_row.items() if len(some) > 1 or some[0].first > 0}
     middles = {row: median(map(_middle, some)) for row, some in records.items()}
     for column, (left, right) in enumerate(columns.extents):
-        own = {b.row: b for some in records.values() for b in some if b.first <= column <= b.last}
-        if not own or len(own) == len(records):
+        own = {
+            b.row: b
+            for some in records.values()
+            for b in some
+            if b.pieces and b.first <= column <= b.last
+        }
+        if len(own) == len(records):
             continue
-        crossing = [rule.at for rule in rules if rule.start < (left + right) / 2 < rule.end]
-        bands = _bands(middles, crossing)
+        bands = _bands(
+            middles, [rule.at for rule in rules if rule.start < (left + right) / 2 < rule.end]
+        )
         for band in bands:
-            inside = [own[row] for row in band if row in own]
+            inside = _unwrapped([own[row] for row in band if row in own], middles)
             if not inside or len(inside) == len(band):
                 continue
-            inner = [rule for rule in rules if middles[band[0]] < rule.at < middles[band[-1]]]
+            inner = {round(r.at) for r in rules if middles[band[0]] < r.at < middles[band[-1]]}
             spans = _centred(inside, band, middles, sure=column == 0 or len(bands) > 1)
-            if len(inside) == 1 and len({round(rule.at) for rule in inner}) >= len(band) - 1:
+            if len(inside) == 1 and (
+                len(inner) >= len(band) - 1 or inside[0].box[3] > middles[band[-1]]
+            ):
                 spans = [(inside[0], band[0], band[-1])]
             elif not spans and column == 0 and inside[0].row == band[0]:
                 spans = _from_top(inside, band)
             for block, first, last in spans:
                 block.row, block.rows = first, last - first + 1
+    return [block for block in blocks if block.pieces]
+
+
+def _unwrapped(blocks: list[Block], middles: dict[int, float]) -> list[Block]:
+    """A label that wraps beside its rows as one cell. Its further lines are left empty."""
+    kept = blocks[:1]
+    for block in blocks[1:]:
+        above, below = kept[-1].pieces[-1].phrase, block.pieces[0].phrase
+        step, pitch = below.base - above.base, middles[block.row] - middles[block.row - 1]
+        words = (
+            not (above.is_value or below.is_value) and kept[-1].pieces[0].phrase.text[0].isupper()
+        )
+        if (
+            words
+            and step < 1.1 * pitch
+            and (GOES_ON.match(below.text) or step < 0.85 * pitch)
+            and step < 1.7 * below.size
+        ):
+            kept[-1].pieces += block.pieces
+            block.pieces = []
+        else:
+            kept.append(block)
+    return kept
 
 
 def _middle(block: Block) -> float:

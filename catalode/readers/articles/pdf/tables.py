@@ -104,6 +104,7 @@ def _locate(pages: Pages, captions: list[Caption]) -> list[tuple[Caption | None,
             (up if underneath else None)
             or down
             or regions.beside(caption)
+            or regions.below(caption, reach=20)
             or regions.unruled(caption)
         )
         region = region or continuation.after(

@@ -6,6 +6,7 @@ import ctypes
 import math
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
@@ -15,6 +16,8 @@ from catalode.readers.articles.scripts import UNREADABLE
 
 _LINE_END_HYPHEN = 2
 _SCRIPT_SIZE = 0.9
+_ACCENTS = dict(zip("`´ˆ˜¨˚ˇ¸", "\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", strict=True))
+"""Some typesetters print a letter and its accent one over the other."""
 
 
 @dataclass(slots=True)
@@ -46,7 +49,9 @@ Samples = dict[tuple[str, int], tuple[int, Style]]
 """By font and code, the index and style of one such character of the page."""
 
 
-def read_words(text_page: Any, frame: Frame) -> tuple[dict[int, list[Word]], Samples]:
+def read_words(
+    text_page: Any, frame: Frame, hidden: set[int]
+) -> tuple[dict[int, list[Word]], Samples]:
     """In the file's order, by the turn of the page at which they stand upright."""
     handle, rect = text_page.raw, pdfium.FS_RECTF()
     text_object = ctypes.CFUNCTYPE(ctypes.c_void_p, type(handle), ctypes.c_int)(
@@ -67,7 +72,7 @@ def read_words(text_page: Any, frame: Frame) -> tuple[dict[int, list[Word]], Sam
         if (found := text_object(handle, index)) != owner:
             owner, style = found, _style(handle, index, frame)
         upright, base, size, font = style
-        if upright is None:
+        if upright is None or owner in hidden:
             continue
         pdfium.FPDFText_GetLooseCharBox(handle, index, rect)
         x0, _, x1, _ = upright.box(rect.left, rect.bottom, rect.right, rect.top)
@@ -75,6 +80,11 @@ def read_words(text_page: Any, frame: Frame) -> tuple[dict[int, list[Word]], Sam
             code = ord("-")
         text = chr(code) if code < 0x110000 else UNREADABLE
         samples[font, code] = index, style
+        if word and text in _ACCENTS and word.x1 - size < (x0 + x1) / 2 < word.x1:
+            word.text += _ACCENTS[text]
+            continue
+        if word and word.text[-1] in _ACCENTS and word.x1 - size < x0 < word.x1 - 0.2 * size:
+            word.text, text, word.base = word.text[:-1], text + _ACCENTS[word.text[-1]], base
         if (
             word
             and turn == upright.turn
@@ -90,6 +100,9 @@ def read_words(text_page: Any, frame: Frame) -> tuple[dict[int, list[Word]], Sam
             words[turn].append(word)
         space = 0
     for same_turn in words.values():
+        same_turn[:] = [word for word in same_turn if word.text]
+        for word in same_turn:  # PDFium gives UTF-16, in which one character may be two.
+            word.text = word.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         _attach_scripts(same_turn)
     return words, samples
 
@@ -113,15 +126,13 @@ def _style(handle: Any, index: int, frame: Frame) -> Style:
 
 def _attach_scripts(words: list[Word]) -> None:
     """Put each small word that touches a larger one, a little off its line, on that line."""
-    for word in words:
-        if not word.text.isascii():  # PDFium gives UTF-16, so that one character may be two.
-            word.text = word.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    for ordered, reach in ((words, 0.45), (words[::-1], 0.6)):
-        host = None
-        for word in ordered:
-            if host and not word.level and word.size < _SCRIPT_SIZE * host.size:
-                rise = (host.base - word.base) / host.size
-                gap = max(word.x0 - host.x1, host.x0 - word.x1) / host.size
-                if gap < reach and (0.15 < rise < 0.65 or -0.45 < rise < -0.04):
-                    word.level, word.base, word.size = (1 if rise > 0 else -1), host.base, host.size
-            host = word
+    for ordered in (words, words[::-1]):
+        for host, word in pairwise(ordered):
+            if word.level or abs(host.base - word.base) < 0.04 * host.size:
+                continue
+            rise = (host.base - word.base) / host.size
+            gap = max(word.x0 - host.x1, host.x0 - word.x1) / host.size
+            small = word.size < _SCRIPT_SIZE * host.size and gap < 0.55
+            lifted = ordered is words and rise > 0.25 and abs(gap) < 0.15 and len(word.text) < 4
+            if (small or lifted) and (0.15 < rise < 0.65 or -0.45 < rise < 0):
+                word.level, word.base, word.size = (1 if rise > 0 else -1), host.base, host.size

@@ -16,6 +16,7 @@ _YEAR = r"((?:19|20)\d\d)\b"
 _YEARS = (
     rf"\({_YEAR}\),? ?\d|\b{_YEAR}[,;] ?(?:Vol\w*\.? )?\d+ ?[,:(]|Vol\w*\.? {_YEAR}",  # a journal's own citation
     rf"(?i:published|available online)\D{{0,25}}(?:\d\d?\D{{1,12}})?{_YEAR}",
+    rf"\b{_YEAR}[ ,;]+(?:[A-Z][a-z]{{2,8}}[-;, ]+){{1,2}}\d+\(|\b(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]*[ ,.-]+{_YEAR}",
     rf"(?:©|Copyright)\D{{0,30}}{_YEAR}",
 )
 _PARTICLES = {
@@ -40,6 +41,9 @@ _PARTICLES = {
 }
 _INSTITUTION = re.compile(
     r"(?i)universi|institut|department|laborator|college|school|facult|cent(?:er|re)\b|academy|abstract|receiv|division|@"
+)
+_KIND = re.compile(
+    r"(?i)(?:\w+ ){0,2}(?:article|communication|paper|review|letter|report|research)"
 )
 _NOT_A_TITLE = re.compile(
     r"(?i)(?:electronic )?(?:supp\w+|esi) (?:information|materials?|data)(?: for)?:? ?"
@@ -115,26 +119,24 @@ def _letters(text: str) -> str:
 def _title(sheet: Sheet, stated: str) -> list[Line]:
     """The lines that the metadata quotes, or else the largest type with enough words for a title."""
     body, height = usual_size(sheet.phrases), sheet.frame.size[1]
-    large = [p for p in sheet.phrases if p.size > 1.1 * body and p.base < 0.6 * height]
+    large = [p for p in sheet.phrases if p.size > 1.05 * body and p.base < 0.6 * height]
     blocks: list[list[Line]] = []
     for size in sorted({round(phrase.size) for phrase in large}, reverse=True):
         last = None
         for line in sheet.lines_of(phrase for phrase in large if round(phrase.size) == size):
             if last is None or line.base - last.base > 2.1 * size:
                 blocks.append([])
-            blocks[-1].append(last := line)
+            if not _KIND.fullmatch(line.text):
+                blocks[-1].append(last := line)
     texts = [sheet.run_on(line.text for line in block) for block in blocks]
     quoted = [
         b
         for b, text in zip(blocks, texts, strict=True)
         if len(stated) > 20 and _letters(stated)[:25] in _letters(text)
     ]
-    worded = [
-        b
-        for b, text in zip(blocks, texts, strict=True)
-        if len(text.split()) > 4 and "journal" not in text.lower()
-    ]
-    return next(iter(quoted or worded), [])
+    worded = [b for b, text in zip(blocks, texts, strict=True) if len(text.split()) > 3]
+    signed = [block for block in worded if _authors(sheet, block)]
+    return next(iter(quoted or signed or [b for b in worded if len(b) > 1]), [])
 
 
 def _authors(sheet: Sheet, title: list[Line]) -> list[str]:
@@ -171,9 +173,9 @@ def _without_marks(phrase: Phrase) -> str:
 
 
 def _is_name(name: str) -> bool:
-    words = name.split()
+    words = name.replace(".", ". ").split()
     return (
         1 < len(words) < 7
-        and all(word[0].isupper() or word in _PARTICLES for word in words)
+        and all(word.lstrip("-‐")[:1].isupper() or word in _PARTICLES for word in words)
         and not _INSTITUTION.search(name)
     )

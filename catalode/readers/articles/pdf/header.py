@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 from catalode.readers.articles.pdf.blocks import Block
@@ -57,6 +57,11 @@ def underline(phrase: Phrase, region: Region, count: int) -> Rule | None:
                 for other in line.phrases
             )
             whole = rule.end - rule.start > 0.97 * (region.right - region.left)
+            walls = [at for at, top, bottom in region.sheet.uprights if top < phrase.base < bottom]
+            left = max((at for at in walls if rule.start - 2 < at < phrase.x0), default=None)
+            right = min((at for at in walls if phrase.x1 < at < rule.end + 2), default=None)
+            if left or right:
+                return Rule(rule.at, left or rule.start, right or rule.end)
             return Rule(rule.at, phrase.x0, phrase.x1) if shared or whole else rule
     return None
 
@@ -68,8 +73,9 @@ def header_blocks(region: Region, count: int, columns: Columns) -> list[Block]:
     floors: dict[Block, float] = {}
     ruled: set[Block] = set()
     for at, pieces in enumerate(by_line):
-        spanning = _heads_repeats(pieces, by_line[at + 1 :]) or (
-            at == 0 and _heads_others(pieces, by_line[1:])
+        under = [piece for line in by_line[at + 1 :] for piece in line]
+        spanning = (
+            pieces if _heads_repeats(pieces, under) else [] if at else _flanked(pieces, under)
         )
         for piece in pieces:
             rule = underline(piece.phrase, region, count)
@@ -84,7 +90,7 @@ def header_blocks(region: Region, count: int, columns: Columns) -> list[Block]:
                 block.pieces.append(wide)
             else:
                 blocks.append(block := Block([wide]))
-            if rule or spanning:
+            if rule or piece in spanning:
                 floors[block] = rule.at if rule else piece.phrase.base
             if rule and (rule.start, rule.end) != (piece.phrase.x0, piece.phrase.x1):
                 ruled.add(block)
@@ -110,9 +116,8 @@ def _share(one: Block | Piece, other: Block | Piece) -> bool:
     return one.first <= other.last and other.first <= one.last
 
 
-def _heads_repeats(pieces: list[Piece], under: list[list[Piece]]) -> bool:
+def _heads_repeats(pieces: list[Piece], labels: list[Piece]) -> bool:
     """Whether a few labels stand over more, which repeat in as many groups."""
-    labels = [piece for line in under for piece in line]
     counts = Counter(piece.phrase.text for piece in labels)
     repeated = [
         piece
@@ -124,20 +129,27 @@ def _heads_repeats(pieces: list[Piece], under: list[list[Piece]]) -> bool:
     return len(set(texts)) == len(texts) > 1 and len(bare) * 2 >= len(repeated) > 3
 
 
-def _heads_others(pieces: list[Piece], under: list[list[Piece]]) -> bool:
-    """Whether the first line spans with no rule to show it: its labels do not run on into those
-    below, and each has labels on both sides of it that start lower."""
-    labels = [piece for line in under for piece in line]
-    bare = {piece.first for piece in labels if not any(_share(piece, upper) for upper in pieces)}
-    over = [(piece, [label for label in labels if _share(label, piece)]) for piece in pieces]
-    flanked = [
-        {piece.first - 1, piece.last + 1} <= bare - {0} and not _GOES_ON.match(own[0].phrase.text)
-        for piece, own in over
-        if len(own) == 1 and len(under) == 1 and piece.first > 0
+def _flanked(pieces: list[Piece], under: list[Piece]) -> list[Piece]:
+    """The labels of the first line that span with no rule to show it: each stands over one of
+    three labels that are level, and does not run on into it."""
+    stacks: dict[int, list[Phrase]] = defaultdict(list)
+    for piece in under:
+        stacks[piece.first].append(piece.phrase)
+    shapes = {column: [round(phrase.base) for phrase in stack] for column, stack in stacks.items()}
+    taken = {column for piece in pieces for column in range(piece.first, piece.last + 1)}
+    over = [piece for piece in pieces if piece.first > 0 and piece.first in stacks]
+    found = [
+        piece
+        for piece in over
+        if all(
+            at not in taken | {0} and shapes.get(at) == shapes[piece.first]
+            for at in (piece.first - 1, piece.last + 1)
+        )
+        and not _GOES_ON.match(stacks[piece.first][0].text)
     ]
-    return any(flanked) and sum(bool(own) and piece.first > 0 for piece, own in over) == sum(
-        flanked
-    )
+    # Where all labels end on the last line, one that starts higher may only be longer.
+    flush = len({shape[-1] for shape in shapes.values()}) == 1 and taken <= shapes.keys()
+    return [] if flush and len(found) < len(over) else found
 
 
 def _continues(block: Block, piece: Piece, line: list[Piece]) -> bool:
@@ -179,6 +191,15 @@ def _widen(block: Block, blocks: list[Block], columns: Columns) -> None:
     if centred and abs(left - columns.extents[block.first][0]) > 1:
         peers = 1 + sum(any(_share(other, leaf) for leaf in leaves) for other in beside)
         share = len({leaf.first for leaf in leaves}) / peers
-        block.span = min(centred, key=lambda span: (abs(span[1] - span[0] + 1 - share), -span[0]))
+        texts = [leaf.pieces[0].phrase.text for leaf in leaves]
+        wanted = share if len(set(texts)) < len(texts) else len(columns)
+        block.span = min(
+            centred,
+            key=lambda span: (
+                not span[0] and not peers > 1,
+                abs(span[1] - span[0] + 1 - wanted),
+                -span[0],
+            ),
+        )
     else:
         block.span = block.first, high

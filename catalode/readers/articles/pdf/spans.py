@@ -35,7 +35,9 @@ def span_rows(blocks: list[Block], columns: Columns, rules: list[Rule]) -> list[
             middles, [rule.at for rule in rules if rule.start < (left + right) / 2 < rule.end]
         )
         for band in bands:
-            inside = _unwrapped([own[row] for row in band if row in own], middles)
+            inside = [own[row] for row in band if row in own]
+            if all(len(b.pieces) < 2 or b.first == column for row in band for b in records[row]):
+                inside = _unwrapped(inside, middles)
             if not inside or len(inside) == len(band):
                 continue
             inner = {round(r.at) for r in rules if middles[band[0]] < r.at < middles[band[-1]]}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +12,8 @@ from catalode.readers.articles.pdf.document import Box
 from catalode.readers.articles.scripts import UNREADABLE
 from catalode.readers.raw_file import column_letter
 from catalode.util.tabulate import tabulate
+
+_LISTED = 20
 
 
 @dataclass
@@ -75,10 +78,12 @@ class PrintedTable:
             return f"{title}\nIt is a picture, with no text to read."
         numbered = [[number, *row] for number, row in enumerate(self.rows, 1)]
         under = list(self.footnotes)
-        under += [
-            f'Unsure: {column_letter(cell.column)}{cell.row + 1}, "{cell.text}", {cell.doubt}.'
-            for cell in self.unsure
-        ]
+        places: dict[str | None, list[str]] = defaultdict(list)
+        for cell in self.unsure:
+            places[cell.doubt].append(f"{column_letter(cell.column)}{cell.row + 1}")
+        for doubt, names in places.items():
+            more = f" and {len(names) - _LISTED} more" if len(names) > _LISTED else ""
+            under.append(f"Unsure: {', '.join(names[:_LISTED])}{more}. The text {doubt}.")
         if self.region:
             region, column_lines = (
                 ",".join(f"{at:.0f}" for at in some) for some in (self.region, self.column_lines)

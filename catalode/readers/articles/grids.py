@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from catalode.readers.articles.article import Cell
+from catalode.readers.articles.article import Cell, PrintedTable
+from catalode.readers.articles.labels import FOOTNOTE, opens_caption, split_caption
 from catalode.readers.articles.markup import (
     Element,
     children,
@@ -70,11 +72,22 @@ class Grid:
         for cell in self._above.values():
             cell.rows = min(cell.rows, self.height - cell.row)
 
+    def table(self, label: str | None, caption: str, notes: Iterable[str]) -> PrintedTable:
+        """Some authors put the caption in the table's first row, and footnotes in its last."""
+        cells, notes = self.cells, [*self.notes, *notes]
+        filled = Counter(cell.row for cell in cells)
+        while len(cells) > 1 and filled[cells[-1].row] == 1 and FOOTNOTE.match(cells[-1].text):
+            notes.insert(0, cells.pop().text)
+        if not label and cells and filled[cells[0].row] == 1 and opens_caption(cells[0].text):
+            label, caption = split_caption(cells.pop(0).text)
+        top = cells[0].row if cells else 0
+        cells = [replace(cell, row=cell.row - top) for cell in cells]
+        header_rows = max(self.header_rows - top, 0) if self.header_rows < self.height else 0
+        return PrintedTable(label, caption, cells, header_rows or None, list(filter(None, notes)))
+
     def add_html(self, table: Element) -> None:
-        sections = (
-            children(table, "thead") + [table] + children(table, "tbody") + children(table, "tfoot")
-        )
-        for section in sections:
+        head, body, foot = (children(table, name) for name in ("thead", "tbody", "tfoot"))
+        for section in (*head, table, *body, *foot):
             for row in children(section, "tr"):
                 cells = [cell for cell in children(row, "td", "th") if not is_hidden(cell)]
                 if tag(section) == "tfoot" and len(cells) == 1:

@@ -45,8 +45,7 @@ def _table(name: str, element: Element) -> PrintedTable:
     grid.add_html(element)
     own = " ".join(map(text_of, children(element, "caption")))
     label, caption = split_caption(own if opens_caption(own) else _caption_near(element) or own)
-    notes = filter(None, [*grid.notes, *_notes(element)])
-    return PrintedTable(label, caption or own, grid.cells, grid.header_rows or None, list(notes))
+    return grid.table(label, caption if label else own, _notes(element))
 
 
 def _caption_near(table: Element) -> str:

@@ -103,7 +103,7 @@ def runs_of(element: Element, level: int = 0) -> Iterator[Run]:
     yield _BONDS.get(element.get("name", ""), UNREADABLE) if name == "glyph" else edge, level
     text = element.text
     for at, child in enumerate(element):
-        yield _unindented(text, level or _level(child) or name.startswith("m")), level
+        yield _unindented(text, level or _opens_with_script(child) or name.startswith("m")), level
         yield ("/" if name == "mfrac" and at else ""), level
         shifts = _MATH_LEVELS.get(name, ())
         yield from runs_of(child, level or (shifts[at] if at < len(shifts) else 0))
@@ -120,6 +120,11 @@ def _level(element: Element) -> int:
         return int(len("".join(element.itertext()).strip()) < 4)
     classes = element.get("class", "").split() if name == "span" else []
     return next((_LEVELS[each] for each in (name, *classes) if each in _LEVELS), 0)
+
+
+def _opens_with_script(element: Element) -> bool:
+    wraps = len(element) and not (element.text or "").strip()
+    return bool(_level(element) or (wraps and _opens_with_script(element[0])))
 
 
 def _unindented(text: str | None, tight: int) -> str:

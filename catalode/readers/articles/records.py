@@ -41,6 +41,8 @@ def as_records(article: Article, source: RawFile) -> Table:
     citation = _cited(article.citation, source.article.doi)
     if not citation.doi:
         notices.append(f"No DOI was found in {source.name}. --doi gives it.")
+    elif not source.article.doi:
+        notices.append(f"{source.name} is taken to be {citation.doi}. --doi gives another DOI.")
     stated = {"doi": citation.doi, "figure": printed.label}
     table.constants = {name: text for name, text in stated.items() if text}
     table.notices += notices

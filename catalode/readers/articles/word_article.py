@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from catalode.errors import CatalodeError
 from catalode.readers import archives
@@ -64,13 +65,8 @@ class _Reader:
         for at, before, after in zip(places, texts, texts[1:], strict=False):
             grid = self._grid(blocks[at])
             label, caption = split_caption(after[0] if under else _caption_in(before[-2:]))
-            notes = []
-            for text in after[under:]:
-                if not FOOTNOTE.match(text):
-                    break
-                notes.append(text)
             if grid.height > 1:
-                yield PrintedTable(label, caption, grid.cells, grid.header_rows or None, notes)
+                yield grid.table(label, caption, takewhile(FOOTNOTE.match, after[under:]))
 
     def text(self, element: Element) -> str:
         return flatten(self._runs(element, 0))

@@ -43,10 +43,8 @@ def _table(name: str, wrapper: Element) -> PrintedTable:
     if label.rstrip(".").isdecimal():
         label = f"Table {label}"
     found, caption = (label.rstrip(" .:"), caption) if label else split_caption(caption)
-    notes = grid.notes + [note for foot in children(wrapper, *_FEET) for note in _notes(foot)]
-    return PrintedTable(
-        found, caption, grid.cells, grid.header_rows or None, list(filter(None, notes))
-    )
+    notes = (note for foot in children(wrapper, *_FEET) for note in _notes(foot))
+    return grid.table(found, caption, notes)
 
 
 def _notes(foot: Element) -> list[str]:

@@ -42,6 +42,7 @@ _PARTICLES = {
 _INSTITUTION = re.compile(
     r"(?i)universi|institut|department|laborator|college|school|facult|cent(?:er|re)\b|academy|abstract|receiv|division|@"
 )
+_DEGREE = re.compile(r"(?:[A-Z][a-z]?\.?){2,4}")
 _KIND = re.compile(
     r"(?i)(?:\w+ ){0,2}(?:article|communication|paper|review|letter|report|research)"
 )
@@ -102,6 +103,7 @@ def _doi(metadata: dict[str, str], text: str) -> str | None:
 
 def _year(text: str) -> int | None:
     """The latest that the page gives as a date of publication, since it also cites earlier work."""
+    text = re.sub(r"(?i)(?:received|revised|accepted)\D{0,25}(?:\d\d?\D{1,12})?\d{4}", "", text)
     years = [
         int(year)
         for pattern in _YEARS
@@ -158,9 +160,9 @@ def _authors(sheet: Sheet, title: list[Line]) -> list[str]:
         texts.append(" ".join(map(_without_marks, line.phrases)))
         last = line
     names = [
-        name.strip(" .") for name in re.split(r"[,;|·•&]|\band\b|\bAND\b", sheet.run_on(texts))
+        name.strip(" .") for name in re.split(r"[,;|·•&]| \. |\band\b|\bAND\b", sheet.run_on(texts))
     ]
-    names = [name for name in names if len(name) > 3]
+    names = [name for name in names if len(name) > 3 and not _DEGREE.fullmatch(name)]
     return names if all(map(_is_name, names)) else []
 
 

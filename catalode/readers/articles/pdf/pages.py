@@ -6,7 +6,6 @@ import re
 from collections import defaultdict
 from typing import Any
 
-import pypdfium2.raw as pdfium
 
 from catalode.readers.articles.pdf.document import POINTS_PER_INCH, Pdf
 from catalode.readers.articles.pdf.frames import Frame
@@ -17,6 +16,8 @@ from catalode.readers.articles.pdf.words import Samples, Style, Word, read_words
 from catalode.readers.articles.scripts import UNREADABLE, in_symbol_font
 from catalode.util import limits
 
+_FEWEST_CHARACTERS = 200
+"""A scan may have a line of text stamped on it."""
 _MOST_CHARACTERS = 100_000
 _MOST_SYMBOLS = 300
 _GLYPH_PIXELS = 48
@@ -45,13 +46,13 @@ class Pages:
         return any(word in text.lower() and whole.search(text) for text in self._texts.values())
 
     def is_scanned(self, number: int) -> bool:
-        """Whether pictures cover most of the page. Any text was then recognised by a program."""
-        page = self.pdf.page(number)
-        pictures = page.get_objects([pdfium.FPDF_PAGEOBJ_IMAGE])
-        area = sum(
-            (x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in (each.get_bounds() for each in pictures)
-        )
-        return bool(area > 0.6 * page.get_width() * page.get_height())
+        """Whether it is a picture with no text."""
+        page, is_bare = self.pdf.page(number), len(self.text(number).strip()) < _FEWEST_CHARACTERS
+        return is_bare and Drawing.of(page).is_scan(Frame.of(page))
+
+    def is_recognised(self, number: int) -> bool:
+        """Whether its text lies over a picture of the page, and so was read from that."""
+        return any(sheet.drawing.is_scan(sheet.frame) for sheet in self.sheets(number)[:1])
 
     def sheets(self, number: int) -> list[Sheet]:
         """One for each way that its text runs, the one with most text first."""

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from itertools import pairwise
-from statistics import median
 
 from catalode.readers.articles.labels import CONTINUED, FOOTNOTE
 from catalode.readers.articles.pdf.captions import Caption, is_caption
 from catalode.readers.articles.pdf.document import Box
 from catalode.readers.articles.pdf.rules import Rule
 from catalode.readers.articles.pdf.sheet import Line, Phrase, Sheet, usual_size
+from catalode.readers.articles.pdf.walk import Walk
 
 _NARROWEST = 60
-_WIDE_GAP = 3
 
 
 @dataclass
@@ -64,20 +63,49 @@ class Region:
 
 def below(caption: Caption, reach: float = 0) -> Region | None:
     """With `reach`, in ems, the table may start that far to the right of a short caption."""
-    sheet, (left, _, right, bottom), size = caption.sheet, caption.box, caption.size
-    near = _rules_at(sheet, left, right + reach * size, bottom - 0.3 * size, bottom + 7 * size)
-    if near:
-        widest = max(
-            near, key=lambda rule: (rule.at < near[0].at + 3.5 * size, round(rule.end - rule.start))
-        )
-        between = sheet.lines(widest.start, bottom, widest.end, near[0].at)
-        if not any(len(line.chunks()) > 1 for line in between) and len(between) < 3:
-            if region := under(sheet, widest.start, widest.end, near[0].at):
-                caption.lines += [line.chunks()[0] for line in between]
-                return region
-        elif region := under(sheet, widest.start, widest.end, bottom):
-            return region
-    return None
+    sheet, (left, _, right, top), size = caption.sheet, caption.box, caption.size
+    right += reach * size
+    scheme = _end_of_scheme(sheet, left, max(right, left + 20 * size), top, size)
+    start = scheme or top - 0.3 * size
+    near = _rules_at(sheet, left, right, start, start + 7 * size)
+    if not near:
+        return None
+    first = near[0].at
+    _, left, right = max(
+        near, key=lambda rule: (rule.at < first + 3.5 * size, round(rule.end - rule.start))
+    )
+    between = sheet.lines(left, scheme or top, right, first)
+    rows = [line for line in between if len(line.chunks()) > 1]
+    if any(map(is_caption, between)) or len(between) - len(rows) > 2 + 2 * bool(scheme):
+        return None
+    region = under(sheet, left, right, first)
+    if rows and (not scheme or not region or any(p.is_value for p in region.lines[0].phrases)):
+        return under(sheet, left, right, rows[-1].top if scheme else top)  # no rule over the header
+    if region and not scheme:
+        caption.lines += [line.chunks()[0] for line in between]
+    return region
+
+
+def _end_of_scheme(
+    sheet: Sheet, left: float, right: float, top: float, size: float
+) -> float | None:
+    """The foot of the drawing, such as a reaction, that stands between a caption and its header."""
+    boxes = (sheet.frame.box(*picture) for picture in sheet.drawing.pictures)
+    spans = sorted(
+        (y0, y1) for x0, y0, x1, y1 in boxes if y0 > top - size and x0 < right and x1 > left
+    )
+    if not spans or spans[0][0] > top + 5 * size:
+        return None
+    if any(
+        len(line.chunks()) > 2 for line in sheet.lines(left, top, right, spans[0][0] - 1.5 * size)
+    ):
+        return None
+    end = spans[0][1]
+    for y0, y1 in spans:
+        if y0 > end + 3 * size or _rules_at(sheet, left, right, end, y0):
+            break
+        end = max(end, y1)
+    return end - 1 if end - spans[0][0] > 2 * size else None
 
 
 def beside(caption: Caption) -> Region | None:
@@ -103,7 +131,7 @@ def ending_at(sheet: Sheet, last: Rule, limit: float) -> Region | None:
     top = last
     for rule in reversed(like[:-1]):
         band = sheet.lines(last.start, rule.at, last.end, top.at)
-        if not _Walk(sheet, last.start, last.end).is_band(band, rule.at, top.at):
+        if not Walk(sheet, last.start, last.end).is_band(band, rule.at, top.at):
             break
         top = rule
     return under(sheet, last.start, last.end, top.at, limit) if top != last else None
@@ -141,7 +169,7 @@ def under(
     sheet: Sheet, left: float, right: float, top: float, limit: float | None = None
 ) -> Region | None:
     """The table that starts at `top`, if one does."""
-    walk = _Walk(sheet, left, right)
+    walk = Walk(sheet, left, right)
     bottom = limit or sheet.frame.size[1]
     lines = sheet.lines(left + 1, top, right - 1, bottom)
     rules = [
@@ -165,7 +193,7 @@ def within(sheet: Sheet, box: Box) -> Region | None:
     if not lines:
         return None
     rest = sheet.lines(left, bottom, right, sheet.frame.size[1])
-    return Region(sheet, left, right, lines, _Walk(sheet, left, right, lines).notes(rest))
+    return Region(sheet, left, right, lines, Walk(sheet, left, right, lines).notes(rest))
 
 
 def _rules_at(sheet: Sheet, left: float, right: float, top: float, bottom: float) -> list[Rule]:
@@ -181,134 +209,3 @@ def _rules_at(sheet: Sheet, left: float, right: float, top: float, bottom: float
 
 def _spans(rule: Rule, left: float, right: float) -> bool:
     return max(abs(rule.start - left), abs(rule.end - right)) < 4 + 0.025 * (right - left)
-
-
-@dataclass
-class _Walk:
-    """Takes a table's lines from the top down, between its left and right edges."""
-
-    sheet: Sheet
-    left: float
-    right: float
-    taken: list[Line] = field(default_factory=list)
-
-    @property
-    def size(self) -> float | None:
-        phrases = [phrase for line in self.taken[-12:] for phrase in line.phrases]
-        return usual_size(phrases) if phrases else None
-
-    def take(self, lines: list[Line], top: float, rules: list[float]) -> list[Line]:
-        """Take each band between two rules, and then any rows with no rule under them."""
-        last_rows = 0
-        for rule in rules:
-            band = [line for line in lines[len(self.taken) :] if line.base - 0.3 * line.size < rule]
-            if not self.is_band(band, top, rule):
-                break
-            self.taken += band
-            top = rule
-            if (
-                any(len(line.chunks()) > 1 or line.phrases[0].is_value for line in band)
-                and not FOOTNOTE.match(band[0].text)
-            ) or any(len(line.phrases) > 2 for line in band):
-                last_rows = len(self.taken)
-        closed = len(self.taken)
-        for line in lines[closed:]:
-            if not self._follows(line, top, first=len(self.taken) == closed):
-                break
-            self.taken.append(line)
-            top = line.bottom
-            if (
-                len(line.chunks()) > 1
-                or (len(line.phrases) > 1 and line.phrases[-1].is_value)
-                or (last_rows == len(self.taken) - 1 > closed and self._is_wrapped(line))
-            ):
-                last_rows = len(self.taken)
-        del self.taken[last_rows:]
-        return lines[last_rows:]
-
-    def is_band(self, band: list[Line], top: float, bottom: float) -> bool:
-        """Whether the lines between two rules are part of the table."""
-        if not band:
-            return bottom - top < 20
-        if any(self._is_foreign(line) for line in band):
-            return False
-        size = self.size or band[0].size
-        prose = sum(map(self._is_prose, band))
-        rows = sum(
-            len(line.phrases) > 2 or (len(line.chunks()) > 1 and not self._is_prose(line))
-            for line in band
-        )
-        edges = [top, *(y for line in band for y in (line.top, line.bottom)), bottom]
-        gaps = [lower - upper for upper, lower in zip(edges[::2], edges[1::2], strict=True)]
-        if max(gaps) > _WIDE_GAP * size:  # as around a drawn structure
-            alike = all(
-                abs(line.size - size) < 0.15 * size for line in band if len(line.phrases) > 1
-            )
-            return alike and not prose and rows * 2 >= len(band) and self._lines_up(band)
-        return prose <= max(1, 0.4 * len(band)) or (
-            rows >= 2 and prose < rows * 2 and not self._is_prose(band[-1])
-        )
-
-    def notes(self, lines: list[Line]) -> list[Line]:
-        """The footnotes among the lines that follow the table."""
-        size, last = self.size or 0, self.taken[-1]
-        notes: list[Line] = []
-        for line in lines:
-            marked = bool(FOOTNOTE.match(line.text))
-            gap = (line.top - last.bottom) / size
-            if notes:
-                fits = gap < (1.2 if marked else 0.7) and abs(line.size - last.size) < 0.06 * size
-            else:
-                fits = (gap < 2.8 and (marked or line.size < 0.97 * size)) or (
-                    gap < 1.7 and line.size < 1.05 * size
-                )
-            if not fits or is_caption(line) or len(line.chunks(3)) > 2:
-                break
-            notes.append(last := line)
-        return notes
-
-    def _follows(self, line: Line, top: float, first: bool) -> bool:
-        """Whether a line that no rule closes is still a row."""
-        size = self.size or line.size
-        if self._is_foreign(line) or self._is_prose(line) or abs(line.size - size) > 0.15 * size:
-            return False
-        if line.top - top > (1.5 if first and self.taken else 2.2) * size or CONTINUED.match(
-            line.text
-        ):
-            return False
-        if FOOTNOTE.match(line.text) and len(line.phrases) < 3 and not line.phrases[-1].is_value:
-            return False
-        return not first or self._lines_up([line]) or len(line.phrases) == 1
-
-    def _lines_up(self, band: list[Line]) -> bool:
-        """Whether the lines have about as many cells as those above."""
-        counts = [len(line.phrases) for line in self.taken if len(line.phrases) > 1]
-        return not counts or max(len(line.phrases) for line in band) * 2 > median(counts)
-
-    def _is_wrapped(self, line: Line) -> bool:
-        """Whether a lone phrase ends a cell of the last row."""
-        phrase, row = line.phrases[0], self.taken[-2]
-        over = [other for other in row.phrases if phrase.overlap(other.x0, other.x1) > 0]
-        return len(over) == 1 and line.base - row.base < 1.35 * line.size
-
-    def _is_foreign(self, line: Line) -> bool:
-        slack = 2 * line.size
-        return line.x0 < self.left - slack or line.x1 > self.right + slack or is_caption(line)
-
-    def _is_prose(self, line: Line) -> bool:
-        """Whether it is a line of a paragraph, in one column of text or in two."""
-        chunks = line.chunks()
-        width = min(0.7 * (self.right - self.left), 0.3 * self.sheet.frame.size[0])
-        long = [
-            chunk
-            for chunk in chunks
-            if chunk.x1 - chunk.x0 > width
-            and sum(word.text[:2].isalpha() and word.text[1:2].islower() for word in chunk.words)
-            > 3
-            and (len(line.phrases) < 3 or sum(p.is_value for p in line.phrases) < 2)
-        ]
-        if not long or len(chunks) > 3:
-            return False
-        if (size := self.size) and long[0].size > 1.04 * size:
-            return True
-        return len(long) == len(chunks) and line.x0 < self.left + 0.15 * (self.right - self.left)

@@ -35,6 +35,8 @@ class Drawing:
     strokes: list[Box] = field(default_factory=list)
     shades: dict[tuple[int, ...], list[Box]] = field(default_factory=lambda: defaultdict(list))
     """By colour."""
+    pictures: list[Box] = field(default_factory=list)
+    """Images, and paths with slanted lines, such as bonds."""
     hidden: set[int] = field(default_factory=set)
     """The addresses of text that is clipped away, as is the page around a figure cut from it."""
 
@@ -63,6 +65,13 @@ class Drawing:
             along += _outer_edges([frame.box(*shade) for shade in shades[:_MOST_SHADES]])
         return _joined(along), _joined(across)
 
+    def is_scan(self, frame: Frame) -> bool:
+        """Whether one picture covers most of the page."""
+        width, height = frame.size
+        return any(
+            (x1 - x0) * (y1 - y0) > 0.75 * width * height for x0, y0, x1, y1 in self.pictures
+        )
+
     def _add(self, objects: Iterable[Any], outer: PdfMatrix, clip: Box, depth: int = 0) -> None:
         own = pdfium.FS_MATRIX()
         for item in objects:
@@ -78,7 +87,8 @@ class Drawing:
             if kind == pdfium.FPDF_PAGEOBJ_PATH:
                 self._add_path(item, matrix)
             elif kind == pdfium.FPDF_PAGEOBJ_IMAGE:  # Some rules are one stretched pixel.
-                self.strokes += filter(_is_thin, [matrix.on_rect(0, 0, 1, 1)])
+                box = matrix.on_rect(0, 0, 1, 1)
+                (self.strokes if _is_thin(box) else self.pictures).append(box)
             elif kind == pdfium.FPDF_PAGEOBJ_FORM and depth < _DEEPEST_FORM:
                 count = pdfium.FPDFFormObj_CountObjects(item)
                 inner = (pdfium.FPDFFormObj_GetObject(item, at) for at in range(count))
@@ -90,10 +100,13 @@ class Drawing:
         fill = _colour(pdfium.FPDFPageObj_GetFillColor, path) if filled else None
         stroke = _colour(pdfium.FPDFPageObj_GetStrokeColor, path) if stroked else None
         for points in _outlines(path, matrix) if fill or stroke else ():
-            if stroke:
-                self.strokes += filter(_is_thin, map(_around, pairwise(points)))
-            if fill and _is_thin(box := _around(points)):
+            sides, box = list(map(_around, pairwise(points))), _around(points)
+            if not all(map(_is_thin, sides)):
+                self.pictures.append(box)
+            elif _is_thin(box):
                 self.strokes.append(box)
+            elif stroke:
+                self.strokes += sides
             elif fill and len(points) <= 6:
                 self.shades[fill].append(box)
 

@@ -22,7 +22,6 @@ from catalode.schema.mapping import ArticleSettings
 _MAY_BE_CAPTION = re.compile(
     r"(?<!\()(?<! in )(?<!see )T ?[aA] ?[bB] ?(?:[lL] ?[eE]|\.|el|la)(?!s| ?\d+(?:[),]| (?!cont)[a-z]{2}))"
 )
-_FEWEST_CHARACTERS = 30
 
 
 def read_pdf(source: RawFile) -> Article:
@@ -71,17 +70,13 @@ def _survey(pages: Pages) -> tuple[list[Caption], list[int]]:
         if _MAY_BE_CAPTION.search(text):
             found = [caption for sheet in pages.sheets(number) for caption in find_captions(sheet)]
             captions += sorted(found, key=lambda c: [int(n) for n in re.findall(r"\d+", c.label)])
-        elif len(text.strip()) < _FEWEST_CHARACTERS and pages.is_scanned(number):
+        elif pages.is_scanned(number):
             scanned.append(number)
     return captions, scanned
 
 
 def _refuse_scan(pages: Pages, numbers: list[int]) -> None:
-    scans = [
-        n
-        for n in numbers
-        if len(pages.text(n).strip()) < _FEWEST_CHARACTERS and pages.is_scanned(n)
-    ]
+    scans = [n for n in numbers if pages.is_scanned(n)]
     if scans:
         raise CatalodeError(
             f"{pages.pdf.name}: {_scanned(scans)} Get the publisher's PDF, XML or HTML, or type the table."
@@ -154,7 +149,17 @@ def _table(
             ):
                 break
             continuation.append(table, cells)
+    _doubt_scans(pages, table)
     return replace(table, label=caption.label, caption=caption.text) if caption else table
+
+
+def _doubt_scans(pages: Pages, table: PrintedTable) -> None:
+    scans = {
+        page for page in {cell.page for cell in table.cells} if page and pages.is_recognised(page)
+    }
+    for cell in table.cells:
+        if cell.page in scans:
+            cell.doubt = "was recognised from a scanned page by some program"
 
 
 def _marked_out(pages: Pages, settings: ArticleSettings, label: str | None) -> PrintedTable:
@@ -175,6 +180,7 @@ def _marked_out(pages: Pages, settings: ArticleSettings, label: str | None) -> P
             "right and bottom, in points from the page's top left."
         )
     table = read_cells(region, settings.column_lines)
+    _doubt_scans(pages, table)
     near = [
         c
         for c in find_captions(region.sheet)
@@ -197,11 +203,15 @@ def _distance(one: Box, other: Box) -> float:
 
 def _left_out(captions: list[Caption], tables: list[PrintedTable], scanned: list[int]) -> list[str]:
     read = {label_key(table.label) for table in tables if table.label}
-    missed = {c.label: c.sheet.page for c in captions if label_key(c.label) not in read}
-    notices = [
-        f"No text in columns was found for {label} on page {page}. It may be a picture. If not, mark it out with --page and --region."
-        for label, page in missed.items()
-    ]
+    missed = {
+        f"{c.label} (page {c.sheet.page})": None for c in captions if label_key(c.label) not in read
+    }
+    notices = []
+    if missed:
+        notices.append(
+            f"No text in columns was found for {', '.join(missed)}. A table that is no picture "
+            "can be marked out with --page and --region."
+        )
     if not tables and not missed:
         notices.append(
             "No caption starts with a label such as Table 1. --page finds a ruled table without one, and --region any other."

@@ -144,11 +144,14 @@ class Problem:
         shared, known = self._measured
         measured = (key if len(shared) == len(self._identity) else keys(each, shared)).is_in(known)
         result = scored.hstack(self.judge.report(rows, verdicts))
-        result = result.with_columns(key, measured=measured)
+        return self.untried(result.with_columns(key, measured=measured))
+
+    def untried(self, assessed: pl.DataFrame) -> pl.DataFrame:
+        """Assessed candidates, less those to avoid."""
         if self.avoided is None:
-            return result
+            return assessed
         tried = pl.col(KEY).is_in(keys(self.avoided, self._identity).implode())
-        return result.filter(~tried, ~pl.col("measured"))
+        return assessed.filter(~tried, ~pl.col("measured"))
 
     def derived(self, rows: pl.DataFrame) -> pl.DataFrame:
         """`rows` with all that the space's SQL knows before predicting, less the excluded."""

@@ -16,6 +16,7 @@ from catalode.ml.search.space.dimensions import (
     Value,
     product_at,
     product_decode,
+    product_nudge,
 )
 from catalode.ml.search.space.mixtures import Mixture, Sublattices
 from catalode.ml.search.space.objective import Objective
@@ -121,6 +122,10 @@ class Space(Definition):
     def decode(self, unit: np.ndarray) -> pl.DataFrame:
         """The varied fields for each point of the unit cube. A null marks an impossible point."""
         return product_decode(dict(self.vary), unit)
+
+    def nudge(self, unit: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        """For each point of the unit cube, that of a candidate one random move away."""
+        return product_nudge(dict(self.vary), unit, random)
 
     def sweep_points(self) -> pl.DataFrame:
         return product_at(dict(self.sweep), np.arange(self._sweep_size))

@@ -11,6 +11,7 @@ from catalode.ml.search.space.lattice import whole_numbers
 from catalode.schema.base import Definition
 
 _MOST = 1e9
+_FINEST = 500
 
 Value = bool | int | FiniteFloat | str
 
@@ -38,6 +39,10 @@ class Dimension(Definition):
     def decode(self, name: str, unit: np.ndarray) -> pl.DataFrame:
         """A value for each row of `unit`, or null where the limits allow none."""
         return self.at(name, whole_numbers(unit[:, 0], 0, (self.size or 1) - 1))
+
+    def nudge(self, unit: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        """Each row of `unit` after one random move. Here, to any value."""
+        return random.random(unit.shape)
 
 
 class Choices(Dimension):
@@ -91,6 +96,11 @@ class Span(Dimension):
     def decode(self, name: str, unit: np.ndarray) -> pl.DataFrame:
         return super().decode(name, unit) if self.size else self._along(name, unit[:, 0])
 
+    def nudge(self, unit: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        """By a stride of any size, from one step of a grid to the whole span."""
+        strides = (1 / min(self.size or _FINEST, _FINEST)) ** random.random(unit.shape)
+        return np.clip(unit + strides * random.choice([-1, 1], unit.shape), 0, 1)
+
     def _along(self, name: str, share: np.ndarray) -> pl.DataFrame:
         """Values this far along, with no more digits than a lab could set."""
         if self.log:
@@ -136,3 +146,15 @@ def product_decode(dimensions: dict[str, Dimension], unit: np.ndarray) -> pl.Dat
     ends = np.cumsum([each.width for each in dimensions.values()])
     pairs = zip(dimensions.items(), np.split(unit, ends[:-1], axis=1), strict=True)
     return pl.concat((each.decode(name, part) for (name, each), part in pairs), how="horizontal")
+
+
+def product_nudge(
+    dimensions: dict[str, Dimension], unit: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
+    """Each row with one of its dimensions moved. One with more coordinates moves more often."""
+    widths = np.array([each.width for each in dimensions.values()])
+    chosen = random.choice(len(widths), len(unit), p=widths / widths.sum())
+    parts = np.split(unit.copy(), widths.cumsum()[:-1], axis=1)
+    for number, (each, part) in enumerate(zip(dimensions.values(), parts, strict=True)):
+        part[chosen == number] = each.nudge(part[chosen == number], random)
+    return np.hstack(parts)

@@ -52,21 +52,65 @@ class Lattice:
         lead the rest. So binaries turn up as often as quinaries, the amounts are uniform over the
         simplex, and a small move in the cube is a small change in the recipe.
         """
-        low, high = np.array(self.limits).T
-        required = low > 0
-        fewest = max(self.present[0], int(required.sum()))
-        count = whole_numbers(unit[:, -2], fewest, self.present[1])
+        required = np.array(self.limits)[:, 0] > 0
+        count = whole_numbers(unit[:, -2], self._fewest, self.present[1])
         lead = -np.log1p(-np.minimum(unit[:, :-2], 1 - 1e-9))
         chosen = _places(np.where(required, -np.inf, -lead)) < count[:, None]
         best_absent = np.where(chosen, 0, lead).max(axis=1, keepdims=True)
         weights = np.where(required, lead, lead - best_absent) + 1e-9
 
-        floor, ceiling = np.maximum(low, 1) * chosen, high * chosen
-        least = np.maximum(floor.sum(axis=1), self.total[0])
-        most = np.minimum(ceiling.sum(axis=1), self.total[1])
+        floor, ceiling, least, most = self._room(chosen)
         valid = (least <= most) & (floor <= ceiling).all(axis=1)
         spare = (whole_numbers(unit[:, -1], least, most) - floor.sum(axis=1)) * valid
         return floor + _share(spare, weights, np.maximum(ceiling - floor, 0)), valid
+
+    def encode(self, points: np.ndarray) -> np.ndarray:
+        """For each point, a row of the unit cube that `decode` turns into it."""
+        chosen = points > 0
+        floor, _, least, most = self._room(chosen)
+        lead = (points - floor + 1e-3) * chosen
+        lead /= np.maximum(lead.max(axis=1, keepdims=True), 1)
+        count = _middle(chosen.sum(axis=1), self._fewest, self.present[1])
+        return np.column_stack([-np.expm1(-lead), count, _middle(points.sum(axis=1), least, most)])
+
+    def nudge(self, points: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        """Each point after one move, if the limits allow that move.
+
+        Some of a component, or all of it, goes to another or is taken out. Or some is added, or
+        two components change places.
+        """
+        rows, count = np.arange(len(points)), len(points)
+        among_present = random.random((count, 1)) < 0.4
+        giver = (random.random(points.shape) + (points > 0)).argmax(axis=1)
+        chances = random.random(points.shape) + (points > 0) * among_present
+        chances[rows, giver] = -1
+        taker = chances.argmax(axis=1)
+        held = points[rows, giver]
+        steps = np.floor((self.total[1] + 1) ** random.random(count)).astype(np.int64)
+        kind = random.integers(5 if self.total[0] < self.total[1] else 3, size=count)
+        passed = np.where(kind == 0, held - points[rows, taker], np.minimum(steps, held))
+        moved = points.copy()
+        moved[rows, giver] -= np.where(kind == 3, 0, passed)
+        added = np.minimum(steps, self.total[1] - points.sum(axis=1))
+        moved[rows, taker] += np.select([kind < 3, kind == 3], [passed, added])
+        return np.where(self._holds(moved)[:, None], moved, points)
+
+    def _holds(self, points: np.ndarray) -> np.ndarray:
+        low, high = np.array(self.limits).T
+        total, count = points.sum(axis=1), (points > 0).sum(axis=1)
+        within = ((low <= points) & (points <= high)).all(axis=1)
+        return within & (total == total.clip(*self.total)) & (count == count.clip(*self.present))
+
+    @property
+    def _fewest(self) -> int:
+        return max(self.present[0], sum(low > 0 for low, _ in self.limits))
+
+    def _room(self, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """With these components present, the limits of each amount, and those of their sum."""
+        low, high = np.array(self.limits).T
+        floor, ceiling = np.maximum(low, 1) * chosen, high * chosen
+        least = np.maximum(floor.sum(axis=1), self.total[0])
+        return floor, ceiling, least, np.minimum(ceiling.sum(axis=1), self.total[1])
 
     @cached_property
     def _completions(self) -> list[np.ndarray]:
@@ -87,6 +131,11 @@ class Lattice:
 def whole_numbers(unit: np.ndarray, low: int | np.ndarray, high: int | np.ndarray) -> np.ndarray:
     """Numbers from `low` to `high`, each of which gets an equal part of the unit interval."""
     return np.minimum(low + np.floor(unit * (high - low + 1)).astype(np.int64), high)
+
+
+def _middle(numbers: np.ndarray, low: int | np.ndarray, high: int | np.ndarray) -> np.ndarray:
+    """The inverse of `whole_numbers`."""
+    return (numbers - low + 0.5) / np.maximum(high - low + 1, 1)
 
 
 def _places(keys: np.ndarray) -> np.ndarray:

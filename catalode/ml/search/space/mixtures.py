@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from pydantic import Field, FiniteFloat, field_validator, model_validator
 
-from catalode.ml.search.space.dimensions import Dimension, product_at, product_decode
+from catalode.ml.search.space.dimensions import Dimension, product_at, product_decode, product_nudge
 from catalode.ml.search.space.lattice import Lattice
 
 _MOST_STEPS, _MOST_COMPONENTS, _MOST_STATES = 10_000, 120, 5_000_000
@@ -65,6 +65,11 @@ class Mixture(Dimension):
     def decode(self, name: str, unit: np.ndarray) -> pl.DataFrame:
         points, valid = self.lattice.decode(unit)
         return self._written(name, points).select(pl.when(pl.Series(valid)).then(pl.all()))
+
+    def nudge(self, unit: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        points, valid = self.lattice.decode(unit)
+        moved = self.lattice.encode(self.lattice.nudge(points, random))
+        return np.where(valid[:, None], moved, unit)
 
     def _written(self, name: str, points: np.ndarray) -> pl.DataFrame:
         if self.fields:
@@ -144,6 +149,9 @@ class Sublattices(Dimension):
 
     def decode(self, name: str, unit: np.ndarray) -> pl.DataFrame:
         return self._joined(name, product_decode(dict(self.sites), unit))
+
+    def nudge(self, unit: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        return product_nudge(dict(self.sites), unit, random)
 
     def _joined(self, name: str, sites: pl.DataFrame) -> pl.DataFrame:
         return sites.select(pl.concat_str(pl.all()).alias(name))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,16 +13,14 @@ from catalode.ml.search.checkpoint import Progress
 from catalode.ml.search.problem import Problem
 from catalode.ml.search.ranking import LOSSES, Ranking
 from catalode.ml.search.strategies.acquisition import choose_batch
-from catalode.ml.search.strategies.hypercube import latin
+from catalode.ml.search.strategies.climb import climb
 from catalode.ml.search.strategies.surrogate import Uncertainty
 
 if TYPE_CHECKING:
     from catalode.ml.dataset import Dataset
     from catalode.ml.predictor import Predictor
 
-POOL = 4000
-_PARENTS = 30
-_STRIDES = (0.3, 0.15, 0.05)
+POOL = 12_000
 
 
 def bayesian(
@@ -33,11 +32,18 @@ def bayesian(
     done: int,
 ) -> Progress:
     """`pending` experiments are under way, and `done` have been suggested in all."""
-    pool, evaluated = _pool(problem, ranking, evaluations, seed)
-    feasible = pool.height
-    pool = pool.filter(~pl.col("measured")) if feasible else pool
+    size = problem.space.size
+    if size and size <= evaluations:
+        scored = problem.score(problem.space.at(np.arange(size)))
+        found = Progress(problem.assess(scored), size, scored.height)
+    else:
+        found = climb(problem, ranking, evaluations, seed)
+    pool = found.kept
+    if pool.height:
+        pool = problem.untried(pool).filter(~pl.col("measured"))
+        pool = pool.unique(KEY, keep="first", maintain_order=True)
     if pool.is_empty():
-        return Progress(pool, evaluated, feasible)
+        return replace(found, kept=pool)
     varied = [frame.select(problem.space.varied) for frame in (pool, pending) if frame.height]
     rows = problem.derived(problem.rows(pl.concat(varied, how="vertical_relaxed")))
 
@@ -66,7 +72,7 @@ def bayesian(
         seed,
     )
     chosen = pool[list(batch)].with_columns(purpose=pl.Series(list(batch.values())))
-    return Progress(chosen.sort(ranking.doubted, LOSSES, *ranking.ties), evaluated, feasible)
+    return replace(found, kept=chosen.sort(ranking.doubted, LOSSES, *ranking.ties))
 
 
 def uncertainty_of(
@@ -82,32 +88,3 @@ def around(predictor: Predictor, values: np.ndarray, spread: np.ndarray) -> list
     """The predictions one standard deviation down, and one up."""
     linked = predictor.link.forward(values)
     return [predictor.link.bound(linked + sign * spread) for sign in (-1, 1)]
-
-
-def _pool(problem: Problem, ranking: Ranking, size: int, seed: int) -> tuple[pl.DataFrame, int]:
-    """The whole space if it is small. Else a hypercube, and ever closer variations on its best."""
-    space = problem.space
-    if space.size and space.size <= size:
-        pool = problem.assess(problem.score(space.at(np.arange(space.size))))
-        return pool.unique(KEY, keep="first", maintain_order=True) if len(
-            pool
-        ) else pool, space.size
-
-    random = np.random.default_rng(abs(seed))
-    units, pool = np.empty((0, space.width)), pl.DataFrame()
-    fresh = latin(space, max(size // 2, 1), seed)
-    for stride in (*_STRIDES, None):
-        found = problem.assess(
-            problem.score(space.decode(fresh).with_row_index("_unit", len(units)))
-        )
-        units = np.vstack([units, fresh])
-        if found.height:
-            pool = pl.concat([pool, found], how="diagonal_relaxed")
-            pool = pool.unique(KEY, keep="first", maintain_order=True)
-        if pool.is_empty() or stride is None:
-            break
-        best = pool.sort(ranking.doubted, pl.min_horizontal(LOSSES.rank()), "_unit").head(_PARENTS)
-        fresh = units[random.choice(best["_unit"].to_numpy(), size // (2 * len(_STRIDES)) + 1)]
-        moved = random.random(fresh.shape) < max(0.3, 2 / space.width)
-        fresh = np.clip(fresh + moved * random.normal(0, stride, fresh.shape), 0, 1)
-    return pool.drop("_unit", strict=False), len(units)

@@ -55,6 +55,16 @@ def test_the_unit_cube_reaches_every_number_of_elements_and_the_simplex_evenly()
     assert points[count == 3].max(axis=1).mean() == pytest.approx(11_000 / 18, rel=0.02)
 
 
+@given(st.lists(limits(6), min_size=1, max_size=4), limits(8), limits(4))
+def test_each_point_of_a_lattice_has_a_place_in_the_cube_and_moves_stay_on_it(each, total, present):
+    lattice = Lattice(tuple(each), total, present)
+    points = lattice.at(np.arange(lattice.size))
+    again, valid = lattice.decode(lattice.encode(points))
+    assert valid.all() and (again == points).all()
+    moved = lattice.nudge(points, np.random.default_rng(0))
+    assert set(map(tuple, moved)) <= set(map(tuple, points))
+
+
 def test_grids_hold_round_numbers_and_both_ends():
     assert everything(x={"from": 0.1, "to": 0.7, "step": 0.2})["x"].to_list() == [
         0.1,

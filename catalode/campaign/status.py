@@ -9,12 +9,14 @@ import polars as pl
 
 from catalode.campaign.state import LINK, Campaign, Round, unpack
 from catalode.db.database import Database
+from catalode.db.reader import ReadSession
 from catalode.ml.prediction import assess
 from catalode.ml.search.objectives import Objectives
 from catalode.ml.search.space.sql import ID
 from catalode.ml.search.summary import brief
 from catalode.schema.collection import Collection
 from catalode.snapshot.task import prepare
+from catalode.validation.derive import inputs_of, steps_for
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -33,7 +35,8 @@ class Status:
     objective: str
     """What `result` is: the first objective, worked out from the measurements."""
     experiments: pl.DataFrame
-    """Each one's `state`, what was asked for and made, its frozen prediction, and its `result`."""
+    """Each one's `state`, what was asked for and made, its frozen prediction, and its `result`.
+    A result that is no number, such as `<0.5`, stands under `reported`."""
     points: pl.DataFrame
     """Each measurement, beside what its round's frozen model says of the sample as it was made."""
 
@@ -65,6 +68,7 @@ class Status:
         varied = self.campaign.current_space().varied
         table = self.experiments.drop("round", "best_so_far")
         same = [f"{n}_made" for n in varied if (table[f"{n}_made"] == table[n]).all()]
+        same += [] if table["reported"].count() else ["reported"]
         parts = (brief(self.rounds, []), brief(table.drop(same), [*varied]))
         return "\n\n".join([f"{head} A result is the measured {self.objective}.", *parts])
 
@@ -73,10 +77,13 @@ def status(database: Database, name: str) -> Status:
     with database.read() as reader:
         campaign = Campaign.load(reader, name)
         collection, records = reader.collection(campaign.collection), campaign.records(reader)
+        targets = [collection.tasks[task].target for task in campaign.tasks]
+        bounds = _bounds(reader, collection, targets[0], records)
         packed = {it.number: reader.file(it.models[0]) for it in campaign.rounds if it.models}
-    space = campaign.current_space()
-    targets = [collection.tasks[task].target for task in campaign.tasks]
-    judge = Objectives.of(space, targets)
+    judge = Objectives.of(campaign.current_space(), targets)
+    done = records.join(bounds, "record_id", "left", maintain_order="left").filter(
+        pl.any_horizontal(pl.col(targets[0], "_bound").is_not_null())
+    )
     records = records.drop_nulls(targets[0])
     points = [_points(it, packed[it.number], records) for it in campaign.rounds if it.models]
     first = next(iter(judge.objectives.values()))
@@ -85,8 +92,25 @@ def status(database: Database, name: str) -> Status:
         targets[0],
         collection.columns[targets[0]].unit,
         first.name or (targets[0] if first.sql == "prediction" else first.sql),
-        _experiments(campaign, collection, records, _results(judge, records)),
+        _experiments(campaign, collection, done, _results(judge, records)),
         pl.concat([pl.DataFrame(schema=_POINTS), *points]),
+    )
+
+
+def _bounds(
+    reader: ReadSession, collection: Collection, target: str, records: pl.DataFrame
+) -> pl.DataFrame:
+    """The records whose target, or an outcome behind it, was reported as a bound or a range."""
+    behind = {n for step in steps_for(collection, [target]) for n in inputs_of(step, collection)}
+    return reader.frame(
+        """SELECT record_id, string_agg(if(field = $1, '', field || ' ') || coalesce(
+               format('{:g} to {:g}', low, high), format('{}{:g}', qualifier, coalesce(low, high))
+           ), ', ' ORDER BY field) AS _bound
+           FROM qualifiers SEMI JOIN _unknown USING (record_id)
+           WHERE field IN $2 AND coalesce(low, high) IS NOT NULL GROUP BY record_id""",
+        target,
+        [target, *behind.intersection(collection.with_role("outcome"))],
+        _unknown=records.filter(pl.col(target).is_null()).select("record_id"),
     )
 
 
@@ -109,7 +133,9 @@ def _experiments(
         for it in each.experiments
     ]  # fmt: skip
     made = records.group_by(experiment=LINK).agg(
-        pl.col(varied).first().name.suffix("_made"), _done=pl.lit(True)
+        pl.col(varied).first().name.suffix("_made"),
+        reported=pl.col("_bound").drop_nulls().first(),
+        _done=pl.lit(True),
     )
     table = pl.DataFrame(rows, schema).join(made, "experiment", "left", maintain_order="left")
     table = table.join(results, "experiment", "left", maintain_order="left")
@@ -125,6 +151,7 @@ def _experiments(
         "lower",
         "upper",
         "result",
+        "reported",
         best_so_far=record.forward_fill(),
     )
 

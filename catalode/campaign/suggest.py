@@ -129,8 +129,9 @@ def _history(
 ) -> History:
     empty = records.select(*space.varied, *space.fixed).clear()
     target = collection.tasks[campaign.tasks[0]].target
-    done = set((records.drop_nulls(target) if target in records else records)[LINK])
-    waiting = [it for it in campaign.experiments if not it.failed and it.id not in done]
+    # No model learns from a result such as <0.5, so its surroundings are avoided as if it were due.
+    learnt = set((records.drop_nulls(target) if target in records else records)[LINK])
+    waiting = [it for it in campaign.experiments if not it.failed and it.id not in learnt]
     asked, pending = (
         pl.concat([empty, asked_for(each)], how="diagonal_relaxed").select(empty.columns)
         for each in (campaign.experiments, waiting)

@@ -133,3 +133,16 @@ def test_a_space_that_omits_a_field_is_refused_at_the_start(toy_store, space):
     with pytest.raises(CatalodeError, match="needs temperature_c"):
         toy_store.campaign_start("ni", "toy", space | {"fixed": {}})
     assert toy_store.campaigns() == []
+
+
+def test_a_result_that_is_a_bound_or_a_range_counts_as_done(toy_store, space):
+    toy_store.campaign_start("ni", "toy", space)
+    first = toy_store.campaign_suggest("ni", size=5)
+    results = [{"rate": 20}, {"rate": "<0.5"}, {"rate": "18 - 19"}, {"wear": "<1"}]
+    fill(first.sheet, dict(enumerate(results)))
+    toy_store.campaign_record("ni", first.sheet)
+    status = toy_store.campaign_status("ni")
+    assert status.rounds.select("done", "pending", "best_so_far").rows() == [(3, 2, 20)]
+    assert status.experiments["reported"].to_list() == [None, "<0.5", "18 to 19", None, None]
+    assert "<0.5" in str(status) and status.points.height == 1
+    assert not set(recipes(first)) & set(recipes(toy_store.campaign_suggest("ni")))

@@ -60,7 +60,6 @@ def run(store: Store, out: Path) -> None:
         model, exclude=PRECIOUS, out=out / "candidates.csv", plot=out / "volcano.png"
     )
     print(f"Of {ranked.height:,} surfaces with no precious metal, those nearest to ΔG(H) = 0 eV:")
-    best = ranked.head(6).select(
-        "surface", "facet", "site", pl.col("prediction", "lower", "upper", "measured").round(2)
-    )
+    energies = pl.col("prediction", "lower", "upper", "measured").round(2)
+    best = ranked.head(6).select("surface", "facet", "site", energies, "measured_site")
     print(tabulate(best.columns, best.rows()))

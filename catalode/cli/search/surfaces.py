@@ -6,7 +6,15 @@ from typing import Any
 import click
 
 from catalode.cli.printing import print_frame
-from catalode.cli.root import EXISTING, PATH, cli, current_store, format_option, plot_option
+from catalode.cli.root import (
+    EXISTING,
+    PATH,
+    Patterns,
+    cli,
+    current_store,
+    format_option,
+    plot_option,
+)
 from catalode.util.progress import note
 
 _SHOWN = ("rank", "file", "surface", "facet", "termination", "site", "prediction", "lower", "upper")
@@ -46,7 +54,7 @@ def surfaces() -> None:
 
 
 @surfaces.command()
-@click.argument("names", nargs=-1, required=True, metavar="SURFACES...")
+@click.argument("names", cls=Patterns, nargs=-1, required=True, metavar="SURFACES...")
 @facets_option
 @table_option
 @export_option
@@ -71,7 +79,7 @@ def sites(names: tuple[str, ...], style: str, **options: Any) -> None:
 
 @surfaces.command()
 @click.argument("model", type=EXISTING)
-@click.argument("names", nargs=-1, metavar="[SURFACES]...")
+@click.argument("names", cls=Patterns, nargs=-1, metavar="[SURFACES]...")
 @_list_option("--elements", "Ni,Mo,W", "Screen their binary alloys. Default: the model's metals.")
 @_list_option("--exclude", "Pt,Ir", "Elements that no surface may hold.")
 @facets_option
@@ -93,7 +101,9 @@ def screen(model: Path, names: tuple[str, ...], style: str, **options: Any) -> N
     ranked = current_store().screen_surfaces(model, *names, **options)
     best = ranked.head(options["top"])
     if style == "table":
-        shown = best.select(c for c in (*_SHOWN, "measured", "in_domain") if c in best)
+        shown = best.select(
+            c for c in (*_SHOWN, "measured", "measured_site", "in_domain") if c in best
+        )
         best = shown.with_columns(c.round(3) for c in shown if c.dtype.is_float())
     print_frame(best, style)
     note(

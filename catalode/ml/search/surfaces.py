@@ -90,12 +90,14 @@ def rank_surfaces(model: Model, candidates: Candidates, trust_all: bool = False)
 
 
 def _with_stored(model: Model, ranked: pl.DataFrame) -> pl.DataFrame:
-    """With `measured`: the lowest ΔG that the model was trained on, where it knows the surface."""
+    """With `measured`, the surface's lowest ΔG among the training rows, and its `measured_site`."""
     inputs = model.snapshot.inputs
-    if not {"surface", "facet"} <= set(inputs.columns):
+    if not {"surface", "facet", "site"} <= set(inputs.columns):
         return ranked
-    stored = inputs.select("surface", "facet", measured=model.snapshot.rows[_TARGET])
-    lowest = stored.group_by("surface", "facet").min()
+    stored = inputs.select(
+        "surface", "facet", measured=model.snapshot.rows[_TARGET], measured_site="site"
+    )
+    lowest = stored.sort("measured", "measured_site").unique(["surface", "facet"], keep="first")
     joined = ranked.join(lowest, ["surface", "facet"], "left", maintain_order="left")
     known = pl.col("file").is_null() if "file" in ranked else pl.lit(True)
-    return joined.with_columns(pl.when(known).then("measured"))
+    return joined.with_columns(pl.when(known).then(pl.col("measured", "measured_site")))

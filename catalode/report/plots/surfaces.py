@@ -42,6 +42,11 @@ def volcano(surfaces: pl.DataFrame, simulated: bool = False) -> Figure:
     if "measured" in best and best["measured"].count():
         stored = best["measured"].to_numpy()
         summit.scatter(stored, places, 30, ORANGE, marker="|", zorder=4, label="lowest in training")
+        sites = summit.secondary_yaxis("right")
+        names = (label(site or "") for site in best["measured_site"])
+        sites.set_yticks(places, names, fontsize=7, color=ORANGE)
+        sites.tick_params(length=0)
+        sites.spines["right"].set_visible(False)
     summit.set_yticks(places, [_name(row) for row in best.to_dicts()], fontsize=8)
     summit.set(xlabel=label(_ENERGY, "eV"), ylim=(best.height - 0.4, -0.6))
     summit.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
@@ -52,4 +57,5 @@ def volcano(surfaces: pl.DataFrame, simulated: bool = False) -> Figure:
 
 def _name(row: dict) -> str:
     facet = f" ({row['facet']})" if row["facet"] else ""
-    return label(row["surface"] + facet + (f" #{row['termination']}" * (row["termination"] > 1)))
+    termination = f" #{row['termination']}" * (row["termination"] > 1)
+    return label(f"{row['surface']}{facet}{termination}  {row['site']}")

@@ -43,6 +43,16 @@ def test_surfaces_are_ranked_by_their_most_stable_site(store, folder):
     assert found["Ag3W"]["prediction"] == pytest.approx(truth, abs=0.06)
 
 
+def test_a_measured_value_comes_with_its_site(store, cli, folder):
+    ranked = store.screen_surfaces(folder / "model").drop_nulls("measured")
+    stored = simulate().sort("delta_e_ev", "site").unique("surface", keep="first")
+    both = ranked.join(stored, "surface", suffix="_stored")
+    assert both.height == stored.height and (both["site"] != both["measured_site"]).any()
+    assert (both["measured"] - both["delta_e_ev"] - 0.24).abs().max() < 1e-9
+    assert both["measured_site"].equals(both["site_stored"])
+    assert "measured_site" in cli("surfaces", "screen", folder / "model", "Pt3Ni").stdout
+
+
 def test_the_command_writes_a_table_a_volcano_and_dft_inputs(cli, folder, tmp_path):
     write(tmp_path / "NaCl.cif", bulk("NaCl", "rocksalt", 5.6))
     outputs = [

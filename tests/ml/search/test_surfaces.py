@@ -8,7 +8,7 @@ import catalode
 from catalode.demo.adsorption import _BINDING, simulate
 from catalode.errors import CatalodeError
 from catalode.ml.learners import Sample
-from catalode.ml.learners.robust_network import robust_network
+from catalode.ml.learners.networks import robust_network
 
 
 @pytest.fixture(scope="module")

@@ -154,6 +154,8 @@ def test_a_power_of_ten_among_citations_is_doubted():
     [
         *[(h, "Yield (%)") for h in ("Yield (%)c", "Yield (%) a", "Yieldᶜ (%)", "Yield[a] (%)")],
         *[(h, "Yield (%)") for h in ("Yield* (%)", "Yield¹ (%)", "Yieldᵃ (%)ᵇ", "Yield (%)[c]")],
+        ("YIELD (%)A", "YIELD (%)"),
+        ("Yield（%）a", "Yield（%）"),
         ("TOF b / h-1", "TOF / h-1"),
         ("S (m² g⁻¹)ᵃ,ᵇ", "S (m² g⁻¹)"),
         *[(h, h) for h in ("R²", "E(H*)", "ΔG H*", "t [h]", "time [s]", "(CH2)n", "Area", "Ea")],

@@ -62,5 +62,5 @@ def test_another_numbered_list_is_only_named(tmp_path, sheets):
 def test_the_references_of_the_methane_coupling_compilation(data):
     table = read(data.parent / "tables" / "ocm_literature" / "OCM.xlsx")
     assert table.related["publications"].frame.height == 543
-    assert "kept as numbers: 231." in table.notices[0]
+    assert "kept as numbers: 231, 232." in table.notices[0]
     assert table.citations.papers["1"] == ("J. Catal., 73 (1982) 9.", None)

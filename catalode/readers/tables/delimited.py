@@ -67,7 +67,8 @@ def read(source: RawFile) -> Table:
         table.decimal = "."
     if pl.Float64 in grid.dtypes:
         positions = [column.position for column in table.columns]
-        table.lines = partial(large_csv.lines, content, grid.shape, positions)
+        full = header.end == 1 and named == grid.width and not grid[1:, -1].has_nulls()
+        table.lines = partial(large_csv.lines, content, grid.shape, positions, full)
     return table
 
 
@@ -179,7 +180,9 @@ def _split_quickly(
     schema = pl.Schema({name: pl.Float64 if name in numeric else pl.String for name in top.columns})
     above = header.end if numeric else 0
     try:
-        cells = large_csv.scan(content, separator, schema, above).collect()
+        cells = large_csv.tidied(
+            large_csv.scan(content, separator, schema, above).collect(), content
+        )
         return pl.concat([top.head(above).cast(schema, strict=False), cells])
     except pl.exceptions.PolarsError:
         return _split_quickly(content, separator, top, header, set()) if numeric else None
@@ -197,7 +200,8 @@ def _tabulate_with_faults(
         last = surplus.replace("", None).alias(grid.columns[named - 1])
         grid = grid.select(*grid.columns[: named - 1], last)
         header = replace(header, columns=header.columns[:named])
-    table = tabulate(grid, header, source, faults)
+    plain = source.content.isascii() and b"*" not in source.content and b"]" not in source.content
+    table = tabulate(grid, header, source, faults, plain)
     if not source.first_rules:
         faults = {row: fault for row, fault in faults.items() if row not in table.skipped}
     if len(faults) > (~table.rows.is_in(list(faults))).sum():

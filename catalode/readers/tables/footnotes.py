@@ -13,7 +13,7 @@ from catalode.readers.notation.marks import CITED, DIGITS, LETTERS, PRINTED, SYM
 from catalode.readers.notation.missing import shown
 from catalode.readers.table import REMARKS, Column, Table, written_unit
 from catalode.schema.mapping import header_key
-from catalode.schema.units.parse import parse_unit
+from catalode.schema.units.parse import parse_unit, plain
 
 CAUSE = "footnote mark"
 _LONGEST = 200
@@ -26,16 +26,18 @@ _LETTERED = rf"({_NUMBER}[⁻{DIGITS}]*) ?({_TYPED})"
 _QUANTITY = rf"{_NUMBER}[⁻{DIGITS}]* ?(.*)"
 _SPECIES = r"\d ?[CHNOS][A-Z\d]*"
 _ENDING = rf"[{DIGITS}{LETTERS}{SYMBOLS}][)\]⁾]?$|[\[,] ?[a-z]\]$"
-_SIGN = r"[^ -~°µΔ]|\*|\[[a-z][],]|[])][a-z]"
+_SIGN = r"[^ -~°µΔ]|\*|\[[a-z][],]|[])][A-Za-z]"
 _TEN = r"(?<![\d.,])10$|[eE]$"
 _NO_MARK = r"(?:\d(?:ˢᵗ|ⁿᵈ|ʳᵈ|ᵗʰ)|\dᵒ)$"
 
 
-def lift_marks(table: Table, footnotes: dict[str, str], known: Collection[str] = ()) -> Table:
+def lift_marks(
+    table: Table, footnotes: dict[str, str], known: Collection[str] = (), in_cells: bool = True
+) -> Table:
     """A plain letter is a mark only if it has a footnote. A `known` header keeps its spelling."""
     ending = _ENDING + (rf"|[\d%){DIGITS}] ?{_TYPED}$" if footnotes else "")
     frame, notes = table.frame, []
-    suspect = frame.select(pl.col(pl.String).str.contains(ending).any())
+    suspect = frame.select(pl.col(pl.String).str.contains(ending).any() if in_cells else [])
     for column in table.columns:
         if column.header in suspect.columns and suspect[column.header].item():
             cells, found = _lift_from_cells(frame[column.header], ending, footnotes)
@@ -129,10 +131,12 @@ def _part_header(header: str, footnotes: dict[str, str]) -> tuple[str, list[str]
     """A mark ends the header, or the name before its unit."""
     if len(header) > _LONGEST or not (footnotes or re.search(_SIGN, header)):
         return header, []
-    for match in re.finditer(rf" ?(?:({PRINTED})|({CITED})|({_TYPED}))(?=$| ?[(\[/,])", header):
-        before, marks = header[: match.start()], marks_in(match[0])
+    for match in re.finditer(
+        rf" ?(?:({PRINTED})|({CITED})|({_TYPED}|(?<=[])）])[A-Z]))(?=$| ?[(（\[/,])", header
+    ):
+        before, marks = header[: match.start()], marks_in(match[0].lower())
         explained = set(marks) <= footnotes.keys() and not _is_unit(match[0])
-        bracket = re.search(r"[(\[]([^()\[\]]+)[)\]]$", before)
+        bracket = re.search(r"[(\[]([^()\[\]]+)[)\]]$", plain(before))
         after_unit = before.endswith("%") or bool(bracket and parse_unit(bracket[1]))
         if match[1]:  # H* is adsorbed, [h] is hours, and Eᵃ and ΔHᵒ are symbols
             word = re.search(r"[a-z]{3}$", before) and "[" not in match[1]

@@ -50,11 +50,15 @@ def locate(
 
 
 def tabulate(
-    grid: pl.DataFrame, header: Header, source: RawFile, faults: dict[int, str] | None = None
+    grid: pl.DataFrame,
+    header: Header,
+    source: RawFile,
+    faults: dict[int, str] | None = None,
+    plain: bool = False,
 ) -> Table:
     """The records under `header`. `faults` are rows that the reader could not split, by number.
 
-    They stay in the table, unless they are notes.
+    They stay in the table, unless they are notes. `plain` cells hold no printed footnote mark.
     """
     body = grid.slice(header.end)
     rows = pl.int_range(header.end + 1, grid.height + 1, eager=True).alias("source_row")
@@ -91,7 +95,9 @@ def tabulate(
     body.columns = [column.header for column in columns]
     table = Table(source.name, source.content, body, rows, columns, source.sheet, source.decimal)
     table.skipped = dict(sorted(skipped.items()))
-    return table if exact or source.first_rules else lift_marks(table, footnotes, source.known)
+    if exact or source.first_rules:
+        return table
+    return lift_marks(table, footnotes, source.known, in_cells=bool(footnotes) or not plain)
 
 
 def _footer(

@@ -28,7 +28,17 @@ def scan(content: bytes, separator: str, schema: pl.Schema, skip_rows: int = 0) 
         skip_rows=skip_rows,
         missing_columns="insert",
     )
-    return cells.with_columns(trimmed(pl.col(pl.String)), pl.col(pl.Float64).fill_nan(None))
+    return cells.with_columns(pl.col(pl.Float64).fill_nan(None))
+
+
+def tidied(cells: pl.DataFrame, content: bytes) -> pl.DataFrame:
+    """Trimmed. In plain ASCII, a look for spaces at the ends spares most columns the work."""
+    texts = cells.select(pl.col(pl.String))
+    if content.isascii() and b'"' not in content and b"\t" not in content:
+        texts = texts.select(
+            it for it in texts if (it.str.starts_with(" ") | it.str.ends_with(" ")).any()
+        )
+    return cells.with_columns(trimmed(pl.col(texts.columns)))
 
 
 def number_columns(top: pl.DataFrame, header: Header, sample: str, source: RawFile) -> set[str]:
@@ -44,12 +54,17 @@ def number_columns(top: pl.DataFrame, header: Header, sample: str, source: RawFi
     }
 
 
-def lines(content: bytes, shape: tuple[int, int], positions: list[int]) -> Iterator[pl.Series]:
-    """Every row of the file from the first, with its cells at `positions` joined."""
+def lines(
+    content: bytes, shape: tuple[int, int], positions: list[int], full: bool
+) -> Iterator[pl.Series]:
+    """Every row of the file from the first, with its cells at `positions` joined.
+
+    `full` says that every row is known to reach the last column.
+    """
     height, width = shape
     mark = CELL_SEPARATOR.encode()
     plain = b'"' not in content and mark not in content and len(positions) == width
-    if plain and content.count(b",") == height * (width - 1):
+    if plain and (full or content.count(b",") == height * (width - 1)):
         start = 0
         while start < len(content):
             end = content.find(b"\n", start + _SLICE_BYTES) + 1 or len(content)
@@ -58,5 +73,5 @@ def lines(content: bytes, shape: tuple[int, int], positions: list[int]) -> Itera
             start = end
     else:
         schema = pl.Schema({str(position): pl.String for position in range(width)})
-        cells = scan(content, ",", schema).select(map(str, positions))
+        cells = scan(content, ",", schema).select(trimmed(pl.nth(positions)))
         yield from map(joined, cells.collect_batches(chunk_size=SLICE_ROWS))

@@ -80,14 +80,13 @@ def _read_list(sheet: str, grid: pl.DataFrame) -> tuple[str, pl.DataFrame] | Non
     if not (places.keys() - {"year", "volume", "pages"} or _ABOUT.search(loose(sheet))):
         return None
     papers = []
-    for number, found in numbered.items():
-        paper = {name: rows[number][at] for name, at in places.items()}
-        written = ", ".join(filter(None, (found[2], *rows[number][1:])))
+    for row in (n for n in rows if n in numbered or (places and n > min(numbered))):
+        number, text = numbered[row].groups() if row in numbered else (None, rows[row][0])
+        paper = {name: rows[row][at] for name, at in places.items()}
+        written = ", ".join(filter(None, (text, *rows[row][1:])))
         if any(map(str.isalpha, written)) or paper.get("doi"):
-            reference = " ".join((paper.get("reference") or written).split())
-            papers.append(
-                {"number": str(int(found[1])), "row": number, **paper, "reference": reference}
-            )
+            paper["reference"] = " ".join((paper.get("reference") or written).split())
+            papers.append({"number": number and str(int(number)), "row": row, **paper})
     if not papers:
         return None
     frame = pl.DataFrame(papers, dict.fromkeys(papers[0], pl.String) | {"row": pl.Int64})

@@ -1,6 +1,5 @@
 """Catalode's models as a scikit-learn regressor."""
 
-from contextlib import suppress
 from typing import Any, Self
 
 import numpy as np
@@ -20,8 +19,9 @@ from catalode.science.composition import amount_matrix, fraction_matrix
 from catalode.snapshot.task import Variable
 from catalode.util.forks import refuse_stale_fork
 
-# A text column is of formulas, or of amounts, if this share of its distinct texts reads so.
+# A text column is of numbers, amounts or formulas if this share of its distinct texts reads so.
 _NEARLY_ALL = 0.9
+_TEXTS = pl.String, pl.Categorical, pl.Enum
 
 
 class Regressor(RegressorMixin, BaseEstimator):
@@ -80,13 +80,12 @@ class Regressor(RegressorMixin, BaseEstimator):
         return [_series(it) for it in ([it for _, it in X.items()] if hasattr(X, "iloc") else X.T)]
 
     def _features(self, columns: list[pl.Series]) -> pl.DataFrame:
-        features = {}
-        for (name, kind), column in zip(self.feature_types_.items(), columns, strict=True):
-            try:
-                features[name] = _as_numbers(column) if kind in NUMBERS else column.cast(pl.String)
-            except pl.exceptions.InvalidOperationError:
-                raise CatalodeError(f"{name} held numbers in training, and now text.") from None
-        return pl.DataFrame(features)
+        return pl.DataFrame(
+            {
+                name: _as_numbers(name, column) if kind in NUMBERS else column.cast(pl.String)
+                for (name, kind), column in zip(self.feature_types_.items(), columns, strict=True)
+            }
+        )
 
 
 def _series(column: Any) -> pl.Series:
@@ -103,17 +102,25 @@ def _series(column: Any) -> pl.Series:
     return pl.Series(texts, dtype=pl.Categorical if categorical else pl.String)
 
 
-def _as_numbers(column: pl.Series) -> pl.Series:
-    return column if column.dtype.is_temporal() else column.cast(pl.Float64)
+def _as_numbers(name: str, column: pl.Series) -> pl.Series:
+    if column.dtype not in _TEXTS:
+        return column
+    texts = column.cast(pl.String).str.strip_chars().replace("", None)
+    values = texts.cast(pl.Float64, strict=False)
+    if len(rows := (values.is_null() & texts.is_not_null()).arg_true()):
+        raise CatalodeError(
+            f'{name} is a column of numbers, but row {rows[0]} holds "{texts[rows[0]]}". '
+            "Correct that cell or leave it empty, or train with the column as a categorical one."
+        )
+    return values
 
 
 def _type_of(column: pl.Series) -> str:
-    if column.dtype in (pl.Categorical, pl.Enum):
-        return "category"
-    with suppress(pl.exceptions.InvalidOperationError):
-        _as_numbers(column)
+    if column.dtype != pl.String:
+        return "category" if column.dtype in _TEXTS else "number"
+    texts = column.str.strip_chars().replace("", None).drop_nulls().unique()
+    if texts.cast(pl.Float64, strict=False).count() >= _NEARLY_ALL * len(texts):
         return "number"
-    texts = column.cast(pl.String).drop_nulls().unique()
     if amount_matrix(texts)[1] and texts.str.contains("=|^none$").to_numpy().mean() >= _NEARLY_ALL:
         return "amounts"
     return "formula" if fraction_matrix(texts).any(axis=1).mean() >= _NEARLY_ALL else "category"

@@ -75,8 +75,11 @@ def test_a_categorical_column_is_never_read_as_formulas_or_numbers():
 
 def test_text_in_a_column_of_numbers_is_named(table):
     x, y, _ = table
-    with pytest.raises(CatalodeError, match="loading held numbers"):
+    with pytest.raises(CatalodeError, match=r'loading is a column of numbers.*"high"'):
         Regressor("ridge").fit(x, y).predict(x.with_columns(loading=pl.lit("high")))
+    typed = x["temperature_c"].cast(pl.String).scatter(7, "ca. 300")
+    with pytest.raises(CatalodeError, match=r'row 7 holds "ca. 300"'):
+        Regressor("ridge").fit(x.with_columns(typed), y)
 
 
 def test_it_works_in_pipelines_and_searches(table):

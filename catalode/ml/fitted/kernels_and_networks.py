@@ -44,7 +44,7 @@ class KernelSum:
     """
 
     kernel: str
-    """`matern` (of order 3/2) or `rbf`."""
+    """`matern` (of order 3/2), `matern52` (of order 5/2) or `rbf`."""
     stretch: np.ndarray
     centres: np.ndarray
     weights: np.ndarray
@@ -128,7 +128,7 @@ def correlation(kernel: str, squares: np.ndarray) -> np.ndarray:
         return np.exp(np.negative(squares, out=squares), out=squares)
     distances = np.sqrt(squares, out=squares)
     decay = np.exp(-distances)
-    distances += 1
+    distances += 1 + distances**2 / 3 if kernel == "matern52" else 1
     return np.multiply(distances, decay, out=distances)
 
 

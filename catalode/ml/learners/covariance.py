@@ -30,13 +30,21 @@ class Covariance:
     shared: int = 1
     """How many kernels join all rows. The later ones join only the rows of one set."""
     jitter: float = 1e-4
+    form: str = "matern"
+    """As `KernelSum.kernel`. Only this default can be `tuned`."""
+
+    @classmethod
+    def isotropic(cls, width: int) -> Self:
+        """A Matérn 5/2 kernel of unit variance, whose length scales are all one."""
+        scales = np.outer([5**0.5, 0], np.ones(width))
+        return cls(scales, np.array([1.0, 0.0]), form="matern52")
 
     def between(self, x: np.ndarray, others: np.ndarray) -> np.ndarray:
         """The covariance of rows that have no set in common."""
         total = ((x * self.scales[-1]) @ others.T).astype(float, copy=False)
         for kernel in range(self.shared):
             for rows, squares in self._distances(kernel, x, others):
-                total[rows] += self.variances[kernel] * correlation("matern", squares)
+                total[rows] += self.variances[kernel] * correlation(self.form, squares)
         return total
 
     def among(self, x: np.ndarray, sets: np.ndarray) -> np.ndarray:
@@ -45,7 +53,7 @@ class Covariance:
         for kernel in range(self.shared, len(self.scales) - 1):
             for rows, squares in self._distances(kernel, x, x):
                 together = sets[rows, None] == sets
-                alike = correlation("matern", squares[together])
+                alike = correlation(self.form, squares[together])
                 total[rows][together] += self.variances[kernel] * alike
         total.flat[:: len(x) + 1] += self.variances[-1] + self.jitter
         return total
@@ -56,7 +64,7 @@ class Covariance:
         """One kernel's part of it. The plane goes with the first."""
         plane = Linear(self.scales[-1] * (centres.T @ weights) * (kernel == 0))
         stretch, heights = self.scales[kernel], self.variances[kernel] * weights
-        return KernelSum("matern", stretch, centres * stretch, heights, plane)
+        return KernelSum(self.form, stretch, centres * stretch, heights, plane)
 
     def tuned(
         self,

@@ -32,7 +32,7 @@ def gaussian_process(
     apart = 0 < len(sample.fractions) < width
     fractions = sample.fractions if apart else sample.fractions[:0]
     others = np.delete(np.arange(width), fractions)
-    tuned = fit_covariance(replace(sample, x=sample.x[:, others]), steps, batch, group_effects)
+    tuned = _fit_covariance(replace(sample, x=sample.x[:, others]), steps, batch, group_effects)
     scales = np.zeros((len(tuned.scales), width))
     scales[-1], scales[:, others] = 1, tuned.scales
     covariance = replace(tuned, scales=scales)
@@ -54,9 +54,7 @@ def gaussian_process(
     return replace(mean, tilted=fractions, tilts=weights[:, None] * amounts) if apart else mean
 
 
-def fit_covariance(
-    sample: Sample, steps: int, batch: int, group_effects: bool = False
-) -> Covariance:
+def _fit_covariance(sample: Sample, steps: int, batch: int, group_effects: bool) -> Covariance:
     rows, width = sample.x.shape
     stretch, slope = np.exp(0.25) / np.sqrt(width), np.exp(-1.5) / width
     kernels = [stretch, stretch, 0] if group_effects else [stretch]

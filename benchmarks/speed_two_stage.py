@@ -3,7 +3,8 @@
 Both run on one core, on one outer fold of the 56 simulated coatings, with the same inner folds. The
 plain loops search anew for every strategy and target, as a script that treats each strategy on its
 own does. To keep that within a minute, the race uses two of the twelve properties and two targets,
-which leaves less to share than the whole table does. The predictions must agree.
+which leaves less to share than the whole table does. The predictions must agree, to within
+XGBoost's single precision.
 
 The time of the whole comparison (twelve properties, three targets, 56 outer folds, default grids,
 every core) is scaled up from four outer folds.
@@ -46,7 +47,7 @@ def measure() -> list[Figure]:
             "GridSearchCV loops",
             "5 times as fast",
         ),
-        Figure("Largest difference from the loops' predictions", difference, goal="0"),
+        Figure("Largest difference from the loops' predictions", difference, goal="under 0.0001"),
         Figure(
             "Whole nested leave-one-out, from 4 of 56 folds", four * 14 / 60, "min", goal="under 10"
         ),

@@ -100,6 +100,8 @@ def dispatch(source: RawFile) -> Table:
     """Read with the first reader that accepts the source."""
     csv = source.name.lower().endswith((".csv", ".tsv")) and b"\0" not in source.content[:100]
     for name in (*_CSV_READERS, *_READERS) if csv else _READERS:
+        if source.first_rules and name in ("figures.reader", "articles"):
+            continue
         reader = import_module(f"{__name__}.{name}")
         if reader.accepts(source.name, source.content):
             table: Table = reader.read(source)

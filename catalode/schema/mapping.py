@@ -44,7 +44,8 @@ Scalar = bool | int | float | str
 def header_key(header: str) -> str:
     """What is left of a header without case, spacing, brackets, and a word's dot or hyphen."""
     marks = r"[\s_()\[\]]+|(?<=[a-z])\.|(?<=[a-z]{2})-(?=[a-z]{2})"
-    return re.sub(marks, "", unicodedata.normalize("NFKC", header).casefold())
+    text = unicodedata.normalize("NFKC", header).casefold().replace("−", "-").replace("–", "-")
+    return re.sub(marks, "", text)
 
 
 class Assumption(Definition):

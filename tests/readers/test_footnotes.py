@@ -76,6 +76,7 @@ WRITERS = {
 @pytest.mark.parametrize("name", WRITERS)
 def test_superscript_formatting_is_never_a_digit(tmp_path, store, name):
     WRITERS[name](tmp_path / name)
+    assert read(tmp_path / name).frame.columns[1::2] == ["dH (kJ mol-1)", "T (oC)"]
     store.ingest("hydrides", tmp_path / name)
     found = store.sql(
         "SELECT formula, enthalpy_kj_mol, round(pressure_atm * 101325, 3), temperature_c "
@@ -95,6 +96,7 @@ def test_a_source_of_format_1_is_read_as_it_was(tmp_path):
     assert read(tmp_path / "a.xlsx", rules=1).frame.row(1) == ("TiFe", "282", "4×105", "30b,c")
     table = read_bytes("a.csv", b"name,x\nA,1*\nB,2,3\nC,4\na,at 5 bar only\n", rules=1)
     assert (table.rows.to_list(), table.frame["x"][0]) == ([2, 4, 5], "1*")
+    assert read_bytes("a.csv", b"s,\nX,Y\n1,2\n3,4\n", rules=1).frame.width == 2
     assert table.skipped == {3: "has more cells than the header's 2"}
 
 

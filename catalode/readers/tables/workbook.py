@@ -168,7 +168,7 @@ def _read_sheet(book: Any, formats: workbook_formats.Formats, source: RawFile) -
         for text, column in zip(table.frame, table.columns, strict=True)
         if text.count() and _only_numbers(columns[column.position], indices)
     )
-    return table
+    return formats.superscripts.with_headers_as_typed(table)
 
 
 def _grid(columns: list[list[Any]], decimal: str | None) -> pl.DataFrame:

@@ -17,7 +17,7 @@ from xml.etree import ElementTree
 from catalode.errors import CatalodeError
 from catalode.readers import archives
 from catalode.readers.raw_file import RawFile
-from catalode.readers.tables.superscripts import raised_cells, spelled_out
+from catalode.readers.tables.superscripts import Superscripts
 from catalode.util import limits
 
 Mark = tuple[int, int, str | None]
@@ -53,6 +53,7 @@ def unreadable(source: RawFile, error: BaseException) -> CatalodeError:
 class Formats:
     def __init__(self, source: RawFile) -> None:
         self.source, self.kind = source, kind(source.name, source.content)
+        self.superscripts = Superscripts()
         self.parts: dict[str, bytes] = {}
         if self.kind != "xls":
             self.parts = archives.unpack(source.name, source.content, _is_needed)
@@ -66,7 +67,7 @@ class Formats:
         if self.source.first_rules:
             return self.source.content
         with archives.damage_reported(self.source.name):
-            return spelled_out(self.source, self.parts)
+            return self.superscripts.spelled_out(self.source.content, self.parts)
 
     def formulas_and_percentages(self, sheet: str) -> list[Mark]:
         marks = {"xlsx": self._xlsx, "xls": self._xls, "ods": self._ods}[str(self.kind)]
@@ -112,7 +113,8 @@ class Formats:
     def raised_texts(self, sheet: str) -> Iterator[tuple[int, int, str]]:
         """What `content` could not spell out, since an xls is no archive of XML."""
         if self.kind == "xls" and not self.source.first_rules:
-            yield from raised_cells(self._xlrd_book, self._xlrd_book.sheet_by_name(sheet))
+            book = self._xlrd_book
+            yield from self.superscripts.in_xls(book, book.sheet_by_name(sheet))
 
     def _xls(self, sheet: str) -> Iterator[Mark]:
         book = self._xlrd_book

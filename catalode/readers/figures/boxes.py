@@ -73,7 +73,8 @@ class Box(NamedTuple):
         return (self.left <= x) & (x <= self.right) & (self.top <= y) & (y <= self.bottom)
 
     def encloses(self, other: Box) -> bool:
-        return self.within(other) == other
+        across = self.left <= other.left and other.right <= self.right
+        return across and self.top <= other.top and other.bottom <= self.bottom
 
 
 def runs(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -56,7 +56,7 @@ def find_panels(image: Image.Image) -> list[Panel]:
         x, y = rulers["bottom"], rulers["left"]
         if (x.is_scale and y.is_scale) and (x.labels or y.labels):
             panels.append(Panel(box, rulers))
-    panels = [it for it in panels if not _is_border(it, panels)]
+    panels = [it for it in panels if not _is_false(it, panels)]
 
     def row(panel: Panel) -> float:
         middle = panel.box.centre[1]
@@ -152,7 +152,10 @@ def _alike(one: Box, other: Box) -> bool:
     )
 
 
-def _is_border(panel: Panel, panels: list[Panel]) -> bool:
-    """A line around a whole figure has its plots' labels inside, and no ticks of its own."""
-    ticked = any(ruler.ticked for ruler in panel.rulers.values())
-    return not ticked and any(it is not panel and panel.box.encloses(it.box) for it in panels)
+def _is_false(panel: Panel, panels: list[Panel]) -> bool:
+    """A line around a whole figure has no ticks, and a flat curve borrows its plot's other axis."""
+    box, others = panel.box, [it.box for it in panels if it is not panel]
+    if not any(ruler.ticked for ruler in panel.rulers.values()) and any(map(box.encloses, others)):
+        return True
+    around = (it for it in others if it.grown(3).encloses(box))
+    return any(min(box.left - it.left, it.bottom - box.bottom) < 3 for it in around)

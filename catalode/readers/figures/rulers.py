@@ -63,6 +63,7 @@ def read_ruler(ink: np.ndarray, box: Box, side: Side) -> Ruler:
     marks = outward if len(outward) >= max(2, len(inward) / 4) else inward
     texts = _texts(outside, start, end, level)
     labels, ticked = _placed(texts, marks, start, end)
+    labels = _with_ends(labels, outside, start, end)
 
     def in_picture(text: Box) -> Box:
         near, far = sorted(row + away * edge + (away < 0) for edge in (text.top, text.bottom))
@@ -121,6 +122,9 @@ def _texts(strip: np.ndarray, start: float, end: float, level: bool) -> list[Box
     size, gap = float(np.percentile([height(it) for it in first], 70)), nearest.top
     if gap > 3.5 * size:
         return []
+    # The other axis's first label reaches past the corner.
+    beyond = np.inf if level else 0.75 * size
+    glyphs = [it for it in glyphs if start - beyond < it.centre[0] < end + beyond]
     row = [it for it in glyphs if gap - size < it.top < gap + (1.05 if level else 1.4) * size]
     words: list[Box] = []
     for glyph in sorted(row):
@@ -128,6 +132,15 @@ def _texts(strip: np.ndarray, start: float, end: float, level: bool) -> list[Box
             words[-1] = Box.around([words[-1], glyph])
         else:
             words.append(glyph)
+    for glyph in sorted(glyphs, key=lambda it: it.top) if not level else ():
+        for at, word in enumerate(words):
+            in_line = word.left - 0.6 * size < glyph.centre[0] < word.right + 0.6 * size
+            if (
+                in_line
+                and word.top < glyph.top < word.bottom + 0.5 * size
+                and glyph.width < 1.6 * size
+            ):
+                words[at] = Box.around([word, glyph])
     return [
         word
         for word in words
@@ -146,7 +159,7 @@ def _placed(
     middles = np.array([text.centre[0] for text in texts])
     places = np.full(len(texts), np.nan)
     for at, text in enumerate(texts):
-        reach = 0.35 * min(text.width, 1.5 * text.height) + 1
+        reach = 0.4 * min(text.width, 2 * text.height) + 1
         near = [mark for mark in marks if abs(mark.at - middles[at]) < reach]
         longest = max((mark.length for mark in near), default=0)
         major = [mark.at for mark in near if mark.length > 0.8 * longest]
@@ -155,7 +168,9 @@ def _placed(
     at_marks = np.isin(places, [mark.at for mark in marks]).sum()
     ticked = bool(at_marks >= max(2, 0.5 * len(texts)))
     places = _evened(
-        places if ticked else middles, middles, 1.5 if ticked else 0.01 * (end - start)
+        places if ticked else middles,
+        middles,
+        max(1.5, (0.003 if ticked else 0.01) * (end - start)),
     )
     labels = [(float(at), text) for at, text in zip(places, texts, strict=True) if at == at]
     return (labels, ticked) if len(labels) >= 2 else ([], False)
@@ -185,3 +200,19 @@ def _evened(places: np.ndarray, middles: np.ndarray, slack: float) -> np.ndarray
         return places
     fits &= np.r_[True, np.diff(lattice) > 0]
     return np.where(fits, lattice, np.nan)
+
+
+def _with_ends(
+    labels: list[tuple[float, Box]], strip: np.ndarray, start: float, end: float
+) -> list[tuple[float, Box]]:
+    """A label in a corner may touch the other axis's. Its ink is there all the same."""
+    steps = np.diff([at for at, _ in labels])
+    if len(steps) < 2 or np.ptp(steps) > 0.01:
+        return labels
+
+    def beyond(at: float, text: Box, step: float) -> list[tuple[float, Box]]:
+        inner = text._replace(**{"left" if step < 0 else "right": at - np.sign(step)})
+        inked = strip[inner.moved(step, 0).slices].sum() > 0.3 * strip[inner.slices].sum() > 0
+        return [(at + step, text.moved(step, 0))] if start - 2 < at + step < end + 2 and inked else []
+
+    return beyond(*labels[0], -steps[0]) + labels + beyond(*labels[-1], steps[0])

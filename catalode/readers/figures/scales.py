@@ -44,7 +44,7 @@ def infer_scale(
     places = np.array([label.at for label in ruler.labels])
     if len(places) == 2:
         return scale or scale_between(name, places, first, last, ruler)
-    slack = grain * _SLACK * (1 if ruler.ticked else 3) / abs(places[-1] - places[0])
+    slack = max(grain * _SLACK / abs(places[-1] - places[0]), 0.002) * (1 if ruler.ticked else 3)
     shares = (places - places[0]) / (places[-1] - places[0])
     choices = [it for it in ([scale] if scale else SCALES) if spans(it, first, last)]
     roundness = {it: _roundness(it, first, last, shares, slack) for it in choices}
@@ -115,5 +115,5 @@ def _scale_of_two(places: np.ndarray, first: float, last: float, ruler: Ruler) -
     if len(steps) > 1 and np.ptp(steps) < 0.15 * steps.mean():
         return "log" if math.isclose(decades, len(steps)) else "linear"
     if len(steps) > 4 and steps.max() > 3 * steps.min():
-        return "log"
+        return "log" if len(steps) > 4 * decades else None
     return None if _is_whole(decades) or len(steps) > 1 else "linear"

@@ -13,11 +13,13 @@ from functools import cached_property
 import numpy as np
 from scipy import ndimage
 
+from catalode.readers.figures.boxes import Box
 from catalode.readers.figures.digitised import Colour
 from catalode.readers.figures.raster.ink import FAINTEST, Ink, solid_part
 
 _SAME = np.cos(np.radians(4.5))
 _APART = np.cos(np.radians(8.5))
+_RELATED = np.cos(np.radians(15))
 _FEWEST_PIXELS = 60
 _MOST_COLOURS = 16
 
@@ -33,8 +35,8 @@ class Layer:
         return solid_part(self.cover, 0.25)
 
 
-def colour_layers(ink: Ink, wanted: Sequence[Colour] = ()) -> list[Layer]:
-    """A layer for each colour, or for each of the `wanted` ones."""
+def colour_layers(ink: Ink, keys: Sequence[Box], wanted: Sequence[Colour]) -> list[Layer]:
+    """A layer for each colour, or for each of the `wanted` ones. `keys` are the legend's."""
     inked = ndimage.maximum_filter(ink.mask, 3) & (ink.strength > FAINTEST / 3)
     if not inked.any():
         return []
@@ -44,10 +46,12 @@ def colour_layers(ink: Ink, wanted: Sequence[Colour] = ()) -> list[Layer]:
     strength = ink.strength[inked]
     peak = ndimage.maximum_filter(ink.strength, 5)[inked]
     flat = ndimage.minimum_filter(ink.strength, 2 * round(ink.grain) + 1)[inked] > 0.8 * peak
-    ridge = (strength > 0.85 * peak) & ink.plot.holds(np.argwhere(inked)[:, ::-1])
+    places = np.argwhere(inked)[:, ::-1]
+    ridge = (strength > 0.85 * peak) & ink.plot.holds(places)
     pure = ridge & ((near * wide).sum(axis=1) > _SAME)
     asked = _unit(ink.ground - np.reshape(wanted, (-1, 3)))
-    modes = [it for it in _modes(near[pure]) if not (asked @ it > _APART).any()]
+    modes = _as_keyed(_modes(near[pure]), [near[ridge & key.holds(places)] for key in keys])
+    modes = [it for it in modes if not (asked @ it > _RELATED).any()]
     if not (modes or wanted):
         return []
     nearest = (near @ np.vstack([asked, *modes]).T).argmax(axis=1)
@@ -91,6 +95,19 @@ def _modes(directions: np.ndarray) -> list[np.ndarray]:
             if all(mode @ other < _APART for other in modes):
                 modes.append(mode)
     return modes[:_MOST_COLOURS]
+
+
+def _as_keyed(modes: list[np.ndarray], keys: list[np.ndarray]) -> list[np.ndarray]:
+    """JPEG dulls a thin line in places. A tint that is in no key belongs to a like one that is."""
+    if not modes:
+        return []
+    shares = (np.bincount((it @ np.transpose(modes)).argmax(axis=1)) / len(it) for it in keys if len(it))
+    keyed = {int(at) for share in shares for at in np.flatnonzero(share > 0.3)}
+
+    def is_tint(mode: np.ndarray) -> bool:
+        return np.ptp(mode) > 0.1 and any(mode @ modes[at] > _RELATED for at in keyed)
+
+    return [mode for at, mode in enumerate(modes) if at in keyed or not is_tint(mode)]
 
 
 def _shades(strengths: np.ndarray) -> list[float]:

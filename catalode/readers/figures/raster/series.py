@@ -18,7 +18,7 @@ from catalode.readers.figures.raster.colours import Layer, colour_layers
 from catalode.readers.figures.raster.ink import plot_ink
 from catalode.readers.figures.raster.lines import trace
 from catalode.readers.figures.raster.markers import Placed, place_markers
-from catalode.readers.figures.raster.shapes import learn_shapes
+from catalode.readers.figures.raster.shapes import learn_shapes, likeness
 from catalode.readers.figures.raster.text import Piece, pieces_of, text_lines
 
 _Ranked = tuple[float, Series]
@@ -52,7 +52,7 @@ class RasterPlot:
     def series(self, markers: bool, lines: bool, colours: Sequence[Colour]) -> list[Series]:
         """With both `markers` and `lines`, only colours that have no markers are traced."""
         found: list[_Ranked] = []
-        layers, traced = colour_layers(self.ink, colours), []
+        layers, traced = colour_layers(self.ink, self._keys, colours), []
         for layer in layers:
             own = list(self._markers(layer)) if markers else []
             found += own
@@ -60,6 +60,15 @@ class RasterPlot:
         found = _without_edges(found, 4 / self.ink.zoom)
         found += [ranked for layer in traced for ranked in self._lines(layer)]
         return [series for _, series in sorted(found, key=lambda it: it[0])]
+
+    @cached_property
+    def _keys(self) -> list[Box]:
+        return [entry.key.grown(2) for entry in self.legend]
+
+    def _keys_of(self, layer: Layer) -> list[int]:
+        """The places in the legend of the keys that have the layer's colour."""
+        inked = ((layer.mask[key.slices].sum(), self.ink.mask[key.slices].sum()) for key in self._keys)
+        return [at for at, (own, whole) in enumerate(inked) if own > 0.35 * whole]
 
     @cached_property
     def _frames(self) -> list[Box]:
@@ -71,7 +80,7 @@ class RasterPlot:
     def _no_data(self) -> np.ndarray:
         """Text, keys, and the frames around them."""
         mask = np.zeros(self.ink.mask.shape, bool)
-        for box in self.words + [entry.key for entry in self.legend]:
+        for box in self.words + self._keys:
             mask[box.grown(2).slices] = True
         for frame in self._frames:
             if any(map(frame.encloses, self.words)):
@@ -84,48 +93,38 @@ class RasterPlot:
         ).astype(np.float32)
 
     def _markers(self, layer: Layer) -> Iterator[_Ranked]:
-        keys = [entry.key.grown(2) for entry in self.legend]
-        shapes = learn_shapes(layer, keys, self.words, self.ink.grain)
+        shapes = learn_shapes(layer, self._keys, self.words, self.ink.grain)
         if not shapes:
             return
-        kinds = place_markers(layer.cover, self._others(layer), shapes)
+        cover = np.where(self._no_data, 0, layer.cover)
+        kinds = place_markers(cover, self._others(layer), shapes)
         explained = sum(len(it.places) * it.shape.cover.sum() for it in kinds)
-        if explained < 0.12 * layer.cover[self.ink.plot.slices].sum():
+        if explained < 0.12 * cover[self.ink.plot.slices].sum():
             return  # the knots of a noisy curve
+        keys = self._keys_of(layer)
         for kind in kinds:
-            rank = next((at for at, key in enumerate(keys) if key.holds(kind.places).any()), None)
+            rank = max(keys, key=lambda at: likeness(kind.shape, layer.cover[self._keys[at].slices]), default=np.inf)
             places, doubt = _data_points(kind, layer)
-            columns, rows = kind.places.astype(int).T
-            inside = self.ink.plot.grown(3 + self.ink.grain).holds(places)
-            keep = (
-                inside
-                & ~self._no_data[
-                    rows.clip(0, len(layer.cover) - 1), columns.clip(0, layer.cover.shape[1] - 1)
-                ]
-            )
-            if keep.any() and (rank is not None or (kind.clear[keep] > 0.6).sum() >= 3):
+            keep = self.ink.plot.grown(3 + self.ink.grain).holds(places)
+            enough = keep.sum() >= 2 if len(keys) >= len(kinds) else (kind.clear[keep] > 0.55).sum() >= 3
+            if enough:
                 crowded = (0.6 - kind.clear).clip(0) * 0.4 * kind.shape.size
-                drawn_as = "open markers" if kind.shape.is_open else "markers"
                 order = np.flatnonzero(keep)[np.argsort(places[keep, 0], kind="stable")]
-                series = self._series(
-                    places[order], np.hypot(crowded, doubt)[order], layer, drawn_as
-                )
-                yield (np.inf if rank is None else rank), series
+                drawn_as = "open markers" if kind.shape.is_open else "markers"
+                yield rank, self._series(places[order], np.hypot(crowded, doubt)[order], layer, drawn_as)
 
     def _lines(self, layer: Layer) -> Iterator[_Ranked]:
         inside = np.zeros_like(layer.mask)
         inside[self.ink.plot.grown(3).slices] = True
-        shares = [
-            layer.cover[entry.key.slices].sum() / self.ink.mask[entry.key.slices].sum()
-            for entry in self.legend
-        ]
-        rank = next((at for at, share in enumerate(shares) if share > 0.5), np.inf)
+        keys = self._keys_of(layer)
         hidden = (self._others(layer) > 0) | self._no_data | layer.mask
         for places, doubt in trace(layer.mask & inside & ~self._no_data, layer.cover, hidden):
-            # A level line that the legend does not name is a guide to the eye, or a box's edge.
-            if rank < np.inf or np.ptp(np.percentile(places[:, 1], [5, 95])) > 2 + self.ink.grain:
+            # Unless the legend names it, a level line is a guide, and a short one an arrow.
+            level = np.ptp(np.percentile(places[:, 1], [5, 95])) < 2 + self.ink.grain
+            short = len(places) < (0.3 if self.legend else 0.12) * self.ink.plot.width
+            if keys or not (level or short):
                 _, each = np.unique(places[:, 0] // self.ink.grain, return_index=True)
-                yield rank, self._series(places[each], doubt[each], layer, "line")
+                yield min(keys, default=np.inf), self._series(places[each], doubt[each], layer, "line")
 
     def _series(self, places: np.ndarray, doubt: np.ndarray, layer: Layer, drawn_as: str) -> Series:
         spread = np.hypot(self.ink.grain / 2, doubt) / self.ink.zoom
@@ -144,14 +143,16 @@ def _data_points(kind: Placed, layer: Layer) -> tuple[np.ndarray, float]:
     """Programs differ in which point of a triangle is the datum. A joining line tells. Without
     one it is the middle of the triangle's box, and the difference is uncertain."""
     shift = float(np.hypot(*kind.shape.middle))
-    if shift < 0.11 * kind.shape.size or len(kind.places) < 2:
+    if not (shift and len(kind.places)):
         return kind.places, 0
     choices = (kind.places + kind.shape.middle, kind.places)
 
     def joined(places: np.ndarray) -> float:
         path = places[np.argsort(places[:, 0])]
-        between = np.linspace(path[:-1], path[1:], 9)[2:-2].reshape(-1, 2)
-        return float(ndimage.map_coordinates(layer.cover, between.T[::-1] - 0.5, order=1).mean())
+        between = np.linspace(path[:-1], path[1:], 40).reshape(-1, 2)
+        between = between[KDTree(kind.places).query(between)[0] > 1.1 * kind.shape.size]
+        cover = ndimage.map_coordinates(layer.cover, between.T[::-1] - 0.5, order=1)
+        return float(cover.sum() / (len(cover) + 20))
 
     middle, centroid = map(joined, choices)
     if max(middle, centroid) > 0.3 and abs(middle - centroid) > 0.05:

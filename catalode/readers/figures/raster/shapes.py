@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
 from catalode.readers.figures.boxes import Box
@@ -41,9 +42,15 @@ class Shape:
 
     @cached_property
     def middle(self) -> np.ndarray:
-        """From the centre of area to the middle of the box around it."""
-        box = Box.of_places(np.argwhere(self.body > 0.5)[:, ::-1])
-        return np.subtract(box.centre, len(self.body) // 2)
+        """For a triangle, the step from its centre of area to half its height. Else no step."""
+        body = self.body > 0.5
+        convex = body.sum() < 6.5 * distance_inside(body).max() ** 2
+        if not convex or _overlap(self.body, self.body[::-1, ::-1]) > 0.83:
+            return np.zeros(2)
+        along = int(_overlap(self.body, self.body[::-1]) < _overlap(self.body, self.body[:, ::-1]))
+        ends = np.argwhere(body)[:, 1 - along] - len(body) // 2
+        base = min(ends.min() - 0.5, ends.max() + 0.5, key=abs)
+        return np.eye(2)[along] * -0.44 * base
 
 
 def learn_shapes(
@@ -58,7 +65,14 @@ def learn_shapes(
     if not seeds:
         return []
     half = int(0.7 * max(max(footprint.shape) for _, footprint in seeds)) + 3
-    shapes = []
+    # The dots of a dash-dot line are as wide as its dashes.
+    dashes = [
+        it.mask
+        for it in pieces_of(mask)
+        if 12 < it.box.size < LARGEST and elongation(it.mask) > 2.5
+    ]
+    pen = np.median([2 * distance_inside(it).max() for it in dashes]) if len(dashes) > 3 else 0
+    dot, shapes = min(1.4 * pen, 15), []
     for corner, footprint in seeds:
         shape = _cut_out(layer.cover, corner, footprint, half)
         shape.count = (
@@ -66,12 +80,21 @@ def learn_shapes(
             if any(key.holds(corner + np.divide(footprint.shape[::-1], 2)) for key in keys)
             else 1
         )
-        if shape.size > max(_SMALLEST, 2.6 * grain):
+        if shape.size > max(_SMALLEST, 2.6 * grain, dot):
             shapes.append(shape)
     groups = _grouped([_typical(it) for it in _grouped(shapes, 0.86)], 0.86)
     shapes = [it for it in map(_typical, groups) if it.count >= 2.5 and _is_regular(it)]
     sure = [it for it in shapes if it.count >= 3] or shapes
     return [it for it in shapes if not any(_is_by_product(it, other) for other in sure)]
+
+
+def likeness(shape: Shape, key: np.ndarray) -> float:
+    """How well a shape matches a legend's key, at the best place."""
+    windows = sliding_window_view(np.pad(key, len(shape.cover) // 2), shape.cover.shape)
+    around = ndimage.maximum_filter(shape.body, 7)
+    shared = np.einsum("ijkl,kl", windows, shape.cover)
+    own = np.einsum("ijkl,ijkl,kl->ij", windows, windows, around)
+    return float((shared / (own + (shape.cover**2).sum())).max())
 
 
 def _plump(mask: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:

@@ -38,53 +38,70 @@ def distance_inside(mask: np.ndarray) -> np.ndarray:
     return ndimage.distance_transform_edt(np.pad(mask, 1))[1:-1, 1:-1]
 
 
-def text_lines(pieces: list[Piece], direction: np.ndarray) -> list[Box]:
-    """Rows of pieces of one colour, among which is an unmistakable letter.
-
-    `direction` is each piece's colour as a unit vector.
-    """
+def text_lines(pieces: list[Piece], colours: np.ndarray) -> list[Box]:
+    """Rows of unlike glyphs of one colour on one baseline. `colours` has a unit vector a piece."""
     order = [at for at, it in enumerate(pieces) if it.box.height < _LETTER_HEIGHTS[1]]
     order = sorted(order, key=lambda at: -pieces[at].mask.sum())[:_MOST_PIECES]
-    boxes = np.reshape([pieces[at].box for at in order], (-1, 4))
-    left, top, right, bottom = boxes.T
-    letters = [number for number, at in enumerate(order) if _is_letter(pieces[at])]
-    free, lines = np.ones(len(order), bool), []
-    for letter in sorted(letters, key=lambda it: top[it] - bottom[it]):
-        if not free[letter]:
+    pieces, colours = [pieces[at] for at in order], colours[order]
+    left, top, right, bottom = np.reshape([it.box for it in pieces], (-1, 4)).T
+    glyphs = np.array([_is_glyph(it) for it in pieces], dtype=bool)
+    free, lines = np.ones(len(pieces), bool), []
+    for seed in sorted(np.flatnonzero(glyphs), key=lambda it: top[it] - bottom[it]):
+        if not free[seed]:
             continue
-        line = Box(*boxes[letter])
-        size = line.height
+        line, size = pieces[seed].box, pieces[seed].box.height
         beside = free & (abs((top + bottom) / 2 - line.centre[1]) < 0.75 * size)
-        beside &= (bottom - top < 1.9 * size) & (direction[order] @ direction[order[letter]] > 0.96)
-        members = np.arange(len(order)) == letter
-        while True:
-            # A legend's key stands close on the left, so only letters are taken from afar.
-            reach = np.full(len(order), 0.3 * size)
-            reach[letters] = 0.8 * size
-            joined = beside & (right > line.left - reach) & (left < line.right + 0.8 * size)
-            joined &= (right - left < 1.6 * size) | np.isin(np.arange(len(order)), letters)
-            if not (joined & ~members).any():
-                break
+        beside &= (bottom - top < 1.7 * size) & (colours @ colours[seed] > 0.96)
+        beside &= glyphs | (right - left < 1.2 * size)
+        members = np.arange(len(pieces)) == seed
+        # A legend's key stands close on the left, so only glyphs are taken from afar.
+        reach = np.where(glyphs, 0.75, 0.2) * size
+        while (
+            joined := beside
+            & ~members
+            & (right > line.left - reach)
+            & (left < line.right + 0.75 * size)
+        ).any():
             members |= joined
-            line = Box.around(Box(*it) for it in boxes[members].tolist())
-        tall = members & (bottom - top > 0.5 * size)
-        if tall.sum() >= 2 or line.width > 1.5 * size:
+            line = Box.around(pieces[at].box for at in np.flatnonzero(members))
+        if _is_word([pieces[at] for at in np.flatnonzero(members & glyphs)]):
             free &= ~members
             lines.append(line)
     return lines
 
 
-def _is_letter(piece: Piece) -> bool:
-    """Markers are plump or symmetric, and dashes are straight. Many letters are neither."""
+def _is_glyph(piece: Piece) -> bool:
+    """Whether it is drawn with a pen of even width, and compactly."""
     box, mask = piece
-    if box.height < _LETTER_HEIGHTS[0] or box.width > 12 * box.height or mask.mean() < 0.2:
+    if box.height < _LETTER_HEIGHTS[0] or box.width > 14 * box.height or mask.mean() < 0.2:
         return False
     inside = distance_inside(mask)
-    if inside.max() > max(0.24 * box.height, 2.3):
+    pen = np.median(inside[mask & (inside == ndimage.maximum_filter(inside, 3))])
+    if inside.max() > max(min(0.14 * box.height + 1, 2.6 * pen), 3):
         return False
-    upright_strokes = (np.diff(mask, axis=1, prepend=False) & mask).sum(axis=1)
-    if box.width > 1.5 * box.height:  # letters that touch
-        return bool(np.percentile(upright_strokes, 60) >= 1.6 * box.width / box.height)
-    mirrored = max((mask & it).sum() for it in (mask[:, ::-1], mask[::-1, ::-1])) / mask.sum()
-    plump = distance_inside(ndimage.binary_fill_holes(mask)).max() > 0.27 * box.height
-    return mirrored < 0.72 and not plump and elongation(mask) < 3.2
+    return box.width < 1.5 * box.height or _strokes(mask) >= 1.4 * box.width / box.height
+
+
+def _strokes(mask: np.ndarray) -> float:
+    """How many strokes a level line through the letters crosses."""
+    return np.percentile((np.diff(mask, axis=1, prepend=False) & mask).sum(axis=1), 70)
+
+
+def _is_word(glyphs: list[Piece]) -> bool:
+    """Open markers in a row are alike or plump, and dashes are straight."""
+    boxes = np.array(sorted(it.box for it in glyphs))
+    size = np.percentile(boxes[:, 3] - boxes[:, 1], 80)
+    lean = [it for it in glyphs if _is_lean(it) and elongation(it.mask) < 9]
+    if any(it.box.width > 1.8 * it.box.height for it in lean):
+        return True  # letters that touch
+    tight = boxes[1:, 0] - boxes[:-1, 2] < 0.45 * size
+    level = abs(boxes[:, 3, None] - boxes[:, 3]) < 0.08 * size + 1
+    measures = np.log([(it.box.width, it.box.height, it.mask.sum()) for it in glyphs])
+    unlike = np.ptp(measures, axis=0).max() > 0.16
+    aligned = level.sum(axis=1).max() >= max(2, 0.5 * len(glyphs))
+    bent = any(elongation(it.mask) < 2.8 for it in lean)
+    return bool(tight.any() and aligned and unlike and bent)
+
+
+def _is_lean(glyph: Piece) -> bool:
+    return distance_inside(ndimage.binary_fill_holes(glyph.mask)).max() < 0.26 * glyph.box.height

@@ -56,7 +56,7 @@ def calibrate(
                 f"Give two ticks of the {name} axis, both with their places or both without."
             )
     left, right = (panel.rulers.get(side, Ruler()) for side in ("left", "right"))
-    if y.side is None and not y.is_placed and left.labels and right.ticked:
+    if y.side is None and not y.is_placed and left.labels and right.ticked and right.is_even:
         raise CatalodeError(
             "The plot has a second y axis on the right. Choose one with --y-axis left or --y-axis "
             "right, and the series that belong to it with --keep."
@@ -97,6 +97,11 @@ class _Axis:
         self.picture, self.name, self.given, self.side = picture, name, given, side
         self.edge, self.level = getattr(panel.box, side), is_level(side)
         owner = _labelled(panel, panels, side)
+        self.notices = []
+        if owner is not panel and not given.is_placed:
+            self.notices.append(
+                f"The {name} axis is taken to be that of panel {panels.index(owner) + 1}."
+            )
         self.plot, self.ruler = owner.box, owner.rulers.get(side, Ruler())
         self.places = np.array([label.at for label in self.ruler.labels])
         self.glyphs = text.glyphs_around(picture.drawing, self.plot)
@@ -131,6 +136,16 @@ class _Axis:
             return None
         slack = max(3 * self.spread, 0.6 * self.picture.zoom, 0.002 * self.plot.size)
         fit = fit_labels(self.places[read], values[read], self.ruler, self.given.scale, slack)
+        for odd in np.flatnonzero(read) if fit is None and read.sum() >= 6 else ():
+            rest = read & (np.arange(len(read)) != odd)
+            if fit := fit_labels(
+                self.places[rest], values[rest], self.ruler, self.given.scale, slack
+            ):
+                self.notices.append(
+                    f"The {self.name} axis's label {values[odd]:g} is out of step with the others, and was passed over."
+                )
+                read = rest
+                break
         if fit is None:
             labels = ", ".join(f"{value:g}" for value in values[read])
             raise CatalodeError(
@@ -164,7 +179,7 @@ class _Axis:
         return first, last
 
     def _result(self, ticks: tuple[Tick, Tick], scale: Scale, spread: float) -> Calibrated:
-        title, notices = self.given.title, []
+        title, notices = self.given.title, self.notices
         if title is None:
             title = text.axis_title(self.glyphs, self.ruler, self.plot, self.side)
             if not title or text.UNKNOWN in title:
@@ -176,13 +191,22 @@ class _Axis:
 
 
 def _labelled(panel: Panel, panels: list[Panel], side: Side) -> Panel:
-    """The panel itself or, where it shares an axis, the nearest one in line that has the labels."""
-    along = int(not is_level(side))
+    """The panel itself or, where it shares an axis, the nearest one in line that has the labels.
 
-    def in_line(other: Panel) -> bool:
-        return abs(np.subtract(other.box[along::2], panel.box[along::2])).max() < 3
+    It shares one only if it has the same ticks, and no room for labels of its own.
+    """
+    along, own = int(not is_level(side)), panel.rulers.get(side)
+    if own is None or own.labels:
+        return panel
+    marks = np.array([mark.at for mark in own.marks] + list(panel.box[along::2]))
+    length = panel.box[3 - along] - panel.box[1 - along]
 
-    labelled = [it for it in panels if in_line(it) and it.rulers[side].labels]
-    return min(
-        labelled, key=lambda it: abs(it.box[1 - along] - panel.box[1 - along]), default=panel
-    )
+    def distance(other: Panel) -> float:
+        return abs(other.box[1 - along] - panel.box[1 - along])
+
+    in_line = [it for it in panels if abs(np.subtract(it.box, panel.box)[along::2]).max() < 3]
+    for count, other in enumerate(sorted(in_line, key=distance)):
+        places = [label.at for label in other.rulers[side].labels]
+        if places and distance(other) < 1.2 * count * length:
+            return other if abs(marks[:, None] - places).min(axis=0).max() < 2 else panel
+    return panel

@@ -15,6 +15,7 @@ from catalode.readers.figures.axes import Axes, Axis
 from catalode.readers.figures.boxes import Box
 from catalode.readers.figures.calibration import AxisGiven, Calibrated, calibrate
 from catalode.readers.figures.digitised import Colour, Digitised, Series
+from catalode.readers.figures.legend import Findings
 from catalode.readers.figures.panels import Panel
 from catalode.readers.figures.picture import Picture
 from catalode.readers.figures.raster.series import RasterPlot
@@ -106,30 +107,53 @@ def _chosen(
 def _series(
     picture: Picture, panel: Panel, ignored: list[Box], search: Search
 ) -> tuple[list[Series], list[str]]:
-    colours = list(map(_colour, search.colours))
-    kinds = {"auto": ("markers", "line"), "markers": ("markers",), "lines": ("line",)}[search.find]
-    drawing, found = picture.drawing, []
+    """In the legend's order, and what to say of them."""
+    found, entries = _findings(picture, panel, ignored, search)
+    if not found:
+        raise CatalodeError(
+            "No markers or curves were found in the plot. Name their colour with --colour, or "
+            "place the points by hand in WebPlotDigitizer, whose projects can be ingested."
+        )
+    marked = [it for _, it in found if it.drawn_as != "line"]
+
+    def is_guide(rank: int | None, line: Series) -> bool:
+        unnamed = rank is None and marked and not search.colours
+        return line.drawn_as == "line" and (
+            bool(unnamed) or any(_joins(line, it, panel.box) for it in marked)
+        )
+
+    kept = sorted((it for it in found if not is_guide(*it)), key=lambda it: (it[0] is None, it[0]))
+    notices = []
+    if len(kept) < len(found):
+        notices.append("Lines among the markers were left out. --lines gives the lines instead.")
+    ranks = [rank for rank, _ in kept]
+    if entries and ranks != list(range(entries)) and search.find == "auto" and not search.colours:
+        places = ", ".join("none" if rank is None else str(rank + 1) for rank in ranks)
+        notices.append(
+            f"The legend seems to have {entries} entries, and the series match these: {places}. "
+            "Check them with --plot."
+        )
+    return [series for _, series in kept], notices
+
+
+def _findings(picture: Picture, panel: Panel, ignored: list[Box], search: Search) -> Findings:
+    """What is drawn as vectors, or else what the pixels show."""
+    colours, drawing = list(map(_colour, search.colours)), picture.drawing
+    markers, lines = search.find != "lines", search.find != "markers"
+
+    def is_wanted(series: Series) -> bool:
+        coloured = not colours or abs(np.subtract(colours, series.colour)).max(axis=1).min() < 60
+        return coloured and (lines if series.drawn_as == "line" else markers)
+
     if any(panel.box.encloses(it.box) for it in drawing.strokes) and not picture.has_image(
         panel.box
     ):
         has_text = any(panel.with_labels.holds(it.origin) for it in drawing.glyphs)
         outlined = [] if has_text else RasterPlot(picture, panel, ignored).words_in_picture
-        found = drawn_series(drawing, panel.box, ignored, outlined, picture.zoom)
-        found = [it for it in found if it.drawn_as.endswith(kinds)]
-        if colours:
-            found = [it for it in found if abs(np.subtract(colours, it.colour)).max(1).min() < 60]
-    if not found:
-        found = RasterPlot(picture, panel, ignored).series(
-            "markers" in kinds, "line" in kinds, colours
-        )
-    if not found:
-        raise CatalodeError(
-            "No series was found in the plot. Name its colour with --colour, or place the points "
-            "by hand in WebPlotDigitizer, whose projects can be ingested."
-        )
-    kept = [it for it in found if not any(_joins(it, other, panel.box) for other in found)]
-    left_out = "Lines that join or fit markers were left out. --lines gives them instead."
-    return kept, [left_out] * (len(kept) < len(found))
+        drawn, entries = drawn_series(drawing, panel.box, ignored, outlined, picture.zoom)
+        if wanted := [it for it in drawn if is_wanted(it[1])]:
+            return Findings(wanted, entries)
+    return RasterPlot(picture, panel, ignored).series(markers, lines, colours)
 
 
 def _colour(name: str) -> Colour:
@@ -142,8 +166,6 @@ def _colour(name: str) -> Colour:
 
 def _joins(line: Series, markers: Series, plot: Box) -> bool:
     """Whether a line runs through or along a series' markers."""
-    if line.drawn_as != "line" or markers.drawn_as == "line":
-        return False
     steps = 1 + 2000 // len(line.places)
     path = np.linspace(line.places[:-1], line.places[1:], steps + 1).reshape(-1, 2)
     reach = Box.of_places(line.places).grown(0.03 * plot.size)

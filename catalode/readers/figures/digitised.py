@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import colorsys
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -18,6 +19,10 @@ from catalode.util.tabulate import tabulate
 Colour = tuple[int, int, int]
 CLICKED = 1.0
 """The uncertainty, in pixels, of a point that a person placed."""
+_HUES = (
+    *(("red", 14), ("orange", 40), ("yellow", 70), ("green", 165), ("cyan", 195)),
+    *(("blue", 255), ("purple", 295), ("magenta", 340), ("red", 360)),
+)
 
 
 @dataclass(eq=False)
@@ -109,7 +114,13 @@ class Digitised:
             for name, it in (("x", self.axes.x), ("y", self.axes.y))
         ]
         series = [
-            (number, it.name, hex_colour(it.colour), it.drawn_as, len(it.places))
+            (
+                number,
+                it.name,
+                f"{hex_colour(it.colour)} {colour_word(it.colour)}",
+                it.drawn_as,
+                len(it.places),
+            )
             for number, it in enumerate(self.series, 1)
         ]
         tables = [
@@ -129,6 +140,13 @@ class Digitised:
 
 def hex_colour(colour: Colour) -> str:
     return "#{:02x}{:02x}{:02x}".format(*colour)
+
+
+def colour_word(colour: Colour) -> str:
+    hue, saturation, value = colorsys.rgb_to_hsv(*colour)
+    if saturation < 0.2 or value < 50:
+        return "black" if value < 60 else "grey"
+    return next(word for word, end in _HUES if 360 * hue <= end)
 
 
 def with_error(value: float, error: float) -> str:

@@ -8,12 +8,19 @@ from typing import NamedTuple
 import numpy as np
 
 from catalode.readers.figures.boxes import Box
+from catalode.readers.figures.digitised import Series
 
 
 class Entry(NamedTuple):
     key: Box
     line: int | None
     """Its place among the lines of text. None where only the other entries give it away."""
+
+
+class Findings(NamedTuple):
+    series: list[tuple[int | None, Series]]
+    """Each after its key's place in the legend, if it has one."""
+    entries: int
 
 
 def find_legend(lines: Sequence[Box], things: Sequence[Box], frames: Sequence[Box]) -> list[Entry]:

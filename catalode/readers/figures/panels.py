@@ -91,18 +91,21 @@ def _rules(ink: np.ndarray, shortest: int) -> list[_Rule]:
             stacks.append(stack := [])
             growing.append(stack)
         stack.append((row, start, end))
-    rules = []
-    for stack in stacks:
-        longest = max(end - start for _, start, end in stack)
-        full = [run for run in stack if run[2] - run[1] > 0.85 * longest]
-        if len(full) > max(6, longest / 40):
-            continue
-        # The faint end of each row's ink, so that a curve beside the rule does not draw it over.
-        contrast = np.array([np.percentile(ink[row, a:b], 25) for row, a, b in full])
-        at = float(np.average([row + 0.5 for row, _, _ in full], weights=contrast**2))
-        _, start, end = full[int(contrast.argmax())]
-        rules.append(_Rule(at, start, end, contrast.sum() / contrast.max(), contrast.max()))
+    rules = [rule for stack in stacks for rule in _in_stack(ink, np.array(stack))]
     return sorted(rules, key=lambda rule: -rule.length)[:_MOST_RULES]
+
+
+def _in_stack(ink: np.ndarray, stack: np.ndarray) -> Iterator[_Rule]:
+    """The rules among runs that touch: flat curves may join one to the next."""
+    lengths = stack[:, 2] - stack[:, 1]
+    for _, first, last in zip(*runs(lengths > 0.85 * lengths.max()), strict=True):
+        full = stack[first:last]
+        if len(full) <= max(6, lengths.max() / 40):
+            # The faint end of each row's ink, so that a curve beside the rule does not draw it over.
+            contrast = np.array([np.percentile(ink[row, a:b], 25) for row, a, b in full])
+            at = float(np.average(full[:, 0] + 0.5, weights=contrast**2))
+            _, start, end = full[contrast.argmax()].tolist()
+            yield _Rule(at, start, end, contrast.sum() / contrast.max(), contrast.max())
 
 
 def _corners(level: list[_Rule], upright: list[_Rule]) -> Iterator[Box]:
@@ -116,14 +119,16 @@ def _corners(level: list[_Rule], upright: list[_Rule]) -> Iterator[Box]:
                 weight = sum(it.contrast * min(it.width, 3) ** 0.5 for it in (x, y))
                 pairs.append((round(weight / 40), x.at - y.at, x, y, slack))
     for *_, x, y, slack in sorted(pairs, reverse=True):
-        right = [it for it in upright if -3 < x.end - it.at < slack and abs(it.end - x.at) < slack]
-        top = [it for it in level if -3 < it.at - y.start < slack and abs(it.start - y.at) < slack]
-        yield Box(
-            y.at,
-            min((it.at for it in top if it.contrast > 0.6 * x.contrast), default=y.start),
-            max((it.at for it in right if it.contrast > 0.6 * y.contrast), default=x.end),
-            x.at,
-        )
+        # The frame's other sides, if it has any, tell where ticks stand out and labels cover it.
+        rights = [it for it in upright if -3 < x.end - it.at < slack and abs(it.end - x.at) < slack]
+        rights = [
+            it for it in rights if it.contrast > 0.6 * y.contrast and it.start < y.start + slack
+        ]
+        start = min([y.start, *(it.start for it in rights if it.length < 1.25 * y.length)])
+        tops = [it for it in level if -3 < it.at - start < slack and abs(it.end - x.end) < slack]
+        tops = [it for it in tops if it.contrast > 0.6 * x.contrast and it.length > 0.7 * x.length]
+        top = min((it.at for it in tops), default=y.start)
+        yield Box(y.at, top, max((it.at for it in rights), default=x.end), x.at)
 
 
 def _grids(level: list[_Rule]) -> Iterator[Box]:

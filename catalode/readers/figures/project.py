@@ -97,12 +97,17 @@ def _version_4(document: Json) -> Json:
 def _figures(document: Json, picture: bytes | None) -> Iterator[tuple[str, Digitised]]:
     by_name = {axes["name"]: axes for axes in reversed(document["axesColl"])}
     datasets = [dataset for dataset in document["datasetColl"] if dataset["data"]]
-    for name in dict.fromkeys(dataset["axesName"] for dataset in datasets):
+    plain = {name for name, axes in by_name.items() if axes["type"] in ("XYAxes", "BarAxes")}
+    others = ", ".join(f'"{it["name"]}"' for it in datasets if it["axesName"] not in plain)
+    notice = (
+        f"Only X-Y plots and bar charts are read, and these datasets have other axes or none: "
+        f"{others}. Export them as CSV."
+    )
+    names = [name for name in dict.fromkeys(it["axesName"] for it in datasets) if name in plain]
+    if others and not names:
+        raise CatalodeError(notice)
+    for name in names:
         own = [dataset for dataset in datasets if dataset["axesName"] == name]
-        if name not in by_name:
-            raise CatalodeError(
-                f'the dataset "{own[0]["name"]}" has no axes. Give it some in WebPlotDigitizer.'
-            )
         axes, ours = by_name[name], _ours(by_name[name])
         yield (
             str(name),
@@ -113,6 +118,7 @@ def _figures(document: Json, picture: bytes | None) -> Iterator[tuple[str, Digit
                 str(ours.get("legend_title", "")),
                 {str(key): str(text) for key, text in ours.get("constants", {}).items()},
                 dict(ours.get("origin", {})),
+                [notice] if others else [],
             ),
         )
 
@@ -123,11 +129,6 @@ def _ours(holder: Json) -> Json:
 
 
 def _axes(axes: Json) -> Axes:
-    if axes["type"] not in ("XYAxes", "BarAxes"):
-        raise CatalodeError(
-            f"its axes are {axes['type']}, and only those of X-Y plots and bar charts are read. "
-            "Export the data as CSV."
-        )
     points = axes["calibrationPoints"]
     if axes["type"] == "BarAxes":
         first, last = _ticks(points[:2], "dy", level=not axes.get("isRotated"))

@@ -63,10 +63,12 @@ def read(source: RawFile) -> Table:
 def _project(source: RawFile) -> Table:
     from catalode.readers.figures.project import load_project
 
-    parts = {name: figure.cells() for name, figure in load_project(source).items()}
+    figures = load_project(source)
+    parts = {name: figure.cells() for name, figure in figures.items()}
     several = len(parts) > 1
     named = (it.with_columns(axes=pl.lit(name)) if several else it for name, it in parts.items())
     table = replace(source, decimal=".").table(pl.concat(named, how="diagonal"))
+    table.notices += dict.fromkeys(notice for it in figures.values() for notice in it.notices)
     if several:
         table.notices.append(
             f'The points belong to {len(parts)} sets of axes, which the column "axes" names. '

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
@@ -37,14 +39,20 @@ class Ruler:
     @property
     def is_scale(self) -> bool:
         """A panel that shares an axis with its neighbour has ticks and no labels."""
-        if self.ticked or len(self.marks) >= 5:
-            return True
-        steps = np.diff([label.at for label in self.labels])
-        return len(steps) >= 2 and bool(np.ptp(steps) < 0.1 * abs(steps.mean()))
+        return self.ticked or len(self.marks) >= 5 or self.is_even
+
+    @property
+    def is_even(self) -> bool:
+        return _is_even([label.at for label in self.labels])
 
 
 def is_level(side: Side) -> bool:
     return side in ("bottom", "top")
+
+
+def _is_even(places: list[float]) -> bool:
+    steps = np.diff(places)
+    return len(steps) >= 2 and bool(np.ptp(steps) < 0.1 * abs(steps.mean()))
 
 
 def read_ruler(ink: np.ndarray, box: Box, side: Side) -> Ruler:
@@ -61,8 +69,13 @@ def read_ruler(ink: np.ndarray, box: Box, side: Side) -> Ruler:
     along = slice(round(start), round(end))
     outward, inward = (_marks(strip, along) for strip in (outside, inside))
     marks = outward if len(outward) >= max(2, len(inward) / 4) else inward
-    texts = _texts(outside, start, end, level)
-    labels, ticked = _placed(texts, marks, start, end)
+    labels: list[tuple[float, Box]] = []
+    ticked = False
+    for texts in _texts(outside, start, end, level):
+        placed, at_marks = _placed(texts, marks, start, end)
+        crowded = at_marks and _is_even([at for at, _ in placed]) and len(placed) > 0.8 * len(texts)
+        if len(placed) > len(labels) and (crowded or not labels):
+            labels, ticked = placed, at_marks
     labels = _with_ends(labels, outside, start, end)
 
     def in_picture(text: Box) -> Box:
@@ -103,51 +116,58 @@ def _marks(strip: np.ndarray, along: slice) -> list[Mark]:
     return [mark for mark, weight in marks if weight > 0.2 * usual]
 
 
-def _texts(strip: np.ndarray, start: float, end: float, level: bool) -> list[Box]:
-    """The row of words nearest to the axis. Rows count away from it, and columns along it."""
+def _texts(strip: np.ndarray, start: float, end: float, level: bool) -> Iterator[list[Box]]:
+    """The row of words nearest to the axis, as if they stood well apart and as if crowded.
+
+    The strip's rows count away from the axis, and its columns along it.
+    """
     if len(strip) < 8:
-        return []
+        return
     dark = strip > max(40, 0.4 * strip[len(strip) // 12 :].max())
     pieces = map(Box.of_slices, ndimage.find_objects(ndimage.label(dark, np.ones((3, 3)))[0]))
-    glyphs = [it for it in pieces if it.top > 1 and it.size < len(strip)]
+    glyphs = sorted(
+        (it for it in pieces if it.top > 1 and it.size < len(strip)), key=lambda it: it.top
+    )
 
     def height(glyph: Box) -> float:
         return glyph.height if level else glyph.width
 
-    tall = [it for it in glyphs if height(it) >= 4 and start <= it.centre[0] <= end]
-    if not tall:
-        return []
-    nearest = sorted(tall, key=lambda it: it.top)[: 1 + len(tall) // 10][-1]
-    first = [it for it in tall if it.top < nearest.bottom]
-    size, gap = float(np.percentile([height(it) for it in first], 70)), nearest.top
+    tall = [it for it in glyphs if height(it) >= 5 and start <= it.centre[0] <= end]
+    nearest = next((it for it, later in pairwise(tall) if later.top < it.centre[1]), None)
+    if nearest is None:
+        return
+    first = [height(it) for it in tall if nearest.top <= it.top < nearest.bottom]
+    size, gap = float(np.percentile(first, 70)), nearest.top
     if gap > 3.5 * size:
-        return []
+        return
     # The other axis's first label reaches past the corner.
     beyond = np.inf if level else 0.75 * size
     glyphs = [it for it in glyphs if start - beyond < it.centre[0] < end + beyond]
     row = [it for it in glyphs if gap - size < it.top < gap + (1.05 if level else 1.4) * size]
-    words: list[Box] = []
-    for glyph in sorted(row):
-        if words and glyph.left - words[-1].right < (0.55 if level else 0.3) * size:
-            words[-1] = Box.around([words[-1], glyph])
-        else:
-            words.append(glyph)
-    for glyph in sorted(glyphs, key=lambda it: it.top) if not level else ():
-        for at, word in enumerate(words):
-            in_line = word.left - 0.6 * size < glyph.centre[0] < word.right + 0.6 * size
-            if (
-                in_line
-                and word.top < glyph.top < word.bottom + 0.5 * size
-                and glyph.width < 1.6 * size
-            ):
-                words[at] = Box.around([word, glyph])
-    return [
-        word
-        for word in words
-        if start - 0.4 * size < word.centre[0] < end + 0.4 * size
-        and height(word) > 0.6 * size
-        and word.top < gap + 0.8 * size
-    ]
+    for space in (0.55, 0.33) if level else (0.3, 0):
+        words: list[Box] = []
+        for glyph in sorted(row):
+            if words and glyph.left - words[-1].right < space * size:
+                words[-1] = Box.around([words[-1], glyph])
+            else:
+                words.append(glyph)
+        yield [
+            word if level else _whole(word, glyphs, size)
+            for word in words
+            if start - 0.4 * size < word.centre[0] < end + 0.4 * size
+            and height(word) > 0.6 * size
+            and word.top < gap + 0.8 * size
+        ]
+
+
+def _whole(word: Box, glyphs: list[Box], size: float) -> Box:
+    """An upright axis's label, from its end that is nearest to the axis: perhaps an exponent."""
+    for glyph in glyphs:
+        in_line = word.left < glyph.centre[0] + 0.1 * size < word.right + 0.6 * size
+        if in_line and word.top < glyph.top < word.bottom + 0.5 * size:
+            longer = Box.around([word, glyph])
+            word = longer if longer.width < 1.8 * size else word
+    return word
 
 
 def _placed(
@@ -173,7 +193,8 @@ def _placed(
         max(1.5, (0.003 if ticked else 0.01) * (end - start)),
     )
     labels = [(float(at), text) for at, text in zip(places, texts, strict=True) if at == at]
-    return (labels, ticked) if len(labels) >= 2 else ([], False)
+    spread = len(labels) >= 2 and labels[-1][0] - labels[0][0] > 0.25 * (end - start)
+    return (labels, ticked) if spread else ([], False)
 
 
 def _evened(places: np.ndarray, middles: np.ndarray, slack: float) -> np.ndarray:
@@ -213,6 +234,8 @@ def _with_ends(
     def beyond(at: float, text: Box, step: float) -> list[tuple[float, Box]]:
         inner = text._replace(**{"left" if step < 0 else "right": at - np.sign(step)})
         inked = strip[inner.moved(step, 0).slices].sum() > 0.3 * strip[inner.slices].sum() > 0
-        return [(at + step, text.moved(step, 0))] if start - 2 < at + step < end + 2 and inked else []
+        return (
+            [(at + step, text.moved(step, 0))] if start - 2 < at + step < end + 2 and inked else []
+        )
 
     return beyond(*labels[0], -steps[0]) + labels + beyond(*labels[-1], steps[0])

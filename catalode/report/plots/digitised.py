@@ -32,7 +32,7 @@ def plot_digitised(digitised: Digitised) -> Figure:
         is_line, colour = series.drawn_as == "line", tuple(np.divide(series.colour, 255))
         face = "none" if series.drawn_as == "open markers" else colour
         points = digitised.axes.values(series.places).T
-        name = label(f"{number}: {series.name}")
+        name = label(f"{number}: {series.name}".removesuffix(f": series {number}"))
         values.plot(
             *points,
             "." if is_line else "o",

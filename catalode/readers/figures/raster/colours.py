@@ -101,7 +101,9 @@ def _as_keyed(modes: list[np.ndarray], keys: list[np.ndarray]) -> list[np.ndarra
     """JPEG dulls a thin line in places. A tint that is in no key belongs to a like one that is."""
     if not modes:
         return []
-    shares = (np.bincount((it @ np.transpose(modes)).argmax(axis=1)) / len(it) for it in keys if len(it))
+    shares = (
+        np.bincount((it @ np.transpose(modes)).argmax(axis=1)) / len(it) for it in keys if len(it)
+    )
     keyed = {int(at) for share in shares for at in np.flatnonzero(share > 0.3)}
 
     def is_tint(mode: np.ndarray) -> bool:

@@ -15,7 +15,8 @@ from scipy import fft, ndimage
 
 from catalode.readers.figures.raster.shapes import Shape
 
-_MOST_MARKERS = 3000
+_MOST_MARKERS = 1500
+_MOST_PLACES = 40_000
 _LEAST_NEW = {False: 0.14, True: 0.3}
 """The share of a filled or an open marker that no other may explain."""
 
@@ -76,10 +77,13 @@ def _candidates(
         core = shape.cover * (shape.cover > 0.55 * shape.cover.max())
         missing = (np.minimum(1.4 * core, 1) * core).sum() / core.sum() - under("any", core)
         own = under("own", core) / ((core**2).sum() / core.sum())
-        possible = (missing < (0.3 if shape.is_open else 0.07)) & (own > 0.3)
+        possible = (missing < (0.3 if shape.is_open else 0.07)) & (own > 0.36)
         rows, columns = np.nonzero(possible[: len(cover) - half, : cover.shape[1] - half])
         rim = ndimage.binary_dilation(body, iterations=3) & ~ndimage.binary_dilation(body)
         clear = 1 - under("any", rim)[rows, columns]
+        # Inside a filled area a marker fits anywhere, and none is in view.
+        seen = np.sort(np.argsort(-clear, kind="stable")[: min(_MOST_PLACES, (clear > 0.04).sum())])
+        rows, columns, clear = rows[seen], columns[seen], clear[seen]
         fixed = 0.25 * clear - (1 if shape.is_open else 4) * missing[rows, columns].clip(0)
         if shape.is_open:
             hollow = ndimage.binary_erosion(body & (shape.cover < 0.4))

@@ -7,21 +7,23 @@ from functools import cached_property
 
 import numpy as np
 from scipy import ndimage
+from scipy.optimize import linear_sum_assignment
 from scipy.spatial import KDTree
 
 from catalode.readers.figures.boxes import Box
 from catalode.readers.figures.digitised import Colour, Series
-from catalode.readers.figures.legend import Entry, find_legend
+from catalode.readers.figures.legend import Entry, Findings, find_legend
 from catalode.readers.figures.panels import Panel
 from catalode.readers.figures.picture import Picture
 from catalode.readers.figures.raster.colours import Layer, colour_layers
 from catalode.readers.figures.raster.ink import plot_ink
 from catalode.readers.figures.raster.lines import trace
 from catalode.readers.figures.raster.markers import Placed, place_markers
-from catalode.readers.figures.raster.shapes import learn_shapes, likeness
+from catalode.readers.figures.raster.shapes import LARGEST, learn_shapes, likeness
 from catalode.readers.figures.raster.text import Piece, pieces_of, text_lines
 
-_Ranked = tuple[float, Series]
+_DOT = 12
+_Ranked = tuple[int | None, Series]
 """A series after its place in the legend."""
 
 
@@ -49,7 +51,7 @@ class RasterPlot:
         things = [box for box, _ in self.pieces if not any(it.encloses(box) for it in self.words)]
         return find_legend(self.words, things, self._frames)
 
-    def series(self, markers: bool, lines: bool, colours: Sequence[Colour]) -> list[Series]:
+    def series(self, markers: bool, lines: bool, colours: Sequence[Colour]) -> Findings:
         """With both `markers` and `lines`, only colours that have no markers are traced."""
         found: list[_Ranked] = []
         layers, traced = colour_layers(self.ink, self._keys, colours), []
@@ -58,8 +60,9 @@ class RasterPlot:
             found += own
             traced += [layer] * (lines and not own)
         found = _without_edges(found, 4 / self.ink.zoom)
-        found += [ranked for layer in traced for ranked in self._lines(layer)]
-        return [series for _, series in sorted(found, key=lambda it: it[0])]
+        curves = [ranked for layer in traced for ranked in self._lines(layer)]
+        reach = (3 + self.ink.grain) / self.ink.zoom
+        return Findings(found + _without_fringes(curves, reach), len(self.legend))
 
     @cached_property
     def _keys(self) -> list[Box]:
@@ -67,7 +70,9 @@ class RasterPlot:
 
     def _keys_of(self, layer: Layer) -> list[int]:
         """The places in the legend of the keys that have the layer's colour."""
-        inked = ((layer.mask[key.slices].sum(), self.ink.mask[key.slices].sum()) for key in self._keys)
+        inked = (
+            (layer.mask[key.slices].sum(), self.ink.mask[key.slices].sum()) for key in self._keys
+        )
         return [at for at, (own, whole) in enumerate(inked) if own > 0.35 * whole]
 
     @cached_property
@@ -77,10 +82,17 @@ class RasterPlot:
         ]
 
     @cached_property
+    def _areas(self) -> list[Box]:
+        """Bars and photographs."""
+        solid = ndimage.grey_opening(self.ink.strength[::3, ::3], size=9) > 25
+        blocks = (it for it in pieces_of(solid) if 3 * it.box.size > 1.3 * LARGEST)
+        return [it.box.moved(0, 0, 3).grown(3) for it in blocks if it.mask.mean() > 0.85]
+
+    @cached_property
     def _no_data(self) -> np.ndarray:
-        """Text, keys, and the frames around them."""
+        """Text, keys, the frames around them, and filled areas."""
         mask = np.zeros(self.ink.mask.shape, bool)
-        for box in self.words + self._keys:
+        for box in self.words + self._keys + self._areas:
             mask[box.grown(2).slices] = True
         for frame in self._frames:
             if any(map(frame.encloses, self.words)):
@@ -93,25 +105,41 @@ class RasterPlot:
         ).astype(np.float32)
 
     def _markers(self, layer: Layer) -> Iterator[_Ranked]:
-        shapes = learn_shapes(layer, self._keys, self.words, self.ink.grain)
+        shapes = learn_shapes(layer, self._keys, self.words + self._areas, self.ink.grain)
         if not shapes:
             return
+        keys = self._keys_of(layer)
+        # A key may be drawn at another size, so it is the model only where the data give none.
+        seen = [it for it in shapes if it.count >= 3]
+        shapes = seen if len(seen) >= max(len(keys), 1) else shapes
+        fits = np.reshape(
+            [[likeness(it, layer.cover[self._keys[at].slices]) for at in keys] for it in shapes],
+            (len(shapes), -1),
+        )
+        ranks = {
+            shapes[row]: keys[column]
+            for row, column in zip(*linear_sum_assignment(fits, maximize=True), strict=True)
+        }
+        # What the legend does not show must at least be as large as a marker.
+        least = 0.75 * min(it.size for it in ranks) if ranks else _DOT * (len(self.legend) > 1)
         cover = np.where(self._no_data, 0, layer.cover)
-        kinds = place_markers(cover, self._others(layer), shapes)
+        shapes = [it for it in shapes if it.size > least]
+        kinds = place_markers(cover, self._others(layer), shapes) if shapes else []
         explained = sum(len(it.places) * it.shape.cover.sum() for it in kinds)
         if explained < 0.12 * cover[self.ink.plot.slices].sum():
             return  # the knots of a noisy curve
-        keys = self._keys_of(layer)
         for kind in kinds:
-            rank = max(keys, key=lambda at: likeness(kind.shape, layer.cover[self._keys[at].slices]), default=np.inf)
             places, doubt = _data_points(kind, layer)
             keep = self.ink.plot.grown(3 + self.ink.grain).holds(places)
-            enough = keep.sum() >= 2 if len(keys) >= len(kinds) else (kind.clear[keep] > 0.55).sum() >= 3
-            if enough:
+            clear = kind.clear[keep]
+            if len(clear) >= 2 if kind.shape in ranks else (clear > 0.55).sum() >= 3:
                 crowded = (0.6 - kind.clear).clip(0) * 0.4 * kind.shape.size
                 order = np.flatnonzero(keep)[np.argsort(places[keep, 0], kind="stable")]
                 drawn_as = "open markers" if kind.shape.is_open else "markers"
-                yield rank, self._series(places[order], np.hypot(crowded, doubt)[order], layer, drawn_as)
+                series = self._series(
+                    places[order], np.hypot(crowded, doubt)[order], layer, drawn_as
+                )
+                yield ranks.get(kind.shape, keys[0] if len(keys) == 1 else None), series
 
     def _lines(self, layer: Layer) -> Iterator[_Ranked]:
         inside = np.zeros_like(layer.mask)
@@ -124,7 +152,10 @@ class RasterPlot:
             short = len(places) < (0.3 if self.legend else 0.12) * self.ink.plot.width
             if keys or not (level or short):
                 _, each = np.unique(places[:, 0] // self.ink.grain, return_index=True)
-                yield min(keys, default=np.inf), self._series(places[each], doubt[each], layer, "line")
+                yield (
+                    min(keys, default=None),
+                    self._series(places[each], doubt[each], layer, "line"),
+                )
 
     def _series(self, places: np.ndarray, doubt: np.ndarray, layer: Layer, drawn_as: str) -> Series:
         spread = np.hypot(self.ink.grain / 2, doubt) / self.ink.zoom
@@ -169,3 +200,14 @@ def _without_edges(found: list[_Ranked], reach: float) -> list[_Ranked]:
         for rank, it in found
         if it.drawn_as == "markers" or (tree.query(it.places)[0] < reach).mean() < 0.6
     ]
+
+
+def _without_fringes(curves: list[_Ranked], reach: float) -> list[_Ranked]:
+    """A blurred curve has fringes of another tint, which trace the same curve again."""
+    kept: list[_Ranked] = []
+    for rank, curve in sorted(curves, key=lambda it: (it[0] is None, -len(it[1].places))):
+        others = [it.places for _, it in kept if rank is None or it.colour == curve.colour]
+        tree = KDTree(np.vstack([np.empty((0, 2)), *others]))
+        if (tree.query(curve.places)[0] < reach).mean() < 0.6:
+            kept.append((rank, curve))
+    return [it for it in curves if it in kept]

@@ -44,13 +44,12 @@ class Shape:
     def middle(self) -> np.ndarray:
         """For a triangle, the step from its centre of area to half its height. Else no step."""
         body = self.body > 0.5
-        convex = body.sum() < 6.5 * distance_inside(body).max() ** 2
-        if not convex or _overlap(self.body, self.body[::-1, ::-1]) > 0.83:
-            return np.zeros(2)
         along = int(_overlap(self.body, self.body[::-1]) < _overlap(self.body, self.body[:, ::-1]))
-        ends = np.argwhere(body)[:, 1 - along] - len(body) // 2
-        base = min(ends.min() - 0.5, ends.max() + 0.5, key=abs)
-        return np.eye(2)[along] * -0.44 * base
+        widths = body.sum(axis=along)
+        ends = np.flatnonzero(widths)[[0, -1]] - len(body) // 2 + [-0.5, 0.5]
+        base, widest = min(ends, key=abs), int(widths.argmax()) - len(body) // 2
+        lopsided = _overlap(self.body, self.body[::-1, ::-1]) < 0.83
+        return np.eye(2)[along] * -0.44 * base * (lopsided and widest / base > 0.3)
 
 
 def learn_shapes(

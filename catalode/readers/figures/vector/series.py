@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 
 from catalode.readers.figures.boxes import Box
 from catalode.readers.figures.digitised import Colour, Series
-from catalode.readers.figures.legend import Entry, find_legend
+from catalode.readers.figures.legend import Entry, Findings, find_legend
 from catalode.readers.figures.vector.drawing import Drawing, Stroke
 from catalode.readers.figures.vector.text import LINE_GAP, phrases
 
@@ -39,8 +39,8 @@ _DIRECTIONS = np.exp(2j * np.pi * np.arange(16) / 16).view(float).reshape(-1, 2)
 
 def drawn_series(
     drawing: Drawing, plot: Box, ignored: Sequence[Box], outlined_text: Sequence[Box], zoom: float
-) -> list[Series]:
-    """Markers and lines, in the legend's order. `outlined_text` is text that is drawn as shapes."""
+) -> Findings:
+    """Markers and lines. `outlined_text` is text that is drawn as shapes."""
     near = plot.grown(0.45 * plot.size)
     strokes = [it for it in drawing.strokes if near.within(it.box.grown(1)).area]
     texts = phrases((it for it in drawing.glyphs if near.holds(it.origin)), LINE_GAP)
@@ -65,11 +65,14 @@ def drawn_series(
     curves = list(_curves([it for it in strokes if not _is_tick(it, plot)], plot))
     vertices = np.vstack([np.empty((0, 2)), *(it.places for it in curves)])
     found: list[tuple[int | None, Series]] = []
-    for group in _alike(_markers(strokes, plot)):
+    groups = _alike(_markers(strokes, plot))
+    for group in (it for it in groups if not _are_dashes(it, groups)):
         entries = [entry_at(marker.box) for marker in group]
         entry = next((it for it in entries if it is not None), None)
         data = [marker for marker, at in zip(group, entries, strict=True) if at is None]
         places = _anchors(data, vertices)
+        repeats = KDTree(places).query_pairs(2 * _FINEST, output_type="ndarray")[:, 1]
+        places = np.delete(places, repeats, axis=0)
         places = places[is_data(places)]
         if len(places) >= (3 if entry is None else 1):
             drawn_as = "open markers" if group[0].is_open else "markers"
@@ -87,7 +90,7 @@ def drawn_series(
             found.append((entries[0] if len(set(entries)) == 1 else None, line))
     for entry, series in found:
         series.name = "" if entry is None else _name(legend[entry], [it.text for it in texts])
-    return [series for _, series in sorted(found, key=lambda it: (it[0] is None, it[0]))]
+    return Findings(found, len(legend))
 
 
 def snapped(
@@ -162,7 +165,8 @@ def _completes(stack: list[Stroke], stroke: Stroke) -> bool:
     if stroke.closed != stack[0].closed:
         return False
     if stroke.closed:
-        return all((it.fill, it.line) != (stroke.fill, stroke.line) for it in stack)
+        resized = abs(stroke.box.size / stack[-1].box.size - 1) > 0.02
+        return resized or all((it.fill, it.line) != (stroke.fill, stroke.line) for it in stack)
     similar = 0.7 < stroke.box.size / stack[0].box.size < 1.4
     return similar and len(stroke.places) == 2 and len(stack) < 4
 
@@ -194,6 +198,14 @@ def _alike(markers: Iterator[_Marker]) -> list[list[_Marker]]:
         else:
             groups.append([marker])
     return groups
+
+
+def _are_dashes(group: list[_Marker], groups: list[list[_Marker]]) -> bool:
+    """Dashes that were turned into outlines are long, or smaller than the markers they join."""
+    first = group[0]
+    widths = first.outline[:8] + first.outline[8:]
+    joined = (it[0].box.size for it in groups if it[0].colour == first.colour and len(it) >= 4)
+    return widths.min() < 0.55 * widths.max() or first.box.size < 0.65 * max(joined, default=0)
 
 
 def _anchors(markers: list[_Marker], vertices: np.ndarray) -> np.ndarray:

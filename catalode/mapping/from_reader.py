@@ -1,4 +1,6 @@
-"""What a reader knows besides the cells: constants, cited papers, and remarks on cells and rows."""
+"""What a reader knows besides the cells: notices, constants, cited papers and remarks."""
+
+from contextlib import suppress
 
 import polars as pl
 
@@ -7,6 +9,23 @@ from catalode.readers.table import REMARKS, Table
 from catalode.schema.collection import Collection
 from catalode.schema.mapping import FieldSource, Mapping
 from catalode.validation.batch import FINDINGS, Batch
+
+
+def file_notices(table: Table) -> list[str]:
+    """What the reader says of the file as a whole, its encoding, and headers that one garbled."""
+    notices = list(table.notices)
+    if table.encoding:
+        notices.append(
+            f"{table.name} was read as {table.encoding}. If names look garbled, give --encoding."
+        )
+    for header in (column.header for column in table.columns if not column.header.isascii()):
+        with suppress(UnicodeError):
+            meant = header.encode("cp1252").decode()
+            notices.append(
+                f'{table.where()}: the header "{header}" is garbled, as when UTF-8 is opened as '
+                f'Windows-1252 and saved again. Retype it as "{meant}".'
+            )
+    return notices
 
 
 def with_stated(mapping: Mapping, table: Table, collection: Collection) -> Mapping:

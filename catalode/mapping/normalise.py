@@ -11,7 +11,7 @@ import polars as pl
 from catalode.errors import CatalodeError, nearest, unknown
 from catalode.mapping.cells.result import ColumnFault, findings
 from catalode.mapping.field_values import Sourced, read_source
-from catalode.mapping.from_reader import as_findings, with_stated
+from catalode.mapping.from_reader import as_findings, file_notices, with_stated
 from catalode.mapping.headers.match_columns import choose_mapping, complete, complete_mapping
 from catalode.mapping.headers.recognise_layout import Needed, columns_read, is_needed, may_be_absent
 from catalode.mapping.mapped_table import Sheet
@@ -37,16 +37,12 @@ def normalise(
     check_mapping(mapping, collection)
     completion = complete(table, collection, mapping, needed)
     mapping, faults = with_stated(completion.mapping, table, collection), completion.faults
-    notices = [*table.notices, *completion.notices]
+    notices = [*file_notices(table), *completion.notices]
     if table.context or (mapping.article and mapping.article.accept):
         from catalode.mapping.offered_conditions import with_conditions
 
         mapping, offered = with_conditions(table, collection, mapping)
         notices += offered
-    if table.encoding:
-        notices.append(
-            f"{table.name} was read as {table.encoding}. If names look garbled, give --encoding."
-        )
     sheet = Sheet(table, mapping)
     results: dict[str, Sourced] = {}
     for rule in mapping.skip:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from catalode.errors import CatalodeError
+from catalode.mapping.from_reader import file_notices
 from catalode.mapping.parsed_file import ParsedFile, ReadOptions, visible_cells
 from catalode.readers import Readable
 from catalode.readers.table import Table
@@ -39,7 +40,7 @@ def read_new_rows(
         source, collection, task.mappings, options or ReadOptions(), task.inputs
     )
     table, batch = reading.table, reading.batch
-    for notice in table.notices:
+    for notice in file_notices(table):
         note(notice)
     task = task.with_lookups(_brought_along(task, table))
     steps = steps_for(collection, task.needs)

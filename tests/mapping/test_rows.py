@@ -1,10 +1,14 @@
 """Every row of a file is answered for."""
 
+import io
+
 import polars as pl
 import pytest
 
 from catalode import CatalodeError
+from catalode.demo.hydrides import simulate
 from catalode.ingest.pipeline import Refused
+from catalode.mapping.prediction_rows import read_new_rows
 from catalode.readers import read_bytes
 from catalode.readers.table import REMARKS
 
@@ -61,3 +65,17 @@ def test_values_in_mev_under_an_ev_header_are_named_as_such(store):
 def test_more_than_a_thousand_columns_are_kept(store):
     text = "formula" + "".join(f",c{n}" for n in range(1000)) + "\nTiFe" + "," * 999 + ",1\n"
     assert store.ingest("hydrides", ("a.csv", text.encode())).accepted == 1
+
+
+def test_standard_input_is_a_source(store, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"formula;notes\nTiFe;a\n")))
+    assert store.ingest("hydrides", "-").accepted == 1
+    assert store.sources()["name"].to_list() == ["stdin"]
+
+
+def test_a_row_with_too_many_cells_gets_a_line_to_predict(store, tmp_path):
+    store.ingest("hydrides", simulate())
+    (tmp_path / "a.csv").write_bytes(RAGGED[1])
+    new = read_new_rows(store.snapshot("hydrides").task, tmp_path / "a.csv")
+    assert new.hopeless.to_list() == [False, True, False]
+    assert "more cells" in new.problems[1]

@@ -68,3 +68,8 @@ def test_an_unknown_encoding_is_refused(encoding):
 def test_bytes_that_do_not_fit_are_refused_with_their_line():
     with pytest.raises(CatalodeError, match="line 3 is not text in utf-8"):
         read_bytes("a.csv", b"a,b\n1,2\nM\xfcller,3\n", encoding="utf8")
+
+
+def test_a_header_that_was_garbled_earlier_is_named(store):
+    summary = store.ingest("hydrides", ("a.csv", "Alloy,Î”H (kJ/mol)\nTiCo,54\n".encode()))
+    assert 'Retype it as "ΔH (kJ/mol)"' in str(summary)

@@ -77,11 +77,16 @@ def ignoring(*filters: dict[str, Any]) -> Iterator[None]:
 
 
 def one_thread() -> AbstractContextManager:
-    """Within the block, BLAS and OpenMP run on one thread, as OpenMP must after a fork."""
-    return _pools("scipy.linalg" in sys.modules, "sklearn" in sys.modules).limit(limits=1)
+    """Within the block, BLAS runs on one thread."""
+    return _pools("scipy.linalg" in sys.modules).limit(limits=1, user_api="blas")
+
+
+def without_openmp() -> AbstractContextManager:
+    """For scikit-learn's OpenMP code in the calling thread, whose pool a fork may have lost."""
+    return ThreadpoolController().limit(limits=1, user_api="openmp")
 
 
 @cache
-def _pools(with_scipy: bool, with_sklearn: bool) -> ThreadpoolController:
+def _pools(with_scipy: bool) -> ThreadpoolController:
     """Found once: a search of the loaded libraries can deadlock with another thread's import."""
     return ThreadpoolController()

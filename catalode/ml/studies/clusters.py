@@ -13,7 +13,7 @@ from catalode.errors import CatalodeError, unknown
 from catalode.ml.evaluation.cross_validate import cross_validate
 from catalode.ml.explain.sampled_shap import some
 from catalode.ml.fitted.kernels_and_networks import nearest
-from catalode.ml.parallel import one_thread
+from catalode.ml.parallel import without_openmp
 from catalode.ml.recipe import ModelChoice
 from catalode.ml.studies.features.terms import Pool
 from catalode.ml.studies.study import Rows, Study, named, subject
@@ -49,7 +49,7 @@ def leave_clusters_out(
     data, recipe = subject(source, model)
     x = Pool(data, recipe).standardised(np.arange(len(data)))
     sample = some(len(x), _ROWS)
-    with one_thread():
+    with without_openmp():
         tried = list(clusterings(x[sample], seed, [method] if method else list(METHODS)))
     if not tried:
         raise CatalodeError(

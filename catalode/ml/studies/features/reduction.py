@@ -62,7 +62,8 @@ def reduce(
     ).format(on=on(folds), all=mae, **table.sort("mae").row(0, named=True))
     maps = {"measured": data.y}
     for method in methods:
-        x, y = _coordinates(pool, method, 2, seed, everyone).T
+        with parallel.without_openmp():
+            x, y = _coordinates(pool, method, 2, seed, everyone).T
         maps |= {f"{method}1": x, f"{method}2": y}
     details = {"maps": named(data, pl.DataFrame(maps))}
     return Study("reduce", data.target, verdict, table, {"mae_all": mae}, details)
@@ -90,6 +91,5 @@ def _coordinates(pool: Pool, method: str, count: int, seed: int, train: np.ndarr
     drawn = x[train[some(len(train), _TSNE_ROWS)]]
     perplexity = min(30, (len(drawn) - 1) / 3)
     tsne = TSNE(count, perplexity=perplexity, max_iter=400, random_state=seed % 2**31)
-    with parallel.one_thread():
-        axes = tsne.fit_transform(drawn).T
+    axes = tsne.fit_transform(drawn).T
     return np.column_stack([Neighbours(drawn, it, _NEIGHBOURS, True).predict(x) for it in axes])

@@ -76,7 +76,7 @@ class Regressor(RegressorMixin, BaseEstimator):
             X = check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
         validate_data(self, X, y, reset=reset, skip_check_array=True)
         if isinstance(X, pl.DataFrame):
-            return X.get_columns()
+            return X.fill_nan(None).get_columns()
         return [_series(it) for it in ([it for _, it in X.items()] if hasattr(X, "iloc") else X.T)]
 
     def _features(self, columns: list[pl.Series]) -> pl.DataFrame:
@@ -97,7 +97,7 @@ def _series(column: Any) -> pl.Series:
         cells = column.astype(object).where(column.notna(), None).to_numpy()
     textual = cells.dtype.kind in "OU" and any(isinstance(cell, str) for cell in cells)
     if not (categorical or textual):
-        return pl.Series(cells.astype(float))
+        return pl.Series(cells.astype(float), nan_to_null=True)
     texts = [None if cell is None or cell != cell else str(cell) for cell in cells]
     return pl.Series(texts, dtype=pl.Categorical if categorical else pl.String)
 

@@ -73,6 +73,13 @@ def test_a_categorical_column_is_never_read_as_formulas_or_numbers():
     assert set(fitted.feature_types_.values()) == {"category"}
 
 
+def test_a_missing_formula_is_not_sodium_nitride():
+    fitted = Regressor("ridge").fit(pd.DataFrame({"a": ["Na", "N2", "Fe", "Ni"]}), [9, 9, 0, 1])
+    unknown = fitted.predict(pl.DataFrame({"a": [None]}))
+    for frame in (pd.DataFrame, pl.DataFrame):
+        assert fitted.predict(frame({"a": [np.nan]})) == unknown
+
+
 def test_text_in_a_column_of_numbers_is_named(table):
     x, y, _ = table
     with pytest.raises(CatalodeError, match=r'loading is a column of numbers.*"high"'):

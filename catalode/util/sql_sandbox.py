@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -35,6 +36,9 @@ MACROS = {
     ),
 }
 """Plain SQL, so that a store's views work in the stock client."""
+
+_PLAIN = ("bigint", "integer", "double", "varchar", "boolean", "date")
+_INTERRUPTED = r"^Query interrupted|INTERRUPT Error|KeyboardInterrupt"
 
 _idle: dict[int, list[Connection]] = {}
 """By process, databases that `query` can use again. Opening one takes longer than most queries."""
@@ -74,10 +78,22 @@ def seal(connection: Connection) -> None:
 
 
 @contextmanager
+def interruptible() -> Iterator[None]:
+    """DuckDB answers Ctrl-C with errors of its own."""
+    try:
+        yield
+    except (RuntimeError, duckdb.Error) as error:
+        if isinstance(error, duckdb.InterruptException) or re.search(_INTERRUPTED, str(error)):
+            raise KeyboardInterrupt from None
+        raise
+
+
+@contextmanager
 def sql_errors(where: str) -> Iterator[None]:
     """Turn DuckDB's complaint about a user's SQL into a message."""
     try:
-        yield
+        with interruptible():
+            yield
     except duckdb.Error as error:
         raise CatalodeError(f"{where}: {error}") from None
 
@@ -100,14 +116,28 @@ def scratch(**frames: pl.DataFrame) -> Iterator[Connection]:
         yield connection
 
 
+class _Stream:
+    """A frame that DuckDB reads in place. Given the frame itself, it imports pyarrow to copy it."""
+
+    def __init__(self, frame: pl.DataFrame) -> None:
+        import polars as pl
+
+        self.frame = frame.cast({pl.Null: pl.String}) if pl.Null in frame.dtypes else frame
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self.frame.__arrow_c_stream__(requested_schema)
+
+
 @contextmanager
-def showing(connection: Connection, frames: Mapping[str, object]) -> Iterator[None]:
+def showing(connection: Connection, frames: Mapping[str, pl.DataFrame]) -> Iterator[None]:
     """Let SQL see each frame as a table."""
-    for name, frame in frames.items():
-        connection.register(name, frame)
+    streams = {name: _Stream(frame) for name, frame in frames.items()}
+    for name, stream in streams.items():
+        connection.register(name, stream)
     yield
-    for name in frames:
+    for name, stream in streams.items():
         connection.unregister(name)
+        del stream.frame  # DuckDB holds on to the stream until the transaction ends.
 
 
 def _sealed() -> Connection:
@@ -119,6 +149,11 @@ def _sealed() -> Connection:
 
 def as_frame(result: duckdb.DuckDBPyRelation) -> pl.DataFrame:
     """Intervals and unions, which polars cannot take from DuckDB, come as text."""
+    names = [name.lower() for name in result.columns]
+    if len(set(names)) == len(names) and all(kind.id in _PLAIN for kind in result.types):
+        import polars as pl
+
+        return pl.DataFrame(result)  # This way needs no pyarrow.
     foreign = [kind.id in ("interval", "union") for kind in result.types]
     if any(foreign):
         columns = (

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     import polars as pl
 
     from catalode.db.history.diff import Change
-    from catalode.db.transaction import Transaction
 
 
 class Curation(StoreBase):
@@ -23,14 +22,9 @@ class Curation(StoreBase):
 
     def revert(self, revision: int, why: str | None = None, dry_run: bool = False) -> Change:
         """Undo a revision by a new one."""
-        from catalode.db.history.revert import revert
-        from catalode.ingest.orphans import adopt_orphans
+        from catalode.curate.revert import revert
 
-        def work(tx: Transaction) -> list[str]:
-            revert(tx, revision)
-            return adopt_orphans(tx)
-
-        return self._change("revert", why, dry_run, work)
+        return self._change("revert", why, dry_run, lambda tx: revert(tx, revision))
 
     def retract(self, paper: str, why: str, dry_run: bool = False) -> Change:
         """Remove a paper's records from every collection, by its DOI or its exact reference."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from catalode.api.base import StoreBase
-from catalode.util.sql_sandbox import quote
+from catalode.util.sql_sandbox import quote, sql_errors
 
 if TYPE_CHECKING:
     import polars as pl
@@ -21,6 +21,18 @@ class Records(StoreBase):
 
         with self.database.read(as_of) as reader:
             return show(reader, record)
+
+    def crop(
+        self, record: int | str, out: str | Path, field: str | None = None, as_of: int | None = None
+    ) -> None:
+        """Draw, as a PNG, the part of a PDF's page that holds a record's cells, or one field's."""
+        from catalode.db.history.provenance import page_crop, show
+        from catalode.util.safe_write import output_file
+
+        with self.database.read(as_of) as reader:
+            image = page_crop(reader, show(reader, record), field)
+        with output_file(out, "page crop", ".png") as draft:
+            image.save(draft, "PNG")
 
     def status(self, as_of: int | None = None) -> pl.DataFrame:
         """For each collection: its records, sources, rows in quarantine and open findings."""
@@ -61,10 +73,15 @@ class Records(StoreBase):
         return self._open("record_id IS NULL AND severity = 'error'", collection, cause)
 
     def export(self, name: str, out: str | Path, as_of: int | None = None) -> int:
-        """Write a collection or a view as CSV, TSV, xlsx, Parquet or JSON. Gives the row count."""
+        """Write a collection or a view as CSV, TSV, xlsx, Parquet or JSON. Gives the row count.
+
+        Records go with their ranges and uncertainties, and the names of their computed fields.
+        """
+        from catalode.ingest.exports import with_annotations
         from catalode.util.table_export import write_table
 
-        rows = self.sql(f"FROM {quote(name)}", as_of=as_of)
+        with self.database.read(as_of) as reader, sql_errors("The query failed"):
+            rows = with_annotations(reader, reader.frame(f"FROM {quote(name)}"))
         write_table(
             rows.sort("record_id", maintain_order=True) if "record_id" in rows else rows,
             out,

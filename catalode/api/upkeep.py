@@ -10,6 +10,7 @@ from catalode.errors import CatalodeError
 from catalode.util.sql_sandbox import sql_errors
 
 if TYPE_CHECKING:
+    from catalode.db.history.diff import Change
     from catalode.validation.audit import Audit
 
 
@@ -20,10 +21,22 @@ class Upkeep(StoreBase):
 
     def check(self) -> list[str]:
         """What is wrong with the store: its files, history, views or values. Empty if nothing."""
+        from catalode.curate.mend import ACTION, last_old_revision, mend
         from catalode.db.check import faults, stale_values
 
         with self.database.read() as reader, sql_errors(f"{self.path} is damaged"):
-            return [*faults(reader), *stale_values(reader)]
+            if (found := [*faults(reader), *stale_values(reader)]) or not last_old_revision(reader):
+                return found
+        with self.database.writable_or_copy() as trial, trial.write(ACTION, dry_run=True) as tx:
+            found = mend(tx)
+        remedy = "`catalode check --mend` puts this right, and with --dry-run shows how."
+        return [*found, remedy] if found else []
+
+    def mend(self, why: str | None = None, dry_run: bool = False) -> Change:
+        """Put right the doubled, frozen and lost records that the first release left."""
+        from catalode.curate.mend import ACTION, mend
+
+        return self._change(ACTION, why, dry_run, mend)
 
     def audit(self, collection: str, out: str | Path) -> Audit:
         """Judge a collection as a whole, and write Great Expectations' HTML docs into `out`."""

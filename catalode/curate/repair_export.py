@@ -6,13 +6,13 @@ import polars as pl
 
 from catalode.db.reader import ReadSession
 from catalode.errors import CatalodeError
-from catalode.readers import read, read_bytes
+from catalode.ingest.repair_cells import OWN_COLUMNS, ROW, SHEET_PREFIX, SOURCE, rows_named
+from catalode.ingest.repaired_rows import kept_sheets
+from catalode.readers import read
 from catalode.readers.table import CELL_SEPARATOR, Table
 from catalode.util.safe_write import output_file
 from catalode.util.table_export import add_sheet, workbook
 
-SOURCE, ROW, PROBLEMS = _OWN = ("catalode_source", "catalode_row", "catalode_problems")
-SHEET_PREFIX = "source "
 _MARK = {"error": "#f6c3bc", "warning": "#fbe7a8", "note": "#dde8f0"}
 
 
@@ -35,7 +35,7 @@ def export_for_repair(reader: ReadSession, findings: pl.DataFrame, path: str | P
             rows = _with_earlier_repairs(reader, source_id, rows, found)
             sheet = add_sheet(book, f"{SHEET_PREFIX}{source_id}", rows)
             sheet.set_column(2, 2, 60, book.add_format({"text_wrap": True}))
-            sheet.set_column(len(_OWN), rows.width - 1, 16, text)
+            sheet.set_column(len(OWN_COLUMNS), rows.width - 1, 16, text)
             place = {row: index for index, row in enumerate(rows[ROW])}
             gravest_last = pl.col("severity").cast(pl.Enum(list(reversed(_MARK))))
             marked = found.drop_nulls("header").sort(gravest_last)
@@ -61,28 +61,13 @@ def read_sheets(path: str | Path) -> list[Table]:
     return sheets
 
 
-def kept_sheets(reader: ReadSession, source_id: int) -> dict[int, Table]:
-    """The sheets that have come back for a source, by their own source ids, the latest first."""
-    title = f"{SHEET_PREFIX}{source_id}"
-    sql = "SELECT source_id, name, sha256 FROM sources WHERE kind = 'repair' AND sheet = ?"
-    return {
-        sheet_id: read_bytes(name, reader.file(sha256), sheet=title, header_row=1)
-        for sheet_id, name, sha256 in reader.rows(f"{sql} ORDER BY source_id DESC", title)
-    }
-
-
-def rows_named(sheet: Table) -> pl.Series:
-    """For each row of a sheet, the source row that it stands for, or null."""
-    return sheet.frame[ROW].cast(pl.Float64, strict=False).cast(pl.Int64, strict=False)
-
-
 def _with_earlier_repairs(
     reader: ReadSession, source_id: int, rows: pl.DataFrame, findings: pl.DataFrame
 ) -> pl.DataFrame:
     """A row that is still in quarantine goes out as the last repair left it."""
     waiting = findings.filter(pl.col("record_id").is_null())["source_row"]
     for sheet in reversed(kept_sheets(reader, source_id).values()):
-        shared = [name for name in rows.columns if name in sheet.frame and name not in _OWN]
+        shared = [name for name in rows.columns if name in sheet.frame and name not in OWN_COLUMNS]
         mended = sheet.frame[shared].cast(pl.String).with_columns(rows_named(sheet))
         mended = mended.filter(pl.col(ROW).is_in(waiting.implode())).unique(ROW, keep="last")
         rows = rows.update(mended, ROW, include_nulls=True, maintain_order="left")
@@ -101,4 +86,6 @@ def _typed_rows(reader: ReadSession, source_id: int, findings: pl.DataFrame) -> 
     )
     cells = rows["cells"].str.split(CELL_SEPARATOR)
     typed = [cells.list.get(i).replace("", None).alias(header) for i, header in enumerate(headers)]
-    return rows.drop("cells").rename(dict(zip(rows.columns, _OWN, strict=False))).hstack(typed)
+    return (
+        rows.drop("cells").rename(dict(zip(rows.columns, OWN_COLUMNS, strict=False))).hstack(typed)
+    )

@@ -1,9 +1,9 @@
 """Putting the rows in quarantine through the checks again."""
 
-from catalode.curate.repair_import import repair_again
 from catalode.db.edits import recheck_dependents
 from catalode.db.transaction import Transaction
 from catalode.ingest.insert import land_again, quarantined
+from catalode.ingest.repaired_rows import repair_again
 from catalode.ingest.sources import read_again
 
 
@@ -12,7 +12,7 @@ def retry(tx: Transaction, collection: str | None = None) -> list[str]:
     waiting = quarantined(tx, collection=collection and tx.collection(collection).name)
     for (source_id,), lines in waiting.partition_by("source_id", as_dict=True).items():
         kept = read_again(tx, source_id)
-        land_again(tx, kept, lines.join(repair_again(tx, kept), "line", "anti"))
+        land_again(tx, kept, lines.join(repair_again(tx, kept, lines), "line", "anti"))
         recheck_dependents(tx, kept.reading.collection.name)
     left = quarantined(tx, collection=collection).height
     tx.changed = left < waiting.height

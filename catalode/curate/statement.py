@@ -18,18 +18,20 @@ from catalode.db.edits import (
     recheck_dependents,
     stored,
 )
+from catalode.db.retractions import citing
+from catalode.db.tables import PUBLICATIONS
 from catalode.db.transaction import Transaction
 from catalode.errors import CatalodeError
-from catalode.ingest.install_collection import SHARED
 from catalode.ingest.merge_by_key import merge
 from catalode.ingest.sources import StoredSource, keep
 from catalode.mapping.cells.categories import read_doi
+from catalode.mapping.normalise import CURATED
 from catalode.mapping.parsed_file import ParsedFile, ReadOptions
 from catalode.readers.notation.missing import Unreadable
 from catalode.readers.table import Column, Table
 from catalode.schema.collection import Collection
 from catalode.schema.mapping import FieldSource, Mapping
-from catalode.util.sql_sandbox import quote, sql_errors
+from catalode.util.sql_sandbox import sql_errors
 from catalode.util.sql_tree import parse
 from catalode.validation.batch import ColumnUse
 from catalode.validation.derive import as_given, inputs_of
@@ -74,16 +76,19 @@ def retract(tx: Transaction, paper: str) -> list[str]:
         doi = read_doi(paper)
     except Unreadable:
         doi = None
+    papers = sorted({paper, doi or paper})
     for name, collection in tx.collections().items():
         if not collection.lookup:
-            cited = f"SELECT record_id FROM {quote(name)} WHERE doi = ? OR reference::TEXT = ?"
-            delete(tx, collection, tx.frame(cited, doi, paper))
+            delete(tx, collection, citing(tx, collection, papers))
             recheck_dependents(tx, name)
-    listed = tx.frame(f"SELECT record_id, true AS retracted FROM {SHARED} WHERE doi = ?", doi)
+    listed = tx.frame(f"SELECT record_id, true AS retracted FROM {PUBLICATIONS} WHERE doi = ?", doi)
     if listed.height:
-        _update(tx, tx.collection(SHARED), listed)
+        _update(tx, tx.collection(PUBLICATIONS), listed)
     if not tx.changed:
         raise CatalodeError(f'No record has "{paper}" as its doi or its reference.')
+    retraction = pl.DataFrame({"paper": papers})
+    tx.retire("retractions", retraction)
+    tx.add("retractions", retraction)
     tx.detail = f"retracted {paper}"
     return []
 
@@ -184,8 +189,15 @@ def _update(
         changing.append(ids.filter(differs).with_columns(field=pl.lit(name)))
     if (cells := pl.concat(changing)).height:
         edits = StoredSource(0, reading).edits(cells)
-        edits = replace(edits, cells=cells.select(CELL), findings=edits.findings.clear())
-        proposal = propose(tx, collection, edits)
+        edits = replace(
+            edits, cells=cells.select(CELL), findings=edits.findings.clear(), by_hand=True
+        )
+        proposal = propose(
+            tx,
+            collection,
+            edits,
+            before=shown.join(cells, "record_id", "semi", maintain_order="left"),
+        )
         _refuse(proposal.errors)
         apply(tx, proposal)
         check_keys(tx, collection)
@@ -212,7 +224,7 @@ def _as_reading(
         name, content, frame, pl.int_range(1, frame.height + 1, eager=True), columns, decimal="."
     )
     fields = {n: FieldSource(column=n, unit=collection.columns[n].unit) for n in frame.columns}
-    return ParsedFile.of(table, collection, {}, ReadOptions(Mapping(name="curated", fields=fields)))
+    return ParsedFile.of(table, collection, {}, ReadOptions(Mapping(name=CURATED, fields=fields)))
 
 
 def _refuse(faults: pl.DataFrame) -> None:

@@ -28,4 +28,9 @@ def waive(
             "A conflict cannot be waived, since a field holds one value. Correct the row with "
             "`catalode repair`, or the record with `catalode curate` and retry."
         )
+    if holding.is_in(["too many cells", "too few cells"]).any():
+        raise CatalodeError(
+            "A row with too many or too few cells cannot be waived: its values may stand under the "
+            "wrong headers. Put them right in the workbook of `catalode quarantine export`."
+        )
     return ["`catalode quarantine retry` now takes their rows in."] if holding.len() else []

@@ -25,6 +25,8 @@ _MUST_BE_EMPTY = {
         ANTI JOIN sources USING (source_id) WHERE rev_to IS NULL""",
     "records with no source row": """FROM record_versions
         ANTI JOIN _store.source_rows USING (source_id, source_row)""",
+    "duplicates of no record": """FROM _store.set_aside WHERE rev_to IS NULL AND fate = 'duplicate'
+        AND record_id NOT IN (SELECT record_id FROM record_versions)""",
     "sources with no kept file": "FROM _store.sources ANTI JOIN _store.files USING (sha256)",
     "sources with rows that are not accounted for": """FROM sources s
         WHERE kind = 'file' AND accepted > (
@@ -43,6 +45,7 @@ _MUST_BE_EMPTY = {
 
 def faults(reader: ReadSession) -> Iterator[str]:
     """What is wrong with the store's structure, if anything."""
+    _read_every_block(reader)
     for (sha256,) in reader.rows("SELECT DISTINCT sha256 FROM _store.files"):
         if hashlib.sha256(reader.file(sha256)).hexdigest() != sha256:
             yield f"The kept file {sha256} no longer has that checksum."
@@ -58,6 +61,13 @@ def faults(reader: ReadSession) -> Iterator[str]:
             yield f"The view {view} fails: {error}"
 
 
+def _read_every_block(reader: ReadSession) -> None:
+    """DuckDB verifies a block's checksum when it reads it, which a count or a filter may not."""
+    sql = "SELECT schema_name, table_name FROM duckdb_tables() WHERE database_name = '_file'"
+    for schema, table in reader.rows(sql):
+        reader.rows(f"SELECT max(hash(COLUMNS(*))) FROM {quote(schema)}.{quote(table)}")
+
+
 def stale_values(reader: ReadSession) -> Iterator[str]:
     """Where records are not what their definition makes of them today."""
     for collection in track(reader.collections().values(), "Checking records"):
@@ -70,7 +80,7 @@ def _against_definition(reader: ReadSession, collection: Collection) -> Iterator
     from catalode.validation.contract import pandera_schema
 
     records = stored(reader, collection)
-    proposal = propose(reader, collection, Edits(records.select("record_id")))
+    proposal = propose(reader, collection, Edits(records.select("record_id")), before=records)
     fresh = rounded(proposal.records.select(records.columns))
     if stale := fresh.join(rounded(records), records.columns, "anti", nulls_equal=True).height:
         yield (

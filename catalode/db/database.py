@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,11 +15,14 @@ from catalode.db import tables
 from catalode.db.locking import attached
 from catalode.db.migrations import copy_store, migrate, stored_format
 from catalode.db.reader import ReadSession
+from catalode.db.trouble import outcome, stored_revisions, uninterrupted
 from catalode.errors import CatalodeError
 from catalode.util.sql_sandbox import Connection, connect, define_macros, seal
 
 if TYPE_CHECKING:
     from catalode.db.transaction import Transaction
+
+_FAILED_WRITES = (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException)
 
 
 class Database:
@@ -49,10 +52,11 @@ class Database:
                     reader.go_back_to(as_of)
                 yield reader
                 return
-        with attached(self.path) as connection:
-            migrate(connection, self.path)
-        with self.read(as_of) as reader:
-            yield reader
+        with self.writable_or_copy() as database:
+            with database._writing(), attached(database.path) as connection:
+                migrate(connection, database.path, back_up=database is self)
+            with database.read(as_of) as reader:
+                yield reader
 
     @contextmanager
     def write(
@@ -61,27 +65,54 @@ class Database:
         """One transaction, and one revision if it changes anything. A dry run is rolled back."""
         from catalode.db.transaction import Transaction
 
+        with (
+            self._writing() as committing,
+            ExitStack() as closing,
+            self._writable(dry_run) as connection,
+        ):
+            # Trying these on every column takes a third of the time, and saves little space.
+            connection.execute(
+                "SET disabled_compression_methods = 'fsst,alprd,rle';"
+                "SET write_buffer_row_group_count = 1; SET allowed_configs = ['memory_limit']"
+            )
+            seal(connection)
+            connection.begin()
+            transaction = Transaction(connection, dry_run)
+            yield transaction
+            if transaction.changed and not dry_run:
+                closing.enter_context(uninterrupted())
+                committing.append(transaction.revision)
+                transaction.commit(action, why)
+                stored_revisions.append(transaction.revision)
+
+    @contextmanager
+    def writable_or_copy(self) -> Iterator[Database]:
+        """This store, or where its file or folder cannot be written, a copy for the time being."""
+        if _can_write(self.path):
+            yield self
+            return
+        with tempfile.TemporaryDirectory(prefix="catalode") as folder:
+            copy = Database(Path(folder, self.path.name))
+            with copy._writing(), attached(self.path, "READ_ONLY") as connection:
+                copy_store(connection, copy.path)
+            yield copy
+
+    @contextmanager
+    def _writing(self) -> Iterator[list[int]]:
+        """Say of a failure or an interruption whether the revision put in the list was stored."""
+        committing: list[int] = []
         try:
-            with self._writable(dry_run) as connection:
-                # Trying these on every column takes a third of the time, and saves little space.
-                connection.execute("SET disabled_compression_methods = 'fsst,alprd,rle'")
-                connection.execute("SET write_buffer_row_group_count = 1")
-                connection.execute("SET allowed_configs = ['memory_limit']")
-                seal(connection)
-                connection.begin()
-                transaction = Transaction(connection, dry_run)
-                yield transaction
-                if transaction.changed and not dry_run:
-                    transaction.commit(action, why)
-        except (
-            duckdb.IOException,
-            duckdb.TransactionException,
-            duckdb.FatalException,
-            OSError,
-        ) as error:
+            yield committing
+        except KeyboardInterrupt as interruption:
+            interruption.add_note(outcome(committing))
+            raise
+        except (*_FAILED_WRITES, OSError) as error:
+            if committing:  # The commit may have got far enough.
+                with self.read() as reader:
+                    committing = [it for it in committing if it <= reader.latest]
             raise CatalodeError(
-                f"Cannot write {self.path}: {error}. Check its folder and the disk's free space."
-                + " The store is whole: `catalode log` gives its latest revision." * self.exists
+                f"Cannot write {self.path}: {error}. Check its folder and the disk's free space. "
+                + outcome(committing)
             ) from None
 
     def backup(self, target: Path) -> None:
@@ -106,6 +137,11 @@ class Database:
             return
         if not self.exists:
             self._create()
+        if not _can_write(self.path):
+            raise CatalodeError(
+                f"Cannot write {self.path}: the file or its folder is read-only. Nothing was "
+                "stored. `catalode backup` makes a copy that can be changed."
+            )
         with attached(self.path) as connection:
             migrate(connection, self.path)
             yield connection
@@ -122,6 +158,11 @@ class Database:
                 os.link(draft, self.path)
             if not self.exists:  # An empty file stood there, or the file system has no links.
                 draft.replace(self.path)
+
+
+def _can_write(path: Path) -> bool:
+    """DuckDB also writes its log beside the file."""
+    return os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
 
 
 def _furnish(connection: Connection) -> None:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from catalode.db.reader import ReadSession
-from catalode.db.tables import RECORD_COLUMNS, records_table
+from catalode.db.retractions import RETRACTED, citing, retracted_papers, retraction_errors
+from catalode.db.tables import PUBLICATIONS, RECORD_COLUMNS, held_at, records_table
 from catalode.db.transaction import Transaction
 from catalode.errors import CatalodeError
 from catalode.schema.collection import Collection
@@ -45,6 +46,8 @@ class Proposal:
 
     collection: Collection
     edits: Edits
+    before: pl.DataFrame
+    """Those of the records that the store holds, as it holds them."""
     records: pl.DataFrame
     findings: pl.DataFrame
     new_findings: pl.DataFrame
@@ -55,7 +58,9 @@ class Proposal:
         return self.new_findings.filter(severity="error")
 
     def without(self, records: pl.DataFrame) -> "Proposal":
-        parts = (self.records, self.findings, self.new_findings)
+        if records.is_empty():
+            return self
+        parts = (self.before, self.records, self.findings, self.new_findings)
         kept = (part.join(records, "record_id", "anti") for part in parts)
         return Proposal(self.collection, self.edits.without(records), *kept)
 
@@ -68,12 +73,20 @@ def stored(
 ) -> pl.DataFrame:
     """Whole rows of the records table, now or `at` a revision: those in `ids`, or all."""
     columns = ", ".join(map(quote, [*RECORD_COLUMNS, *collection.columns]))
-    held = "rev_to IS NULL" if at is None else f"rev_from <= {at} AND coalesce(rev_to > {at}, true)"
+    held = "rev_to IS NULL" if at is None else held_at(at)
     sql = f"SELECT {columns} FROM _store.{records_table(collection.name)} WHERE {held}"
     if ids is None:
-        return reader.frame(sql).sort("record_id")
-    sql += " AND record_id IN (SELECT record_id FROM _ids)"
-    return reader.frame(sql, _ids=ids.select("record_id")).sort("record_id")
+        rows = reader.frame(sql)
+    else:
+        rows = reader.frame(f"{sql} AND record_id IN (FROM _ids)", _ids=ids.select("record_id"))
+    return rows if rows["record_id"].is_sorted() else rows.sort("record_id")
+
+
+def aligned(rows: pl.DataFrame, ids: pl.DataFrame) -> pl.DataFrame:
+    """The row of each record of `ids`, in that order. It is null where `rows` has none."""
+    if rows["record_id"].equals(ids["record_id"]):
+        return rows
+    return ids.select("record_id").join(rows, "record_id", "left", maintain_order="left")
 
 
 def attached_to(reader: ReadSession, table: str, ids: pl.DataFrame) -> pl.DataFrame:
@@ -86,23 +99,30 @@ def attached_to(reader: ReadSession, table: str, ids: pl.DataFrame) -> pl.DataFr
 
 
 def corrections(reader: ReadSession, ids: pl.DataFrame) -> pl.DataFrame:
-    """The cells of these records that a person has set: curated, repaired or attached."""
+    """The cells of these records that a person has set, each with what it was `as_read`."""
     return reader.frame(
-        """SELECT record_id, field FROM _store.origins
-           WHERE rev_to IS NULL AND record_id IN (FROM _ids) AND (source_id IN (
-               SELECT source_id FROM _store.sources WHERE kind IN ('repair', 'attachment')
-           ) OR source_id IS NULL) ORDER BY ALL""",
+        """SELECT DISTINCT record_id, field, as_read FROM _store.origins
+           WHERE rev_to IS NULL AND by_hand AND record_id IN (FROM _ids)""",
         _ids=ids.select("record_id"),
-    )
+    ).sort(CELL)
 
 
 def propose(
-    reader: ReadSession, collection: Collection, edits: Edits, base: pl.DataFrame | None = None
+    reader: ReadSession,
+    collection: Collection,
+    edits: Edits,
+    base: pl.DataFrame | None = None,
+    before: pl.DataFrame | None = None,
 ) -> Proposal:
-    """Lay `edits` over the records, or over `base`, and derive and check the result."""
+    """Lay `edits` over the records, or over `base`, and derive and check the result.
+
+    `before` spares a query where the caller has these records as they are stored.
+    """
+    if before is None:
+        before = stored(reader, collection, edits.values if base is None else base)
     if base is None:
-        base = as_given(collection, stored(reader, collection, edits.values))
-    new = base.select("record_id").join(edits.values, "record_id", "left", maintain_order="left")
+        base = as_given(collection, before)
+    new = aligned(edits.values, base)
     edited = base.with_columns(
         pl.when(pl.col("record_id").is_in(cells["record_id"].implode()))
         .then(new[name].cast(base.schema[name]))
@@ -118,24 +138,28 @@ def propose(
         reader.lookups(collection),
         explained.rename({"record_id": "line"}),
     )
+    findings = pl.concat([findings, retraction_errors(reader, collection, records)])
     findings = findings.rename({"line": "record_id"})
     known = attached_to(reader, "findings", base)
     new_findings = findings.join(known, _SAME_FINDING, "anti", nulls_equal=True)
-    return Proposal(collection, edits, records.drop("line"), findings, new_findings)
+    return Proposal(collection, edits, before, records.drop("line"), findings, new_findings)
 
 
 def apply(tx: Transaction, proposal: Proposal) -> None:
     """Store a proposal. A record that it leaves as it was gets no new version."""
     collection, edits, records = proposal.collection, proposal.edits, proposal.records
-    before = stored(tx, collection, records)
-    changed = records.join(before, before.columns, "anti", nulls_equal=True)
+    before = aligned(proposal.before, records)
+    differs = pl.any_horizontal(pl.col(name).ne_missing(before[name]) for name in before.columns)
+    changed = records.filter(differs)
     changed = _with_dropped_fields(tx, collection, changed)
     tx.retire(records_table(collection.name), changed.select("record_id"))
     tx.add(records_table(collection.name), changed)
 
     cells = edits.cells.select(CELL)
-    origins = edits.cells
-    if "position" in origins:  # A value in its usual cell of the record's own row needs no entry.
+    origins = edits.cells.drop("by_hand", "as_read", strict=False)
+    if edits.by_hand:
+        origins = origins.join(_as_read(tx, proposal), CELL).with_columns(by_hand=True)
+    elif "position" in origins:  # A value in its usual cell of the record's own row needs no entry.
         usual = records.select(
             "record_id", "source_id", "source_row", position=pl.lit(None, pl.Int64)
         )
@@ -150,6 +174,18 @@ def apply(tx: Transaction, proposal: Proposal) -> None:
     mended = known.join(proposal.findings, _SAME_FINDING, "anti", nulls_equal=True)
     tx.retire("findings", mended.select("finding_id"))
     add_findings(tx, collection, _placed(tx, proposal.new_findings, records))
+
+
+def _as_read(reader: ReadSession, proposal: Proposal) -> pl.DataFrame:
+    """What the sources gave in each edited cell, as text, whatever has been corrected before."""
+    cells = proposal.edits.cells.select(CELL)
+    given = as_given(proposal.collection, proposal.before)
+    earlier = corrections(reader, cells).join(cells, CELL, "semi")
+    first = (
+        given.select("record_id", field=pl.lit(name), as_read=pl.col(name).cast(pl.String))
+        for name in cells["field"].unique()
+    )
+    return pl.concat([earlier, *(it.join(earlier, CELL, "anti") for it in first)])
 
 
 def _with_dropped_fields(
@@ -199,9 +235,16 @@ def add_findings(tx: Transaction, collection: Collection, findings: pl.DataFrame
         tx.add("findings", numbered, collection=collection.name)
 
 
-def delete(tx: Transaction, collection: Collection, ids: pl.DataFrame) -> None:
+def remove(tx: Transaction, collection: Collection, ids: pl.DataFrame) -> None:
+    """Retire records that the sources no longer give."""
     for table in (records_table(collection.name), "origins", "qualifiers", "findings"):
         tx.retire(table, ids.select("record_id"))
+
+
+def delete(tx: Transaction, collection: Collection, ids: pl.DataFrame) -> None:
+    """Retire records by a curator's decision, which keeps out every row that repeats them."""
+    remove(tx, collection, ids)
+    tx.add("deletions", ids.select("record_id").unique(maintain_order=True))
 
 
 def recheck(tx: Transaction, collection: Collection, once_derived: Iterable[str] = ()) -> None:
@@ -209,9 +252,10 @@ def recheck(tx: Transaction, collection: Collection, once_derived: Iterable[str]
 
     What stands in the `once_derived` fields came from no source, and goes.
     """
-    base = as_given(collection, stored(tx, collection))
+    before = stored(tx, collection)
+    base = as_given(collection, before)
     base = base.with_columns(base[name].clear(base.height) for name in once_derived)
-    apply(tx, propose(tx, collection, Edits(base.select("record_id")), base))
+    apply(tx, propose(tx, collection, Edits(base.select("record_id")), base, before))
 
 
 def recheck_dependents(tx: Transaction, changed: str) -> None:
@@ -219,6 +263,11 @@ def recheck_dependents(tx: Transaction, changed: str) -> None:
         if changed in collection.lookups:
             recheck(tx, collection)
             recheck_dependents(tx, collection.name)
+        elif changed == PUBLICATIONS and not collection.lookup:
+            marked = "SELECT record_id FROM _store.findings WHERE rev_to IS NULL AND cause = ?"
+            ids = [citing(tx, collection, retracted_papers(tx)), tx.frame(marked, RETRACTED)]
+            if (edits := Edits(pl.concat(ids).drop_nulls().unique())).values.height:
+                apply(tx, propose(tx, collection, edits))
 
 
 def check_keys(reader: ReadSession, collection: Collection) -> None:

@@ -11,9 +11,10 @@ from pathlib import Path
 
 import duckdb
 
+from catalode.db.trouble import damage
 from catalode.errors import CatalodeError
 from catalode.util.progress import note
-from catalode.util.sql_sandbox import Connection, connect, literal
+from catalode.util.sql_sandbox import Connection, connect, interruptible, literal
 
 DEFAULT_WAIT_SECONDS = 120
 _HELD = re.compile("Could not set lock|File is already open in|file handle conflict")
@@ -31,9 +32,13 @@ def attached(path: Path, *options: str) -> Iterator[Connection]:
     if not turn.acquire(timeout=patience):
         raise CatalodeError(f"{path} is still held by another thread of this process.")
     try:
-        with connect() as connection:
+        with interruptible(), connect() as connection:
             _attach(connection, path, options, patience)
             yield connection
+    except (duckdb.Error, CatalodeError) as error:
+        if damaged := damage(path, error):
+            raise damaged from None
+        raise
     finally:
         turn.release()
 

@@ -3,7 +3,7 @@
 A versioned row holds from revision `rev_from` up to, but not including, `rev_to`.
 """
 
-FORMAT = 1
+FORMAT = 2
 STORAGE_VERSION = "v1.2.0"  # The oldest DuckDB that can open the file.
 
 VERSIONED = {
@@ -15,7 +15,9 @@ VERSIONED = {
     "set_aside": """source_id BIGINT, source_row BIGINT, line BIGINT, fate VARCHAR,
         cause VARCHAR, record_id BIGINT""",
     "origins": """record_id BIGINT, field VARCHAR,
-        source_id BIGINT, source_row BIGINT, position BIGINT""",
+        source_id BIGINT, source_row BIGINT, position BIGINT, by_hand BOOLEAN, as_read VARCHAR""",
+    "deletions": "record_id BIGINT",
+    "retractions": "paper VARCHAR",
     "qualifiers": """record_id BIGINT, field VARCHAR, qualifier VARCHAR,
         low DOUBLE, high DOUBLE, uncertainty DOUBLE""",
     "findings": """finding_id BIGINT, collection VARCHAR, record_id BIGINT, source_id BIGINT,
@@ -31,6 +33,8 @@ PERMANENT = {
         letter VARCHAR, header VARCHAR""",
     "source_rows": """source_id BIGINT, source_row BIGINT,
         cells VARCHAR USING COMPRESSION uncompressed""",
+    "source_places": """source_id BIGINT, source_row BIGINT, position BIGINT, page BIGINT,
+        x0 DOUBLE, top DOUBLE, x1 DOUBLE, bottom DOUBLE""",
 }
 VERSION_COLUMNS = "rev_from BIGINT NOT NULL, rev_to BIGINT"
 
@@ -43,17 +47,30 @@ RECORD_COLUMNS = {
     "_computed": "VARCHAR",
 }
 
+PUBLICATIONS = "publications"
+"""The lookup that every store has."""
+CURRENT_SOURCES = "SELECT source_id FROM _store.sources WHERE rev_to IS NULL"
+
 
 def records_table(collection: str) -> str:
     return f"records_{collection}"
 
 
+def held_at(revision: int) -> str:
+    """The condition on a versioned row that it held once this revision had been made."""
+    return f"rev_from <= {revision} AND coalesce(rev_to > {revision}, true)"
+
+
+def creation(table: str) -> str:
+    columns = PERMANENT.get(table) or f"{VERSIONED[table]}, {VERSION_COLUMNS}"
+    return f"CREATE TABLE _store.{table} ({columns})"
+
+
 def creation_script() -> str:
-    tables = PERMANENT | {name: f"{cols}, {VERSION_COLUMNS}" for name, cols in VERSIONED.items()}
     return ";".join(
         [
             "CREATE SCHEMA _store",
-            *(f"CREATE TABLE _store.{name} ({columns})" for name, columns in tables.items()),
+            *map(creation, PERMANENT | VERSIONED),
             f"INSERT INTO _store.meta VALUES ('format', '{FORMAT}')",
         ]
     )

@@ -10,9 +10,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 import duckdb
-import numpy as np
 import polars as pl
-import pyarrow as pa
 
 from catalode.db import tables
 from catalode.db.reader import ReadSession
@@ -24,16 +22,6 @@ _FILE_PART = 250
 """Parts this small fill whole row groups, which DuckDB writes once and need not hold in memory."""
 
 
-class _Stream:
-    """A frame that DuckDB reads in place. Given the frame itself, it first copies every text."""
-
-    def __init__(self, frame: pl.DataFrame) -> None:
-        self.frame = frame.cast({pl.Null: pl.String})
-
-    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self.frame.__arrow_c_stream__(requested_schema)
-
-
 class Transaction(ReadSession):
     def __init__(self, connection: Connection, dry_run: bool) -> None:
         super().__init__(connection)
@@ -42,6 +30,7 @@ class Transaction(ReadSession):
         self.changed = False
         self.detail = ""
         """What the log says was done."""
+        self._added_to: set[str] = set()
 
     def add(self, table: str, rows: pl.DataFrame, /, **constants: Any) -> None:
         """Append rows by column name. In a versioned table they hold from this revision."""
@@ -52,12 +41,11 @@ class Transaction(ReadSession):
         extra = "".join(f", ? AS {name}" for name in constants)
         sql = f"INSERT INTO _store.{table} BY NAME SELECT *{extra} FROM _rows"
         for piece in rows.iter_slices(_APPEND_ROWS):
-            stream = _Stream(piece)
-            with showing(self.connection, {"_rows": stream}):
+            with showing(self.connection, {"_rows": piece}):
                 self.rows(sql, *constants.values())
-            del stream.frame  # DuckDB holds on to the stream until the transaction ends.
             if piece.height >= _ROW_GROUP:
                 self._drop_written_blocks()
+        self._added_to.add(table)
         self.changed = True
 
     def _drop_written_blocks(self) -> None:
@@ -72,15 +60,16 @@ class Transaction(ReadSession):
         if matching.is_empty():
             return
         same = " AND ".join(
-            f"t.{c} IS NOT DISTINCT FROM m.{c}" for c in map(quote, matching.columns)
+            f"t.{name} {'IS NOT DISTINCT FROM' if column.has_nulls() else '='} m.{name}"
+            for name, column in zip(map(quote, matching.columns), matching, strict=True)
         )
         where = f"rev_to IS NULL AND EXISTS (SELECT 1 FROM _matching m WHERE {same})"
         with showing(self.connection, {"_matching": matching}):
-            # A row that this revision added was never part of the store.
-            self.rows(f"DELETE FROM _store.{table} t WHERE rev_from = ? AND {where}", self.revision)
-            ended = self.value(
-                f"UPDATE _store.{table} t SET rev_to = ? WHERE {where}", self.revision
-            )
+            if table in self._added_to:  # A row that this revision added was never in the store.
+                sql = f"DELETE FROM _store.{table} t WHERE rev_from = ? AND {where}"
+                self.rows(sql, self.revision)
+            sql = f"UPDATE _store.{table} t SET rev_to = ? WHERE {where}"
+            ended = self.value(sql, self.revision)
         self.changed |= bool(ended)
 
     def define(self, kind: str, name: str, text: str | None) -> bool:
@@ -99,10 +88,8 @@ class Transaction(ReadSession):
         if not self.value("SELECT count(*) FROM _store.files WHERE sha256 = ?", sha256):
             step = _FILE_PART * _ROW_GROUP
             for start in range(0, len(content) or 1, step):
-                block = memoryview(content)[start : start + step]
-                edges = np.append(np.arange(0, len(block) or 1, _FILE_PART), len(block))
-                buffers = [None, pa.py_buffer(edges), pa.py_buffer(block)]
-                parts = pl.Series(pa.Array.from_buffers(pa.large_binary(), len(edges) - 1, buffers))
+                places = range(start, min(start + step, len(content) or 1), _FILE_PART)
+                parts = pl.Series([content[at : at + _FILE_PART] for at in places], dtype=pl.Binary)
                 rows = parts.to_frame("bytes").with_row_index("part", start // _FILE_PART)
                 changed = self.changed  # A file that nothing refers to is no change.
                 self.add("files", rows, sha256=sha256)

@@ -4,9 +4,11 @@ import polars as pl
 
 from catalode.db.edits import add_findings
 from catalode.db.reader import ReadSession
+from catalode.db.retractions import retraction_errors
 from catalode.db.tables import records_table
 from catalode.db.transaction import Transaction
-from catalode.ingest.duplicates import twins_of, with_bounds
+from catalode.ingest.duplicates.reports import with_bounds
+from catalode.ingest.duplicates.twins import note_duplicates, twins_of
 from catalode.ingest.merge_by_key import merge, records_by_key, with_repeats_named
 from catalode.ingest.sources import StoredSource
 from catalode.validation.checks import validate
@@ -17,19 +19,23 @@ _SAME_FINDING = ["line", "field", "cause"]
 def land(tx: Transaction, kept: StoredSource, only: pl.DataFrame | None = None) -> pl.DataFrame:
     """Land a source's lines, or `only` some. Gives the line and record_id of those stored."""
     reading, collection = kept.reading, kept.reading.collection
+    if only is not None and only.is_empty():
+        return only.select("line", record_id="line")
     lookups = tx.lookups(collection)
     values = with_repeats_named(collection, reading.batch.values, lookups)
-    values = values if only is None else values.join(only, "line", "semi")
+    values = values if only is None else values.join(only, "line", "semi", maintain_order="left")
     values, checked = validate(collection, values, lookups, reading.explained)
-    values = with_bounds(kept, values)
+    checked = pl.concat([checked, retraction_errors(tx, collection, values)])
+    values = with_bounds(values, reading.batch.qualifiers)
     findings = _with_waivers(tx, kept, values, checked)
     errors = findings.filter(pl.col("waived").is_null(), severity="error")
 
-    new = _without(values, errors)
+    # A line that repeats a record is a duplicate, whatever the checks now find in that record.
+    new = _without(values, errors.filter(stage="cell"))
     if collection.key:
         new = _without(new, records_by_key(tx, collection, new))
     twins = twins_of(tx, kept, new)
-    new = _without(new, twins)
+    new = _without(_without(new, twins), errors)
     if collection.key:
         unkeyed = pl.any_horizontal(pl.col(collection.key).is_null())
         new = new.filter(unkeyed | pl.struct(collection.key).is_first_distinct())
@@ -45,20 +51,16 @@ def land(tx: Transaction, kept: StoredSource, only: pl.DataFrame | None = None) 
         stored, twins = pl.concat([stored, merged]), pl.concat([twins, repeats])
         rest = _without(_without(rest, merged), repeats)
 
-    rows = values.select("line", "source_row")
-    tx.add(
-        "set_aside",
-        twins.join(rows, "line"),
-        source_id=kept.source_id,
-        fate="duplicate",
-        cause="already stored",
-    )
+    if twins.height:
+        rows = values.select("line", "source_row", source_id=pl.lit(kept.source_id, pl.Int64))
+        note_duplicates(tx, rows.join(twins, "line", maintain_order="left"))
     _quarantine(tx, kept, rest, findings)
     return stored
 
 
 def land_again(tx: Transaction, kept: StoredSource, lines: pl.DataFrame) -> pl.DataFrame:
     """Land lines that were set aside."""
+    lines = lines.join(kept.reading.batch.values, "line", "semi")
     tx.retire("set_aside", lines.select("line", source_id=pl.lit(kept.source_id)))
     return land(tx, kept, lines.select("line"))
 

@@ -2,16 +2,16 @@
 
 from catalode.db.database import Database
 from catalode.db.definitions.define import define_collection, settle
+from catalode.db.tables import PUBLICATIONS
 from catalode.db.transaction import Transaction
 from catalode.errors import CatalodeError, unknown
 from catalode.ingest.insert import land
+from catalode.ingest.private_cells import follow_private
 from catalode.ingest.sources import keep
 from catalode.mapping.parsed_file import ParsedFile, ReadOptions
 from catalode.schema.collection import Collection
 from catalode.schema.collection_folder import Bundle, built_in, built_in_names
 from catalode.schema.mapping import Mapping
-
-SHARED = "publications"
 
 
 def look_up(database: Database, name: str) -> tuple[Collection, dict[str, Mapping]]:
@@ -37,10 +37,12 @@ def ensure(tx: Transaction, name: str) -> None:
 
 def install(tx: Transaction, bundle: Bundle, trusted: bool = False) -> None:
     bundles = _with_lookups(tx, bundle)
-    fresh = [it for it in bundles if it.collection.name not in tx.definitions("collection")]
+    before = tx.collections()
+    fresh = [it for it in bundles if it.collection.name not in before]
     for each in bundles:
         define_collection(tx, each)
     settle(tx, trusted)
+    follow_private(tx, before.get(bundle.collection.name), bundle.collection)
     for each in fresh:
         if each.seed:
             name = each.collection.name
@@ -56,7 +58,7 @@ def _with_lookups(tx: Transaction, bundle: Bundle) -> list[Bundle]:
     def visit(current: Bundle) -> None:
         collection = current.collection
         present.add(collection.name)
-        for name in (SHARED, *collection.lookups):
+        for name in (PUBLICATIONS, *collection.lookups):
             if name not in present:
                 visit(built_in(name))
         ordered.append(current)

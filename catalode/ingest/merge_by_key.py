@@ -1,11 +1,12 @@
 """Lines that fill in a stored record. A different value for a filled field is a conflict."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
-from catalode.db.edits import apply, attached_to, corrections, propose, stored
+from catalode.db.edits import CELL, apply, attached_to, corrections, propose, stored
 from catalode.db.reader import ReadSession
 from catalode.db.tables import records_table
 from catalode.db.transaction import Transaction
@@ -75,7 +76,8 @@ def merge(
     """Merge lines into their records: the lines that added something, those that only repeated
     what was known, and the errors of those that were refused whole.
 
-    Only a value given `by_hand` can bring back what a curator has removed.
+    Only a value given `by_hand` can bring back what a curator has removed. What another
+    collection's file says in passing, such as an article of itself, only fills gaps, and gives way.
     """
     collection, batch = kept.reading.collection, kept.reading.batch
     records = as_given(collection, stored(tx, collection, joining))
@@ -91,6 +93,7 @@ def merge(
         new.get(line, {}).setdefault(name, None)  # Unreadable: only its finding is carried over.
 
     overruled = {} if by_hand else _overruled(tx, collection, joining)
+    weak = set() if kept.kind == "related" else _only_related(tx, records)
     cells, conflicts = [], []
     for line, record_id in joining.iter_rows():
         record = known[record_id]
@@ -99,6 +102,16 @@ def merge(
             for name, value in new[line].items()
             if not any(_same(value, old) for old in overruled.get((record_id, name), ()))
         }
+        if kept.kind == "related":
+            says = {name: value for name, value in says.items() if record.get(name) is None}
+        for name, value in says.items():
+            if (
+                (record_id, name) in weak
+                and value is not None
+                and not _same(value, record.get(name))
+            ):
+                weak.remove((record_id, name))
+                record.pop(name, None)
         clashes = [
             (line, name, "error", "conflict", _conflict(name, value, record[name], record_id))
             for name, value in says.items()
@@ -116,7 +129,7 @@ def merge(
     filling = pl.DataFrame(cells, _CELLS, orient="row").unique(["record_id", "field"], keep="last")
     refusals = pl.DataFrame(conflicts, FINDINGS, orient="row")
     if filling.height:
-        proposal = propose(tx, collection, kept.edits(filling))
+        proposal = propose(tx, collection, replace(kept.edits(filling), by_hand=by_hand))
         apply(tx, proposal.without(proposal.errors))
         broken = filling.select("line", "record_id").unique().join(proposal.errors, "record_id")
         refusals = pl.concat([refusals, broken.select(FINDINGS.names())])
@@ -136,11 +149,19 @@ def _said(values: pl.DataFrame, qualifiers: pl.DataFrame, by: str) -> Said:
     return said
 
 
+def _only_related(reader: ReadSession, records: pl.DataFrame) -> set[tuple[int, str]]:
+    """The cells of these records that hold what a related source said of its own record."""
+    related = reader.frame("SELECT source_id FROM _store.sources WHERE kind = 'related'")
+    ids = records.join(related, "source_id", "semi").select("record_id")
+    cells = ids.join(pl.DataFrame({"field": records.columns}), how="cross")
+    return set(cells.join(attached_to(reader, "origins", ids), CELL, "anti").rows())
+
+
 def _overruled(
     reader: ReadSession, collection: Collection, ids: pl.DataFrame
 ) -> dict[tuple[int, str], list[Any]]:
     """For each corrected cell, all that it has held. A line that repeats that says nothing new."""
-    cells = corrections(reader, ids)
+    cells = corrections(reader, ids).select(CELL)
     earlier: dict[tuple[int, str], list[Any]] = {cell: [] for cell in cells.rows()}
     if not earlier:
         return earlier

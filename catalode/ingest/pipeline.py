@@ -8,12 +8,17 @@ from catalode.db.database import Database
 from catalode.db.edits import recheck_dependents
 from catalode.db.transaction import Transaction
 from catalode.errors import CatalodeError
+from catalode.ingest.duplicates.twins import several_sources
 from catalode.ingest.insert import land
 from catalode.ingest.install_collection import ensure, look_up
-from catalode.ingest.sources import find_source, keep
+from catalode.ingest.sources import StoredSource, find_source, keep
 from catalode.ingest.summary import FindingGroup, Summary
 from catalode.mapping.parsed_file import ParsedFile, ReadOptions
+from catalode.schema.mapping import Mapping
 from catalode.util.progress import track
+
+_FOUND_OUT = {"rules": None, "encoding": None}
+"""Settings of a reading that no user need have chosen."""
 
 
 class Refused(CatalodeError):
@@ -60,7 +65,7 @@ def ingest(
             ensure(tx, name)
             if tx.collection(name).to_toml() != collection.to_toml():
                 raise CatalodeError(f"The definition of {name} changed meanwhile. Ingest again.")
-            summary = _commit(tx, readings, replace)
+            summary = _commit(tx, readings, replace, add)
             if strict and summary.quarantined:
                 raise Refused(summary)
             summary.changed = tx.changed and not dry
@@ -91,7 +96,9 @@ def _check_usable(reading: ParsedFile) -> None:
         )
 
 
-def _commit(tx: Transaction, readings: list[ParsedFile], replace: int | str | None) -> Summary:
+def _commit(
+    tx: Transaction, readings: list[ParsedFile], replace: int | str | None, add: bool
+) -> Summary:
     name = readings[0].collection.name
     summary, source_ids = Summary(name), []
     for reading in readings:
@@ -101,13 +108,11 @@ def _commit(tx: Transaction, readings: list[ParsedFile], replace: int | str | No
             continue
         summary.notices += reading.batch.notices
         _land_related(tx, reading)
-        kept = keep(tx, reading, replaces=old)
-        if old is None:
+        kept = keep(tx, reading)
+        if old is None and (add or not several_sources(tx, reading.collection)):
             land(tx, kept)
         else:
-            from catalode.ingest.replace_source import replace_source
-
-            summary.replaced = replace_source(tx, old, kept)
+            _land_as_version(tx, kept, old, summary)
         source_ids.append(kept.source_id)
     if source_ids:
         recheck_dependents(tx, name)
@@ -115,6 +120,33 @@ def _commit(tx: Transaction, readings: list[ParsedFile], replace: int | str | No
     files = ", ".join(reading.table.name for reading in readings)
     tx.detail = f"{name}: {summary.accepted} of {summary.read} rows of {files}"
     return summary
+
+
+def _land_as_version(
+    tx: Transaction, kept: StoredSource, old: int | None, summary: Summary
+) -> None:
+    """Land a file in the place of `old`, or of the source whose newer version it proves to be."""
+    from catalode.ingest.versions.recognise import Version, check_landed, namesake
+
+    version = namesake(tx, kept) if old is None else Version.of(tx, old, kept)
+    if version is None or (old is None and not version.supersedes):
+        land(tx, kept)
+        summary.notices += check_landed(tx, kept, version)
+        return
+    from catalode.ingest.versions.replace_source import replace_source
+
+    unchanged = replace_source(tx, version, kept, summary)
+    if old is None:
+        summary.accepted -= unchanged
+        summary.duplicates += unchanged
+        example = f"those of source {version.source_id}"
+        summary.causes += [FindingGroup("duplicates", "unchanged rows", unchanged, example)] * bool(
+            unchanged
+        )
+        summary.notices.append(
+            f"{kept.reading.table.where()} is a newer version of source {version.source_id}, and "
+            "takes its place. To keep both, revert this, and ingest again with --add."
+        )
 
 
 def _seen_before(
@@ -128,9 +160,10 @@ def _seen_before(
         *(reading.collection.name, len(table.content), table.sheet),
     )
     for source_id, settings, sha256 in same:
-        read_alike = settings == reading.settings
+        stored = Mapping.from_toml(settings).model_copy(update=_FOUND_OUT).to_toml()
+        read_alike = stored == reading.mapping.model_copy(update=_FOUND_OUT).to_toml()
         if sha256 != hashlib.sha256(table.content).hexdigest() or (
-            source_id == replacing and not read_alike
+            source_id == replacing and settings != reading.settings
         ):
             continue
         if replacing not in (None, source_id):
@@ -154,5 +187,9 @@ def _land_related(tx: Transaction, reading: ParsedFile) -> None:
     for name, table in reading.table.related.items():
         if table.frame.height:
             ensure(tx, name)
-            related = ParsedFile.of(table, tx.collection(name), tx.mappings(name), ReadOptions())
-            land(tx, keep(tx, related, "related"))
+            lookup = tx.collection(name)
+            related = ParsedFile.of(table, lookup, tx.mappings(name), ReadOptions())
+            # An older definition may require what the file does not say of its papers.
+            given = related.batch.values
+            if all(n in given and given[n].count() for n, f in lookup.given.items() if f.required):
+                land(tx, keep(tx, related, "related"))

@@ -3,18 +3,26 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import polars as pl
 
 from catalode.db.edits import Edits
 from catalode.db.reader import ReadSession
+from catalode.db.tables import records_table
 from catalode.db.transaction import Transaction
 from catalode.errors import CatalodeError
+from catalode.ingest.duplicates.reports import with_bounds
+from catalode.ingest.exports import read_back
 from catalode.mapping.parsed_file import ParsedFile, ReadOptions, visible_cells
 from catalode.readers import read_bytes
 from catalode.readers.raw_file import column_letter
 from catalode.readers.table import SLICE_ROWS, Table, joined
 from catalode.schema.mapping import Mapping
+
+_LATE_LINE = 10**9
+"""Added to the number of a line that the source did not have when it was stored."""
 
 
 @dataclass
@@ -23,6 +31,24 @@ class StoredSource:
 
     source_id: int
     reading: ParsedFile
+    kind: str = "file"
+
+    @cached_property
+    def lines(self) -> pl.DataFrame:
+        """What each line says: every given field, in its type, and the `_bounds`."""
+        batch, given = self.reading.batch, self.reading.collection.given
+        return with_bounds(batch.values, batch.qualifiers).with_columns(
+            (pl.col(n) if n in batch.values else pl.lit(None).alias(n)).cast(field.dtype)
+            for n, field in given.items()
+        )
+
+    def as_read(self, cells: pl.DataFrame) -> pl.DataFrame:
+        """By record_id and field, what this source says in each of `cells`, as text."""
+        found = [cells.select("record_id", "field", as_read=pl.lit(None, pl.String)).clear()]
+        for (name,), rows in cells.partition_by("field", as_dict=True).items():
+            text = self.lines.select("line", as_read=pl.col(name).cast(pl.String))
+            found.append(rows.join(text, "line").select(found[0].columns))
+        return pl.concat(found)
 
     def edits(self, cells: pl.DataFrame) -> Edits:
         """Edits that give each of `cells` (line, record_id, field) what this source says."""
@@ -57,19 +83,16 @@ class StoredSource:
         return pl.concat([*values, *others]).unique(maintain_order=True)
 
 
-def keep(
-    tx: Transaction, reading: ParsedFile, kind: str = "file", replaces: int | None = None
-) -> StoredSource:
+def keep(tx: Transaction, reading: ParsedFile, kind: str = "file") -> StoredSource:
     """`kind` is file, seed, related (a lookup's rows in another file), repair or attachment."""
+    if kind in ("file", "seed"):
+        reading = read_back(tx, reading)
     table, batch = reading.table, reading.batch
     (source_id,) = tx.new_ids("source_id", 1)
-    slices = _typed_rows(reading)
-    with ThreadPoolExecutor(1) as aside:  # The other core splits rows while DuckDB writes.
-        coming = aside.submit(next, slices, None)
-        sha256 = tx.keep_file(table.content)
-        while (rows := coming.result()) is not None:
-            coming = aside.submit(next, slices, None)
-            tx.add("source_rows", rows, source_id=source_id)
+    sha256 = tx.keep_file(table.content)
+    keep_cells(tx, source_id, reading)
+    if table.places is not None:
+        tx.add("source_places", table.places, source_id=source_id)
     tx.add(
         "sources",
         pl.DataFrame({"source_id": source_id, "name": table.name, "sheet": table.sheet}),
@@ -78,7 +101,6 @@ def keep(
         sha256=sha256,
         size=len(table.content),
         rows=batch.values.height + reading.skipped.height,
-        replaces=replaces,
     )
     columns = [
         (source_id, ordinal, column.position, column_letter(column.position), column.header)
@@ -87,9 +109,24 @@ def keep(
     names = ["source_id", "ordinal", "position", "letter", "header"]
     tx.add("source_columns", pl.DataFrame(columns, names, orient="row"))
     tx.add("set_aside", reading.skipped, source_id=source_id, fate="skipped")
-    kept = StoredSource(source_id, reading)
+    kept = StoredSource(source_id, reading, kind)
     note_reading(tx, kept)
     return kept
+
+
+def keep_cells(tx: Transaction, source_id: int, reading: ParsedFile) -> None:
+    slices = _typed_rows(reading)
+    with ThreadPoolExecutor(1) as aside:  # The other core splits rows while DuckDB writes.
+        coming = aside.submit(next, slices, None)
+        while (rows := coming.result()) is not None:
+            coming = aside.submit(next, slices, None)
+            tx.add("source_rows", rows, source_id=source_id)
+
+
+def note_replacement(tx: Transaction, new_id: int, old_id: int) -> None:
+    """Say of a source that this revision has kept which one it replaces."""
+    sql = "UPDATE _store.sources SET replaces = ? WHERE source_id = ? AND rev_from = ?"
+    tx.rows(sql, old_id, new_id, tx.revision)
 
 
 def note_reading(tx: Transaction, kept: StoredSource) -> None:
@@ -125,9 +162,58 @@ def read_again(reader: ReadSession, source_id: int, remap: Sequence[str] = ()) -
     options = ReadOptions(mapping.model_copy(update={"fields": fields}), sheet)
     source: tuple[str, bytes] | Table = (name, reader.file(sha256))
     if kind == "related":
-        source = read_bytes(name, reader.file(sha256)).related[collection_name]
+        source = read_bytes(name, reader.file(sha256), **_parent_layout(reader, source_id)).related[
+            collection_name
+        ]
         options = replace(options, sheet=None)
-    return StoredSource(source_id, ParsedFile.of(source, collection, {}, options))
+    reading = read_back(reader, ParsedFile.of(source, collection, {}, options))
+    return StoredSource(source_id, _numbered_as_stored(reader, source_id, reading), kind)
+
+
+def renumbered(reading: ParsedFile, old: pl.Series, new: pl.Series) -> ParsedFile:
+    """The reading with other numbers for its lines."""
+    line = pl.col("line").replace_strict(old, new).cast(pl.Int64)
+    parts = {
+        name: getattr(reading.batch, name).with_columns(line)
+        for name in ("values", "qualifiers", "findings", "origins")
+    }
+    return replace(reading, batch=replace(reading.batch, **parts))
+
+
+def _numbered_as_stored(reader: ReadSession, source_id: int, reading: ParsedFile) -> ParsedFile:
+    """A row that a later release reads, or passes over, must not shift the lines after it."""
+    known = reader.frame(
+        f"""SELECT _line AS line, source_row FROM _store.{records_table(reading.collection.name)}
+            WHERE source_id = $1 UNION
+            SELECT line, source_row FROM _store.set_aside
+            WHERE source_id = $1 AND line IS NOT NULL""",
+        source_id,
+    )
+    lines = reading.batch.values.select("line", "source_row")
+    if known.join(lines, lines.columns, "anti").is_empty():
+        return reading
+    place = pl.col("line").rank("ordinal").over("source_row").alias("place")
+    both = lines.with_columns(place).join(
+        known.with_columns(place), ["source_row", "place"], "left"
+    )
+    return renumbered(
+        reading, both["line"], both["line_right"].fill_null(both["line"] + _LATE_LINE)
+    )
+
+
+def _parent_layout(reader: ReadSession, source_id: int) -> dict[str, Any]:
+    """How the file was read in which a lookup's rows stood. It is kept right after them."""
+    ((sheet, settings),) = reader.rows(
+        """SELECT parent.sheet, settings FROM _store.sources parent
+           JOIN _store.readings USING (source_id) JOIN _store.sources related USING (sha256)
+           WHERE related.source_id = $1 AND parent.source_id > $1 AND parent.kind <> 'related'
+           ORDER BY parent.source_id LIMIT 1""",
+        source_id,
+    )
+    mapping = Mapping.from_toml(settings)
+    return {"sheet": sheet} | {
+        n: getattr(mapping, n) for n in ("encoding", "article", "gases", "rules")
+    }
 
 
 def find_source(reader: ReadSession, collection: str | None, source: int | str) -> int:

@@ -88,12 +88,24 @@ def add_sheet(book: Workbook, name: str, frame: pl.DataFrame) -> Any:
         raise CatalodeError(f"An xlsx sheet holds {_XLSX_ROWS:,} rows. Write CSV or Parquet.")
     sheet = book.add_worksheet(name)
     sheet.add_write_handler(str, _write_text)
+    sheet.add_write_handler(float, _write_number)
     sheet.write_row(0, 0, frame.columns, book.add_format({"bold": True}))
     for index, row in enumerate(_flat(frame).iter_rows(), start=1):
         sheet.write_row(index, 0, row)
     sheet.freeze_panes(1, 0)
     sheet.set_column(0, max(frame.width - 1, 0), 16)
     return sheet
+
+
+class _Exact(float):
+    """xlsxwriter formats a number with 16 digits, one fewer than some need to come back equal."""
+
+    def __format__(self, _: str) -> str:
+        return float.__repr__(self).removesuffix(".0").upper()
+
+
+def _write_number(sheet: Any, row: int, column: int, number: float, *style: Any) -> int:
+    return int(sheet.write_number(row, column, _Exact(number), *style))
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> int:

@@ -76,7 +76,7 @@ def test_revert_keeps_later_changes_to_other_fields(runs, column):
         ("rate", "31.0"),
         ("specific_rate", "31.0"),
     ]
-    with pytest.raises(CatalodeError, match="revision 7 has changed record 5"):
+    with pytest.raises(CatalodeError, match="revision 6 has changed record 5"):
         runs.revert(4)
 
 
@@ -213,3 +213,10 @@ def test_an_address_stays_private_in_any_column(lab, csv, redefine):
     lab.ingest("runs", csv("Pt,1,a@example.org,Pt@TiO2", header="metal,rate,Uploader,made of"))
     typed = lab.sql("SELECT as_typed FROM source_cells WHERE contains(as_typed, '@')")
     assert typed.rows() == [("Pt@TiO2",)]
+
+
+@pytest.mark.parametrize("why", [None, "", " "])
+def test_a_correction_needs_its_reason(runs, why):
+    with pytest.raises(CatalodeError, match="Say why"):
+        runs.curate("UPDATE runs SET rate = 1", why=why)
+    assert runs.log().height == 4

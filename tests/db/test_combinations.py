@@ -85,12 +85,13 @@ def test_corrected_and_deleted_rows_stay_so_after_two_replacements(lab, csv, col
     assert column("rate") == [1.5, 3]
 
 
-def test_a_reverted_correction_leads_to_the_file_that_gave_the_value(lab, csv, column):
+def test_a_reverted_correction_gives_way_to_the_present_file(lab, csv, column):
     lab.ingest("runs", csv("Pt,100,1,1"))
     lab.curate("UPDATE runs SET rate = 1.5", "misread")
     lab.ingest("runs", csv("Pt,100,1,2", name="v2.csv"), replace="runs.csv")
     lab.revert(5)
-    assert (column("rate"), origin(lab, 3, "rate")) == ([1], ("runs.csv", "1"))
+    assert (column("rate"), origin(lab, 3, "rate")) == ([2], ("v2.csv", "2"))
+    assert lab.findings().is_empty()
     assert not lab.ingest("runs", csv("Pt,100,1,3"), replace="v2.csv").replaced["conflicts"]
     assert (column("rate"), origin(lab, 3, "rate")) == ([3], ("runs.csv", "3"))
 
@@ -107,15 +108,14 @@ def test_a_file_cannot_replace_a_source_beside_which_it_stands(lab, csv):
         lab.ingest("runs", csv("Pt,100,1,2", name="v2.csv"), replace="runs.csv")
 
 
-def test_a_reverted_ingest_cannot_return_beside_its_second_coming(lab, csv, column):
+def test_a_reverted_ingest_returns_as_a_duplicate_of_its_second_coming(lab, csv, column):
     lab.ingest("runs", csv("Pt,100,1,1"))
     lab.revert(4)
     lab.ingest("runs", csv("Pt,100,1,1"))
-    with pytest.raises(CatalodeError, match="ingested again, as record 4"):
-        lab.revert(5)
-    lab.revert(6)
     lab.revert(5)
     assert column("record_id") == [3]
+    lab.revert(4)
+    assert lab.sql("SELECT source_id, rate FROM runs").rows() == [(3, 1)]
 
 
 def test_reverting_a_waiver_brings_no_finding_back_to_a_deleted_record(lab, csv):
@@ -185,10 +185,10 @@ def test_a_field_returns_with_its_values(lab, csv, column, redefine):
 
 
 def test_a_new_field_tells_a_duplicate_from_its_record(lab, csv, column, redefine):
-    header = "metal,rate,pH"
-    lab.ingest("runs", csv("Pt,1,7", "Pt,2,7", header=header))
-    assert lab.ingest("runs", csv("Pt,1,9", "Pt,2,7", header=header)).duplicates == 2
-    redefine("[fields.rate]", "[fields.ph]\n[fields.rate]")
+    lab.ingest("runs", csv("Pt,1,7", "Pt,2,7", header="metal,rate,pH"))
+    other = csv("Pt,1,9", "Pt,2,7", header="metal,rate,acidity", name="other.csv")
+    assert lab.ingest("runs", other).duplicates == 2
+    redefine("[fields.rate]", '[fields.ph]\naliases = ["acidity"]\n[fields.rate]')
     assert (column("rate"), column("ph")) == ([1, 2, 1], [7, 7, 9])
 
 

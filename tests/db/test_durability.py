@@ -107,13 +107,13 @@ def test_migration_backs_up_first_and_a_failed_step_is_undone(lab, monkeypatch):
         step(connection)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(tables, "FORMAT", 3)
-    monkeypatch.setattr(migrations, "STEPS", {1: step, 2: failing})
+    monkeypatch.setattr(tables, "FORMAT", 4)
+    monkeypatch.setattr(migrations, "STEPS", {2: step, 3: failing})
     with pytest.raises(KeyboardInterrupt):
         lab.status()
-    migrations.STEPS[2] = step
+    migrations.STEPS[3] = step
     assert lab.rows("SELECT DISTINCT note FROM metals")[1] == [("xx",)]
-    with duckdb.connect(lab.path.with_name("test.format1.duckdb")) as backup:
+    with duckdb.connect(lab.path.with_name("test.format2.duckdb")) as backup:
         assert backup.sql("SELECT DISTINCT note FROM metals").fetchall() == [(None,)]
 
 

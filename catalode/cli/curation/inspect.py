@@ -10,16 +10,26 @@ from catalode.cli.root import PATH, as_of_option, cli, current_store, format_opt
 
 @cli.command()
 @click.argument("record")
+@click.option("--crop", type=PATH, help="A .png file for the part of the PDF that gave the record.")
+@click.option("--field", help="Mark only this field's cell in the crop.")
 @as_of_option
 @json_option
-def show(record: str, as_of: int | None, as_json: bool) -> None:
+def show(
+    record: str, crop: Path | None, field: str | None, as_of: int | None, as_json: bool
+) -> None:
     """Trace a record's values to their cells, with its history.
 
     \b
     Example:
       catalode show 32
     """
-    print_result(current_store().show(record, as_of), as_json)
+    if field and not crop:
+        raise click.UsageError("--field goes with --crop.")
+    store = current_store()
+    if crop:
+        store.crop(record, crop, field, as_of)
+        click.echo(f"Wrote {crop}.", err=True)
+    print_result(store.show(record, as_of), as_json)
 
 
 @cli.command()

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from catalode.cli.printing import print_result
-from catalode.cli.root import PATH, cli, current_store, json_option
+from catalode.cli.root import PATH, cli, current_store, dry_run_option, json_option, note_option
 
 
 @cli.command()
@@ -22,13 +22,19 @@ def backup(out: Path) -> None:
 
 
 @cli.command()
-def check() -> None:
-    """Check the kept files, history, views and derived values.
+@click.option("--mend", is_flag=True, help="Put right the records that an older release left.")
+@dry_run_option
+@note_option
+def check(mend: bool, dry_run: bool, why: str | None) -> None:
+    """Check every block, kept file, view and derived value.
 
     \b
     Example:
       catalode check
     """
+    if mend:
+        click.echo(current_store().mend(why, dry_run))
+        return
     if faults := current_store().check():
         raise click.ClickException("\n".join(faults))
     click.echo("The store is whole.")

@@ -80,7 +80,8 @@ CREATE VIEW provenance AS
 SELECT v.collection, v.record_id, v.field, v.value, v.origin,
        v.source_id, s.name AS file, s.sheet, v.source_row, c.letter AS column_letter, c.header,
        nullif(string_split(r.cells, chr(31))[c.ordinal], '') AS as_typed,
-       u.conversion, q.qualifier, q.low, q.high, q.uncertainty
+       u.conversion, q.qualifier, q.low, q.high, q.uncertainty,
+       p.page, CASE WHEN p.page IS NOT NULL THEN [p.x0, p.top, p.x1, p.bottom] END AS box
 FROM (
     SELECT x.collection, x.record_id, x.field, x.value, o.position,
            CASE WHEN x.derived THEN 'derived'
@@ -103,6 +104,8 @@ LEFT JOIN _store.column_uses u
 LEFT JOIN _store.source_columns c
     ON c.source_id = v.source_id AND c.position = coalesce(v.position, u.position)
 LEFT JOIN _store.source_rows r ON r.source_id = v.source_id AND r.source_row = v.source_row
+LEFT JOIN _store.source_places p
+    ON p.source_id = v.source_id AND p.source_row = v.source_row AND p.position = c.position
 LEFT JOIN qualifiers q ON q.record_id = v.record_id AND q.field = v.field
 WHERE v.value IS NOT NULL OR v.origin = 'curated' OR c.header IS NOT NULL;
 

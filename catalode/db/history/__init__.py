@@ -1,1 +1,1 @@
-"""Looking back and going back: differences, provenance and reverts."""
+"""Looking back: differences between revisions, and provenance."""

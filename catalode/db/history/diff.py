@@ -1,59 +1,110 @@
 """The difference between two revisions, and the effect of one that is being made."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import polars as pl
 
 from catalode.db.reader import ReadSession
+from catalode.db.tables import held_at, records_table
 from catalode.db.transaction import Transaction
+from catalode.schema.collection import Collection
+from catalode.util.sql_sandbox import quote
 from catalode.util.tabulate import tabulate
 
 _SHOWN = 20
+_CHANGES = pl.Schema(
+    {"collection": pl.String(), "record_id": pl.Int64()}
+    | dict.fromkeys(("change", "field", "before", "after"), pl.String())
+)
 
 
 def diff(reader: ReadSession, start: int, end: int) -> pl.DataFrame:
     """What turns revision `start` into `end`: records, their fields, and definitions."""
-    forward = start <= end
-    added, removed = ("added", "removed") if forward else ("removed", "added")
-    before, after = ("oldest", "newest") if forward else ("newest", "oldest")
+    parts = [_definitions(reader, start, end)]
+    for collection in reader.collections().values():
+        parts += (
+            part.with_columns(collection=pl.lit(collection.name))
+            for part in _records(reader, collection, start, end)
+            if part.height
+        )
+    changes = pl.concat([_CHANGES.to_frame(), *parts], how="diagonal")
+    if changes["record_id"].is_sorted() and len(parts) <= 2:
+        return changes
+    return changes.sort("record_id", "collection", "field", maintain_order=True)
+
+
+def _definitions(reader: ReadSession, start: int, end: int) -> pl.DataFrame:
     return reader.frame(
-        f"""WITH _steps AS (
-                FROM changes WHERE revision > $1 AND revision <= $2
-            ), _moved AS (
-                SELECT collection, record_id, sum(if(change = 'added', 1, -1)) AS net,
-                       arg_min(change, revision) AS first
-                FROM _steps WHERE change <> 'changed' GROUP BY ALL
-            ), _fields AS (
-                SELECT collection, record_id, field, first(before ORDER BY revision) AS oldest,
-                       last(after ORDER BY revision) AS newest
-                FROM _steps ANTI JOIN (FROM _moved WHERE net <> 0
-                    OR first = 'added') USING (record_id)
-                WHERE change = 'changed' GROUP BY ALL
-            ), _documents AS (
-                SELECT kind, name,
-                       min(body) FILTER (rev_from <= $1 AND coalesce(rev_to > $1, true)) AS oldest,
-                       min(body) FILTER (rev_from <= $2 AND coalesce(rev_to > $2, true)) AS newest
+        f"""SELECT name AS collection, CASE WHEN before IS NULL THEN 'defined'
+                   WHEN after IS NULL THEN 'dropped' ELSE 'redefined' END || ' ' || kind AS change
+            FROM (
+                SELECT kind, name, min(body) FILTER ({held_at(start)}) AS before,
+                       min(body) FILTER ({held_at(end)}) AS after
                 FROM _store.definitions WHERE kind <> 'generated' GROUP BY ALL
+            ) WHERE before IS DISTINCT FROM after ORDER BY ALL"""
+    )
+
+
+def _records(
+    reader: ReadSession, collection: Collection, start: int, end: int
+) -> Iterator[pl.DataFrame]:
+    """Only the versions that one revision has and the other lacks are compared."""
+    table = f"_store.{records_table(collection.name)}"
+    old, new = (
+        f"FROM {table} WHERE {held_at(one)} AND NOT ({held_at(other)})"
+        for one, other in ((start, end), (end, start))
+    )
+    olds, news = (reader.frame(f"SELECT record_id {it}").sort("record_id") for it in (old, new))
+    if not olds.equals(news):
+        for change, one, other in (("removed", olds, news), ("added", news, olds)):
+            only = one.join(other, "record_id", "anti", maintain_order="left")
+            yield only.with_columns(change=pl.lit(change))
+    if olds.height and news.height:
+        if not olds.equals(news):
+            old, new = (
+                f"{one} AND record_id IN (SELECT record_id {other})"
+                for one, other in ((old, new), (new, old))
             )
-            SELECT collection, record_id, 'changed' AS change, field, {before} AS before, {after}
-                AS after
-            FROM _fields WHERE oldest IS DISTINCT FROM newest
-            UNION ALL
-            SELECT collection, record_id, if(net > 0, '{added}', '{removed}'), NULL, NULL, NULL
-            FROM _moved WHERE net <> 0
-            UNION ALL
-            SELECT name, NULL, CASE WHEN {before} IS NULL THEN 'defined' WHEN {after} IS NULL
-                   THEN 'dropped' ELSE 'redefined' END || ' ' || kind, NULL, NULL, NULL
-            FROM _documents WHERE oldest IS DISTINCT FROM newest
-            ORDER BY record_id NULLS FIRST, collection, field""",
-        *sorted((start, end)),
+        for name in _differing(reader, list(collection.columns), old, new):
+            yield reader.frame(
+                f"""SELECT record_id, 'changed' AS change, '{name}' AS field,
+                           CAST(before AS VARCHAR) AS before, CAST(after AS VARCHAR) AS after
+                    FROM (SELECT record_id, {quote(name)} AS before {old})
+                    JOIN (SELECT record_id, {quote(name)} AS after {new}) USING (record_id)
+                    WHERE before IS DISTINCT FROM after"""
+            ).sort("record_id")
+    yield _qualifiers(reader, table, start, end)
+
+
+def _differing(reader: ReadSession, names: list[str], old: str, new: str) -> list[str]:
+    """The columns in which two sets of versions differ, by a checksum that needs no join."""
+    sums = ", ".join(f"bit_xor(hash(xor(hash(record_id) >> 1, hash({quote(n)}))))" for n in names)
+    (before,), (after,) = (reader.rows(f"SELECT {sums} {rows}") for rows in (old, new))
+    return [name for name, one, other in zip(names, before, after, strict=True) if one != other]
+
+
+def _qualifiers(reader: ReadSession, table: str, start: int, end: int) -> pl.DataFrame:
+    return reader.frame(
+        f"""SELECT record_id, 'changed' AS change, field || ' qualifier' AS field,
+                   max(said) FILTER ({held_at(start)}) AS before,
+                   max(said) FILTER ({held_at(end)}) AS after
+            FROM (
+                SELECT *, concat_ws(' ', CASE qualifier WHEN 'range' THEN concat(low, ' to ', high)
+                    ELSE qualifier || concat(low, high) END, '± ' || uncertainty) AS said
+                FROM _store.qualifiers WHERE ({held_at(start)}) <> ({held_at(end)})
+            )
+            WHERE record_id IN (SELECT record_id FROM {table} WHERE {held_at(start)})
+              AND record_id IN (SELECT record_id FROM {table} WHERE {held_at(end)})
+            GROUP BY ALL HAVING before IS DISTINCT FROM after ORDER BY ALL"""
     )
 
 
 def tally(changes: pl.DataFrame) -> dict[str, int]:
     """How many records were added, changed and removed."""
     kinds = ("added", "changed", "removed")
-    return {kind: changes.filter(change=kind)["record_id"].n_unique() for kind in kinds}
+    ids, change = changes["record_id"], changes["change"]
+    return {kind: ids.filter(change == kind).n_unique() for kind in kinds}
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """One record in full: each value with its source cell, its findings and its history."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -9,6 +10,9 @@ from catalode.errors import CatalodeError
 from catalode.schema.collection import Collection
 from catalode.util.sql_sandbox import quote
 from catalode.util.tabulate import tabulate
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,7 @@ class Record:
             pl.when(pl.col("header").is_not_null()).then(
                 pl.format('row {}, column {} "{}"', "source_row", "column_letter", "header")
             ),
+            pl.format("page {} at {}", "page", _box()) if "page" in self.fields else pl.lit(None),
             separator=", ",
             ignore_nulls=True,
         )
@@ -68,6 +73,34 @@ class Record:
             for title, rows in parts.items()
             if rows.height or title.startswith("Record")
         )
+
+
+def _box() -> pl.Expr:
+    """A cell's left, top, right and bottom edge, in whole points."""
+    return (
+        pl.col("box").list.eval(pl.element().round().cast(pl.Int64).cast(pl.String)).list.join(" ")
+    )
+
+
+def page_crop(reader: ReadSession, record: Record, field: str | None = None) -> "Image":
+    """The part of the page that holds a record's cells, or those of one `field`, marked."""
+    from catalode.readers.articles.pdf.crop import marked_crop
+
+    cells = record.fields
+    if field is not None:
+        reader.collection(record.collection).field(field)
+        cells = cells.filter(field=field)
+    if "page" not in cells or (cells := cells.drop_nulls("page")).is_empty():
+        what = f"{field} of record" if field else "Record"
+        raise CatalodeError(f"{what} {record.record_id} comes from no PDF, so has no page to show.")
+    source_id, page = (
+        cells.group_by("source_id", "page", maintain_order=True).len().top_k(1, by="len").row(0)[:2]
+    )
+    table = "SELECT x0, top, x1, bottom FROM _store.source_places WHERE source_id = ? AND page = ?"
+    file = "SELECT name, sha256 FROM _store.sources WHERE source_id = ? LIMIT 1"
+    ((name, sha256),) = reader.rows(file, source_id)
+    marked = cells.filter(source_id=source_id, page=page)["box"].to_list()
+    return marked_crop(name, reader.file(sha256), page, marked, reader.rows(table, source_id, page))
 
 
 def find_record(reader: ReadSession, record: int | str) -> tuple[Collection, int]:

@@ -8,14 +8,12 @@ from typing import Literal, NoReturn
 
 import polars as pl
 
-from catalode.db.edits import CELL, Edits, apply, attached_to, delete, propose, stored
-from catalode.db.tables import records_table
+from catalode.db.edits import Edits, aligned, apply, propose, remove, stored
+from catalode.db.tables import held_at, records_table
 from catalode.db.transaction import Transaction
 from catalode.errors import CatalodeError
 from catalode.schema.collection import Collection
 from catalode.validation.derive import as_given
-
-_PLACE = ["source_id", "source_row"]
 
 
 def refuse(revision: int, reason: str) -> NoReturn:
@@ -41,9 +39,7 @@ def held(tx: Transaction, table: str, keys: pl.DataFrame, revision: int) -> pl.D
     """The rows with these keys, as they were at a revision."""
     rows = tx.frame(
         f"SELECT * EXCLUDE (rev_from, rev_to) FROM _store.{table} "
-        "WHERE rev_from <= $1 AND coalesce(rev_to > $1, true) "
-        f"AND {keys.columns[0]} IN (FROM _keys)",
-        revision,
+        f"WHERE {held_at(revision)} AND {keys.columns[0]} IN (FROM _keys)",
         _keys=keys.select(pl.first()).unique(),
     )
     return _matching(rows, keys, "semi")
@@ -53,6 +49,11 @@ def restore_rows(tx: Transaction, table: str, keys: pl.DataFrame, revision: int)
     """Put back the rows of a side table. Gives the keys of those overtaken, which stay."""
     if keys.is_empty():
         return keys
+    if revision == tx.revision - 1 and table != "definitions":  # Nothing can have overtaken it.
+        before = held(tx, table, keys, revision - 1)
+        tx.retire(table, keys)
+        tx.add(table, before)
+        return keys.clear()
     before, then, now = (held(tx, table, keys, at) for at in (revision - 1, revision, tx.revision))
 
     def differing(other: pl.DataFrame) -> pl.DataFrame:
@@ -70,17 +71,16 @@ def restore_records(
     tx: Transaction, collection: Collection, ids: pl.DataFrame, revision: int
 ) -> None:
     """Put back the fields that a revision changed, and the records that it added or removed."""
-    states = [
-        as_given(collection, stored(tx, collection, ids, at)).with_columns(_held=True)
-        for at in (revision - 1, revision, None)
-    ]
-    names = [name for name in states[0].columns if name != "record_id"]
+    current = stored(tx, collection, ids)
+    latest = revision == tx.revision - 1
+    earlier = [stored(tx, collection, ids, at) for at in [revision - 1, revision][: 2 - latest]]
     before, then, now = (
-        ids.join(rows, "record_id", "left", maintain_order="left").with_columns(
+        aligned(as_given(collection, rows).with_columns(_held=True), ids).with_columns(
             pl.col("_held").fill_null(False)
         )
-        for rows in states
+        for rows in (*earlier, *[current] * (1 + latest))
     )
+    names = [name for name in before.columns if name != "record_id"]
     moved = {name: before[name].ne_missing(then[name]) for name in names}
     pending = {name: now[name].ne_missing(before[name]) for name in names}
     overtaken = pl.any_horizontal(
@@ -91,22 +91,11 @@ def restore_records(
     if (blocked := ids.filter(overtaken | (edited & deleted_since))).height:
         refuse_for_record(tx, revision, records_table(collection.name), blocked[0, 0])
 
-    delete(tx, collection, ids.filter(~before["_held"]))
+    remove(tx, collection, ids.filter(~before["_held"]))
     wanted = before["_held"] & ~deleted_since
     restored = now.with_columns(before[n].zip_with(moved[n], now[n]) for n in names).filter(wanted)
-    rehomed = wanted & ~moved["source_id"] & pending["source_id"]
-    cells = (
-        before.filter(rehomed & moved[n]).select("record_id", *_PLACE, field=pl.lit(n))
-        for n in collection.given
-    )
-    _keep_origins(tx, pl.concat(cells))
-    apply(tx, propose(tx, collection, Edits(restored.select("record_id")), restored.drop("_held")))
-
-
-def _keep_origins(tx: Transaction, cells: pl.DataFrame) -> None:
-    """A value that returns from a file since replaced leads back to that file, not the newer."""
-    if cells.height:
-        tx.add("origins", cells.join(attached_to(tx, "origins", cells), CELL, "anti"))
+    base = restored.drop("_held")
+    apply(tx, propose(tx, collection, Edits(base.select("record_id")), base, current))
 
 
 def _matching(rows: pl.DataFrame, keys: pl.DataFrame, how: Literal["semi", "anti"]) -> pl.DataFrame:

@@ -4,17 +4,21 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from catalode.curate.repair_export import ROW, rows_named
+from catalode.db.reader import ReadSession
 from catalode.errors import CatalodeError
-from catalode.ingest.sources import StoredSource
+from catalode.ingest.exports import read_back
+from catalode.ingest.sources import StoredSource, renumbered
 from catalode.mapping.parsed_file import ParsedFile, ReadOptions, visible_cells
 from catalode.readers.table import Table
 
+SOURCE, ROW, PROBLEMS = OWN_COLUMNS = ("catalode_source", "catalode_row", "catalode_problems")
+SHEET_PREFIX = "source "
 _PLACE = ["source_row", "position"]
 
 
 @dataclass
 class RepairedSource:
+    original: StoredSource
     kept: StoredSource
     """The mended source. Its lines have the numbers that they have in the source as it came."""
     cells: pl.DataFrame
@@ -25,7 +29,12 @@ class RepairedSource:
     """Every line that the sheet has a bearing on."""
 
 
-def mend(original: StoredSource, sheet: Table) -> RepairedSource | None:
+def rows_named(sheet: Table) -> pl.Series:
+    """For each row of a sheet, the source row that it stands for, or null."""
+    return sheet.frame[ROW].cast(pl.Float64, strict=False).cast(pl.Int64, strict=False)
+
+
+def mend(reader: ReadSession, original: StoredSource, sheet: Table) -> RepairedSource | None:
     """None if the sheet changes no cell."""
     old = original.reading
     changes = _changed_cells(sheet, old)
@@ -35,10 +44,13 @@ def mend(original: StoredSource, sheet: Table) -> RepairedSource | None:
     for (header,), cells in changes.partition_by("header", as_dict=True).items():
         column = frame[header].cast(pl.String).clone()
         frame = frame.with_columns(column.scatter(cells["index"], cells["text"]))
-    new = ParsedFile.of(
-        replace(old.table, frame=frame), old.collection, {}, ReadOptions(old.mapping)
+    remarks = old.table.remarks.join(changes, _PLACE, "anti")
+    of_row = pl.col("position").is_null() & pl.col("source_row").is_in(
+        changes["source_row"].implode()
     )
-    new = _numbered_as(old, new)
+    table = replace(old.table, frame=frame, remarks=remarks.remove(of_row))
+    new = ParsedFile.of(table, old.collection, {}, ReadOptions(old.mapping))
+    new = _numbered_as(old, read_back(reader, new))
 
     lines = old.batch.values.select("line", "source_row")
     emptied = lines.join(new.batch.values, "line", "anti")
@@ -46,7 +58,8 @@ def mend(original: StoredSource, sheet: Table) -> RepairedSource | None:
     cells = pl.concat(_fed(reading, changes) for reading in (old, new)).unique()
     in_rows = lines.join(changes, "source_row", "semi")
     return RepairedSource(
-        StoredSource(original.source_id, new),
+        original,
+        StoredSource(original.source_id, new, original.kind),
         cells.join(emptied, "line", "anti"),
         emptied,
         pl.concat(it.select("line") for it in (in_rows, cells)).unique(),
@@ -86,10 +99,7 @@ def _numbered_as(old: ParsedFile, new: ParsedFile) -> ParsedFile:
             f"{old.table.where(added['source_row'].item(0))}: the repair fills a cell that held no "
             "point. New points go in by `catalode ingest`."
         )
-    line = pl.col("line").replace_strict(numbers["line"], numbers["line_right"]).cast(pl.Int64)
-    parts = ("values", "qualifiers", "findings", "origins")
-    batch = replace(new.batch, **{n: getattr(new.batch, n).with_columns(line) for n in parts})
-    return replace(new, batch=batch)
+    return renumbered(new, numbers["line"], numbers["line_right"])
 
 
 def _points(reading: ParsedFile) -> pl.DataFrame:

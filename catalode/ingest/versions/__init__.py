@@ -1,0 +1,1 @@
+"""A newer version of a file: recognising it, and letting it take its source's place."""

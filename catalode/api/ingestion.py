@@ -38,8 +38,9 @@ class Ingestion(StoreBase):
     ) -> Summary:
         """Take files, or polars or pandas frames, into a collection as one revision.
 
-        `sheet` and `table` may name several. `article` holds the settings for an article's table, such as
-        `{"page": 3}`, and `gases` the total energies in eV that a set of calculations lacks.
+        `sheet` and `table` may name several. `article` holds the settings for an article's table,
+        such as `{"page": 3}`, and `gases` the total energies in eV that a set of calculations
+        lacks. `add` keeps a file beside a stored one that it resembles.
         """
         from catalode.ingest.pipeline import ingest
         from catalode.mapping.parsed_file import ReadOptions

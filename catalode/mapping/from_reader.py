@@ -1,6 +1,7 @@
 """What a reader knows besides the cells: notices, constants, cited papers and remarks."""
 
 from contextlib import suppress
+from typing import Any
 
 import polars as pl
 
@@ -36,7 +37,7 @@ def with_stated(mapping: Mapping, table: Table, collection: Collection) -> Mappi
         header, papers = table.citations.header, table.citations.papers
         cells = as_text(table.frame[header]).drop_nulls().unique()
         dois = {cell: doi for cell, (_, doi) in papers.items() if doi}
-        looked_up = {
+        looked_up: dict[str, dict[str, Any]] = {
             "reference": {"values": {cell: text for cell, (text, _) in papers.items()}},
             "doi": {"values": dois, "missing": [cell for cell in cells if cell not in dois]},
         }

@@ -157,7 +157,10 @@ def _batch(
 
 
 def _without_empty_lines(batch: Batch) -> Batch:
-    """A row whose own cells give no value is no record, whatever constants it would get."""
+    """A row whose own cells give no value is no record, whatever constants it would get.
+
+    The other lines keep their numbers, since a field that is added later may give it a value.
+    """
     own = {use.field for use in batch.uses if use.position is not None}
     if not own or any(not batch.values[name].has_nulls() for name in own):
         return batch
@@ -165,13 +168,10 @@ def _without_empty_lines(batch: Batch) -> Batch:
     said = pl.concat([told["line"], batch.qualifiers["line"]]).implode()
     empty = pl.all_horizontal(pl.col(own).is_null()) & ~pl.col("line").is_in(said)
     gone = batch.values.filter(empty).select("line", "source_row", cause=pl.lit("gives no value"))
-    if gone.is_empty():
-        return batch
-    kept = batch.values.filter(~empty)["line"]
-    parts = {}
-    for name in ("values", "qualifiers", "findings", "origins"):
-        part = getattr(batch, name).join(gone, "line", "anti", maintain_order="left")
-        parts[name] = part.with_columns(line=kept.search_sorted(part["line"]).cast(pl.Int64))
+    parts = {
+        name: getattr(batch, name).join(gone, "line", "anti", maintain_order="left")
+        for name in ("values", "findings", "origins")
+    }
     skipped = pl.concat([batch.skipped, gone.drop("line")]).sort("source_row")
     return replace(batch, skipped=skipped, **parts)
 

@@ -101,8 +101,8 @@ class ParsedFile:
         """One reading for each sheet, or each of an article's tables, that `options` names."""
         each = [
             replace(options, sheet=sheet, table=table)
-            for sheet in options.sheets or [None]
-            for table in options.tables or [None]
+            for sheet in options.sheets or (None,)
+            for table in options.tables or (None,)
         ]
         if len(each) > 1 and isinstance(source, str | os.PathLike):
             source = load(Path(source).expanduser())  # standard input can be read only once

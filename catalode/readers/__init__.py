@@ -117,9 +117,7 @@ def load(path: Path) -> tuple[str, bytes]:
     """The name and bytes of a file, of a folder as a zip, or of standard input (`-`)."""
     try:
         if str(path) == "-":
-            content = sys.stdin.buffer.read(limits.FILE_BYTES + 1)
-            limits.check("stdin", "bytes", len(content), limits.FILE_BYTES)
-            return "stdin", content
+            return "stdin", archives.read_stream("stdin", "bytes", sys.stdin.buffer)
         if path.is_dir():
             return f"{path.resolve().name}.zip", archives.pack(path)
         limits.check(path.name, "bytes", path.stat().st_size, limits.FILE_BYTES)

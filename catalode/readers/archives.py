@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import IO
 
 from catalode.errors import CatalodeError
 from catalode.util import limits
@@ -34,14 +35,20 @@ def gunzip(name: str, content: bytes) -> tuple[str, bytes]:
     """The name and content inside a gzip. Any other file is returned as it is."""
     if not content.startswith(b"\x1f\x8b"):
         return name, content
-    unpacked = io.BytesIO()
     with damage_reported(name), gzip.GzipFile(fileobj=io.BytesIO(content)) as packed:
-        while block := packed.read(1 << 24):
-            unpacked.write(block)
-            limits.check(name, "bytes when unpacked", unpacked.tell(), limits.FILE_BYTES)
+        unpacked = read_stream(name, "bytes when unpacked", packed)
     path = PurePosixPath(name)
     inner_name = {".gz": path.stem, ".tgz": f"{path.stem}.tar"}.get(path.suffix.lower(), name)
-    return inner_name, unpacked.getvalue()
+    return inner_name, unpacked
+
+
+def read_stream(name: str, what: str, stream: IO[bytes] | gzip.GzipFile) -> bytes:
+    """All of a stream whose length is not known beforehand."""
+    whole = io.BytesIO()
+    while block := stream.read(1 << 24):
+        whole.write(block)
+        limits.check(name, what, whole.tell(), limits.FILE_BYTES)
+    return whole.getvalue()
 
 
 def unpack(

@@ -1,7 +1,7 @@
 """Rows on their way into the store: typed values, and all that is known about their cells.
 
 Frames are tied together by `line`, a row's position in the batch. It differs from `source_row`,
-since one row of a wide table may become several lines.
+since one row of a wide table may become several lines. Lines may have gaps.
 """
 
 from dataclasses import astuple, dataclass, field

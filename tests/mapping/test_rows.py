@@ -11,6 +11,7 @@ from catalode.ingest.pipeline import Refused
 from catalode.mapping.prediction_rows import read_new_rows
 from catalode.readers import read_bytes
 from catalode.readers.table import REMARKS
+from catalode.schema.collection import Collection
 
 RAGGED = ("a.csv", b"formula,notes\nTiFe,a\nLaNi5,annealed, milled\nMg2Ni,c\n")
 
@@ -79,3 +80,14 @@ def test_a_row_with_too_many_cells_gets_a_line_to_predict(store, tmp_path):
     new = read_new_rows(store.snapshot("hydrides").task, tmp_path / "a.csv")
     assert new.hopeless.to_list() == [False, True, False]
     assert "more cells" in new.problems[1]
+
+
+def test_a_new_field_reaches_the_right_records_past_a_row_without_values(store):
+    def runs(*names):
+        return Collection.from_dict({"name": "runs", "fields": {name: {} for name in names}})
+
+    store.add_collection(runs("x"))
+    store.ingest("runs", ("a.csv", b"x,y\n1,10\n,20\n3,30\n"))
+    store.update_collection(runs("x", "y"), why="y matters too")
+    found = store.sql("SELECT x, y FROM runs WHERE x IS NOT NULL ORDER BY x")
+    assert found.rows() == [(1, 10), (3, 30)]

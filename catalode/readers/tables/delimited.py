@@ -31,7 +31,7 @@ _CELLS = {
 }
 _LINE = re.compile(r".*\n|.+")
 _PLAIN_NUMBER = re.compile(r"\s*-?[\d.,]+\s*")
-_CAUSES = ("too few cells", "too many cells")
+TOO_FEW, TOO_MANY = "too few cells", "too many cells"
 _REMEDY = "Put each value under its header, in the repair workbook or in the file."
 _SAMPLE_BYTES = 1 << 20
 _BATCH_ROWS = 20_000
@@ -211,7 +211,13 @@ def _tabulate_with_faults(
             "or save the table as xlsx or with tabs."
         )
     errors = [
-        (row, None, "error", _CAUSES["more" in fault], f"The row {fault}. {_REMEDY}")
+        (
+            row,
+            None,
+            "error",
+            TOO_MANY if "more" in fault else TOO_FEW,
+            f"The row {fault}. {_REMEDY}",
+        )
         for row, fault in faults.items()
     ]
     table.remarks = pl.concat([pl.DataFrame(errors, REMARKS, orient="row"), table.remarks])

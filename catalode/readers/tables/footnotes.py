@@ -15,7 +15,7 @@ from catalode.readers.table import REMARKS, Column, Table, written_unit
 from catalode.schema.mapping import header_key
 from catalode.schema.units.parse import parse_unit, plain
 
-CAUSE = "footnote mark"
+_CAUSE = "footnote mark"
 _LONGEST = 200
 # Few tables have marks, so no pattern is compiled before it is needed.
 _TYPED = r"[a-z](?:, ?[a-z])*\)?"
@@ -27,6 +27,9 @@ _QUANTITY = rf"{_NUMBER}[⁻{DIGITS}]* ?(.*)"
 _SPECIES = r"\d ?[CHNOS][A-Z\d]*"
 _ENDING = rf"[{DIGITS}{LETTERS}{SYMBOLS}][)\]⁾]?$|[\[,] ?[a-z]\]$"
 _SIGN = r"[^ -~°µΔ]|\*|\[[a-z][],]|[])][A-Za-z]"
+_IN_HEADER = (
+    rf" ?(?:(?P<printed>{PRINTED})|(?P<cited>{CITED})|{_TYPED}|(?<=[])）])[A-Z])(?=$| ?[(（\[/,])"
+)
 _TEN = r"(?<![\d.,])10$|[eE]$"
 _NO_MARK = r"(?:\d(?:ˢᵗ|ⁿᵈ|ʳᵈ|ᵗʰ)|\dᵒ)$"
 
@@ -69,7 +72,7 @@ def _lift_from_cells(
     if 2 * sum(texts[text] for text in lettered) <= cells.count():
         parted |= lettered
     remarks = [
-        (text, "note", CAUSE, _message(text, marks, footnotes))
+        (text, "note", _CAUSE, _message(text, marks, footnotes))
         for text, (_, marks) in parted.items()
     ]
     cites = any(mark.isdigit() for _, marks in parted.values() for mark in marks)
@@ -123,7 +126,7 @@ def _lift_from_headers(
         lifted.append(bare)
         if marks := marks + unit_marks:
             message = _message(column.header, marks, footnotes)
-            notes.append((None, column.position, "note", CAUSE, message))
+            notes.append((None, column.position, "note", _CAUSE, message))
     return lifted, pl.DataFrame(notes, REMARKS, orient="row")
 
 
@@ -131,28 +134,29 @@ def _part_header(header: str, footnotes: dict[str, str]) -> tuple[str, list[str]
     """A mark ends the header, or the name before its unit."""
     if len(header) > _LONGEST or not (footnotes or re.search(_SIGN, header)):
         return header, []
-    for match in re.finditer(
-        rf" ?(?:({PRINTED})|({CITED})|({_TYPED}|(?<=[])）])[A-Z]))(?=$| ?[(（\[/,])", header
-    ):
+    for match in re.finditer(_IN_HEADER, header):
         before, marks = header[: match.start()], marks_in(match[0].lower())
         explained = set(marks) <= footnotes.keys() and not _is_unit(match[0])
-        bracket = re.search(r"[(\[]([^()\[\]]+)[)\]]$", plain(before))
-        after_unit = before.endswith("%") or bool(bracket and parse_unit(bracket[1]))
-        if match[1]:  # H* is adsorbed, [h] is hours, and Eᵃ and ΔHᵒ are symbols
-            word = re.search(r"[a-z]{3}$", before) and "[" not in match[1]
-            is_mark = after_unit or explained or word
-        elif match[2]:  # R² and cm³ are powers
-            word = re.search(r"[^\W\d_]{4,}$", before)
-            is_mark = after_unit or (word and not parse_unit(word[0]))
-        else:
-            spaced = match[0].startswith(" ")
-            is_mark = (explained and (spaced or after_unit)) or (
-                after_unit and bracket and not spaced
-            )
-        if is_mark and before[-1:] not in "/," and before.count("(") == before.count(")"):
+        closed = before[-1:] not in "/," and before.count("(") == before.count(")")
+        if closed and _is_header_mark(match, before, explained):
             label, more = _part_header(before + header[match.end() :], footnotes)
             return label, marks + more
     return header, []
+
+
+def _is_header_mark(match: re.Match[str], before: str, explained: bool) -> bool:
+    bracket = re.search(r"[(\[]([^()\[\]]+)[)\]]$", plain(before))
+    bracketed_unit = bool(bracket and parse_unit(bracket[1]))
+    after_unit = bracketed_unit or before.endswith("%")
+    if match["printed"]:  # H* is adsorbed, [h] is hours, and Eᵃ and ΔHᵒ are symbols
+        after_word = bool(re.search(r"[a-z]{3}$", before)) and "[" not in match[0]
+        return after_unit or explained or after_word
+    if match["cited"]:  # R² and cm³ are powers
+        word = re.search(r"[^\W\d_]{4,}$", before)
+        return after_unit or bool(word and not parse_unit(word[0]))
+    if match[0].startswith(" "):
+        return explained
+    return bracketed_unit or (explained and after_unit)
 
 
 def _is_unit(mark: str) -> bool:

@@ -74,7 +74,8 @@ def tabulate(
     for cells in filter(pl.Series.has_nulls, body):
         filled -= cells.is_null().cast(pl.UInt16)
     exact = is_export([column.header for column in columns])
-    skipped, footnotes = {}, {}
+    skipped: dict[int, str] = {}
+    footnotes: dict[str, str] = {}
     if source.first_rules:
         skipped = _not_records(body, rows, filled, head) | (faults or {})
     elif not exact:  # Catalode's own export holds nothing but records

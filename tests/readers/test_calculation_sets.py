@@ -82,10 +82,24 @@ def test_a_layer_with_a_vacancy_is_not_the_slab_of_the_whole_one():
     whole = mx2(size=(3, 3, 1), vacuum=8)
     sulphur = whole.positions[1]
     vacant, hydrogen = whole[[0, *range(2, 27)]], Atoms("H", [sulphur])
-    above = Atoms("H", [sulphur + whole.cell.normal(2) * 1.35])
+    above = Atoms("H", [(*sulphur[:2], sulphur[2] + 1.35)])
     files = {"h2.xyz": H2, "whole.xyz": (whole, -200), "vacant.xyz": (vacant, -193)}
     files |= {"a.xyz": (whole + above, -201.6), "b.xyz": (vacant + hydrogen, -196.6)}
     assert energies(read(files)) == {"a.xyz": ("H", 1.8), "b.xyz": ("H", -0.2)}
+
+
+def test_a_slab_may_have_other_vacuum_unless_one_has_the_same():
+    adsorbed, alike = slab("H"), slab()
+    adsorbed.center(12, axis=2)
+    files = {"h2.xyz": H2, "H.xyz": (adsorbed, -73.7), "slab.xyz": (slab(), -70)}
+    assert energies(read(files)) == {"H.xyz": ("H", -0.3)}
+    alike.cell, alike.positions = adsorbed.cell, adsorbed.positions[:-1]
+    assert energies(read(files | {"alike.xyz": (alike, -70.1)})) == {"H.xyz": ("H", -0.2)}
+
+
+def test_images_of_a_reaction_path_are_no_adsorbates():
+    with pytest.raises(CatalodeError, match=r"transition state.*give their barriers in a table"):
+        read({f"neb{image}.xyz": (slab("H"), -73) for image in range(3)})
 
 
 def test_a_tie_is_refused_until_folders_or_a_stated_adsorbate_settle_it():

@@ -55,8 +55,8 @@ class CalculationSet:
         self.ties: dict[str, list[str]] = {}
         self._given_for: dict[str, str] = {}
         solids = [path for path in runs if path not in self.gases]
-        self._on_the_way = {p for p in solids if p not in stated and _TRANSITION_STATE.search(p)}
-        bare = (path for path in solids if path not in stated and path not in self._on_the_way)
+        self.on_the_way = {p for p in solids if p not in stated and _TRANSITION_STATE.search(p)}
+        bare = (path for path in solids if path not in stated and path not in self.on_the_way)
         candidates = Slabs({path: runs[path].atoms for path in bare})
         for path in solids:
             self._pair(path, candidates)
@@ -85,11 +85,13 @@ class CalculationSet:
         """Of a structure with no adsorption energy. Where none has one, each is a record."""
         if path in self.gases:
             return f"a gas: {path}"
-        if path in self._on_the_way:
+        if path in self.on_the_way:
             return f"a transition state or a path: {path}"
         if path in self.ties:
+            first, second, *more = self.ties[path]
+            others = f", as do {len(more)} more" if more else ""
             return (
-                f"clean slabs tie: {path}, which {' and '.join(self.ties[path][:3])} fit equally. "
+                f"clean slabs tie: {path}, which {first} and {second} fit equally{others}. "
                 "Keep one, put each in a folder with its own structures, or state the adsorbate"
             )
         is_clean = path in self._clean and (any_energy or path not in self.slabs)
@@ -140,7 +142,7 @@ class CalculationSet:
 
     def _reaction(self, path: str, extra: Counter[str], products: dict[str, int]) -> dict[str, Any]:
         run, slab = self.runs[path], self.runs.get(self.slabs.get(path, ""))
-        if path in self.ties or path in self._on_the_way:
+        if path in self.ties or path in self.on_the_way:
             return {}
         if not slab or run.energy is None or slab.energy is None:
             return {}

@@ -109,9 +109,11 @@ def tabulate(
         tied = next(reasons[entry.row] for entry in entries if entry.path in whole.ties)
         raise CatalodeError(f"{source.name}: {tied}.")
     if not kept:
+        remedy = "`catalode surfaces sites` finds the sites of a crystal or a clean slab."
+        if whole.on_the_way:
+            remedy = "For reaction paths, give their barriers in a table or a cathub database."
         raise CatalodeError(
-            f"{source.name} has no adsorbed structure ({next(iter(reasons.values()))}). "
-            "`catalode surfaces sites` finds the sites of a crystal or a clean slab."
+            f"{source.name} has no adsorbed structure ({next(iter(reasons.values()))}). {remedy}"
         )
     table = _table(listed, kept, reasons)
     table.notices = [*table.notices, *whole.notices()]

@@ -15,7 +15,7 @@ LIGHT = frozenset(("C", "N", "S", "O", "H"))
 """The elements of gases and adsorbates."""
 _ORDER = "CNSOH"
 _CUSTOMARY = {"OH2": "H2O", "O2H": "OOH", "SH2": "H2S", "O2H2": "H2O2"}
-_SAME_CELL = 0.02  # Å
+SAME_CELL = 0.02  # Å
 _SAME_SLAB = 0.7  # Å, the mean displacement of its atoms
 
 
@@ -56,7 +56,7 @@ def adsorbed_hydrogen(atoms: Atoms, slab: Atoms | None = None) -> np.ndarray:
 
 def moved_from(atoms: Atoms, slab: Atoms) -> np.ndarray | None:
     """The `displacements`, or None if the slab has another cell or its atoms lie elsewhere."""
-    if abs(slab.cell.array - atoms.cell.array).max() > _SAME_CELL:
+    if abs(slab.cell.array - atoms.cell.array).max() > SAME_CELL:
         return None
     moved = displacements(atoms, slab)
     return moved if moved.mean() < _SAME_SLAB else None

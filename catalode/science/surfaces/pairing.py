@@ -9,12 +9,15 @@ from ase.data import covalent_radii
 
 from catalode.science.surfaces.adsorbate import (
     LIGHT,
+    SAME_CELL,
     copies,
     counts_of,
     displacements,
     distances_to,
     moved_from,
 )
+from catalode.science.surfaces.slabs import is_slab
+from catalode.science.surfaces.soundness import vacuum_axis
 
 _BOND = 1.25  # of the sum of covalent radii
 _SAME_PLACE = 0.5  # Å
@@ -35,7 +38,7 @@ class Slabs:
     ) -> list[str]:
         """The slab that differs least from `atoms`, and any that tie with it.
 
-        It has the same cell, and lacks only light atoms: one of `adsorbates`, if any slab does.
+        It has the same surface cell, and lacks only light atoms: one of `adsorbates`, if any does.
         A slab that holds part of the adsorbate is not clean, so OH is never H on adsorbed O.
         One that lacks an atom of the lattice is the last resort.
         """
@@ -79,20 +82,38 @@ class Slabs:
         return found or vacant
 
     def _nearest(self, atoms: Atoms, names: list[str]) -> list[str]:
-        """Of slabs with one formula, the nearest, and those that geometry cannot tell from it."""
-        moves = ((moved_from(atoms, self.atoms[name]), name) for name in names)
-        ranked = sorted((moved.sum(), name) for moved, name in moves if moved is not None)
-        return [
-            name
-            for total, name in ranked
-            if total - ranked[0][0] < _SAME_PLACE
-            or displacements(self.atoms[name], self.atoms[ranked[0][1]]).max() < _SAME_PLACE
-        ]
+        """Of slabs with one formula, the nearest, and those that geometry cannot tell from it.
+
+        One in the very same cell goes before any with more or less vacuum.
+        """
+        for slabs in (self.atoms, {name: _in_cell_of(atoms, self.atoms[name]) for name in names}):
+            moves = ((moved_from(atoms, slabs[name]), name) for name in names)
+            if ranked := sorted((moved.sum(), name) for moved, name in moves if moved is not None):
+                return [
+                    name
+                    for total, name in ranked
+                    if total - ranked[0][0] < _SAME_PLACE
+                    or displacements(slabs[name], slabs[ranked[0][1]]).max() < _SAME_PLACE
+                ]
+        return []
 
 
 def one_species(atoms: Atoms, slab: Atoms) -> Counter[str] | None:
     """The molecule that `atoms` has beyond `slab`, once or several times, or None for a mixture."""
     return _species(atoms[_added(atoms, slab)])
+
+
+def _in_cell_of(atoms: Atoms, slab: Atoms) -> Atoms:
+    """`slab` with the vacuum of `atoms` and at their height, if only that differs."""
+    unlike = np.flatnonzero(abs(slab.cell.array - atoms.cell.array).max(axis=1) > SAME_CELL)
+    if len(unlike) != 1 or unlike[0] != vacuum_axis(slab) or not is_slab(slab):
+        return slab
+    moved, normal = slab.copy(), atoms.cell.complete().normal(unlike[0])
+    moved.cell, normal = atoms.cell, normal / np.linalg.norm(normal)
+    heaviest = slab.numbers.max()
+    own, other = (np.mean(it.positions[it.numbers == heaviest] @ normal) for it in (atoms, slab))
+    moved.positions += (own - other) * normal
+    return moved
 
 
 def _species(added: Atoms) -> Counter[str] | None:
@@ -124,7 +145,7 @@ def _added(atoms: Atoms, slab: Atoms) -> np.ndarray:
     """A mask of the atoms that are left once each atom of `slab` has its counterpart."""
     from scipy.optimize import linear_sum_assignment
 
-    added = np.zeros(len(atoms), bool)
+    added, slab = np.zeros(len(atoms), bool), _in_cell_of(atoms, slab)
     for symbol in counts_of(atoms) - counts_of(slab):
         own = np.flatnonzero(atoms.symbols == symbol)
         matched = linear_sum_assignment(distances_to(atoms[own], slab[slab.symbols == symbol]))[1]

@@ -239,6 +239,11 @@ def test_members_go_to_disk_under_names_that_every_system_takes(monkeypatch):
     assert len(written) == len(files) and not refused_elsewhere(written)
 
 
+def test_a_table_finds_a_name_as_macos_spells_it():
+    table = read({"re\u0301f.xyz": (slab("H"), None), "e.csv": "file,dE (eV)\nr\u00e9f,-0.3\n"})
+    assert table.frame.select("adsorbate", "dE (eV)").rows() == [("H", "-0.3")]
+
+
 def test_exported_names_suit_every_system(store, tmp_path):
     store.sites("CoNi", "CoNi", facets=["211", "1-10"], export=tmp_path / "runs")
     paths = [path.relative_to(tmp_path) for path in (tmp_path / "runs").rglob("*")]

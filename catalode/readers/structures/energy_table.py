@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -143,7 +144,7 @@ def find_energy_list(source: RawFile, files: dict[str, bytes], finder: Finder) -
             faults += [error] if not path.lower().endswith(_ANY_TEXT) else []
             continue
         if found := _matched(table, finder):
-            table.sheet = path
+            table.name, table.sheet = source.name, path
             lists.append(found)
         elif not path.lower().endswith(_ANY_TEXT):
             faults.append(CatalodeError(f"no column of {path} names the structures' files."))
@@ -202,6 +203,7 @@ def _leaves(value: Any, keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...]
 
 
 def _parts(path: str) -> list[str]:
+    path = unicodedata.normalize("NFKC", path)  # macOS spells é as two characters.
     text = re.sub(r"\s+", "_", path.strip().removesuffix(".gz")).replace("\\", "/")
     return [part for part in text.split("/") if part not in ("", ".")]
 

@@ -28,7 +28,7 @@ def runs(tmp_path):
 
 
 def test_a_tidy_table_needs_no_editing(cli, runs, tmp_path):
-    assert "another outcome" in cli("collection", "new", "lab", "--from", runs).stdout
+    assert "it follows the target too closely" in cli("collection", "new", "lab", "--from", runs).stdout
     assert json.loads(cli("ingest", "lab", runs, "--json").stdout)["accepted"] == 120
     trained = cli("train", "lab", "--out", tmp_path / "model", "--model", "ridge", "--json")
     assert json.loads(trained.stdout)["scores"]["grouped"]["r2"] > 0.9
@@ -77,11 +77,12 @@ def test_bibtex_goes_into_publications(store, tmp_path):
 """
     )
     summary = store.ingest("publications", tmp_path / "refs.bib")
-    assert (summary.read, summary.accepted, summary.quarantined, summary.skipped) == (4, 2, 1, 1)
+    assert (summary.read, summary.accepted, summary.quarantined, summary.skipped) == (4, 3, 0, 1)
     columns = "source_row, doi, title, authors, year, journal, pages, retracted"
     assert store.sql(f"SELECT {columns} FROM publications ORDER BY 1").rows() == [
-        (2, "10.1000/a_b", "TiO2 & more", "Müller, A. and Lee, B.", 2020, "J. Catal.", "1–9", None),
+        (2, "10.1000/a_b", "TiO₂ & more", "Müller, A. and Lee, B.", 2020, "J. Catal.", "1–9", None),
         (5, "10.1000/c", "RETRACTED: y", None, 2019, None, None, True),
+        (6, None, "z", None, None, None, None, None),
     ]
 
 

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -156,14 +153,6 @@ def test_any_text_converts_or_is_refused(text):
             assert conversion(unit, "mL/g/h").factor > 0
         except UnitError as error:
             assert "mL/g/h" in str(error)
-
-
-def test_another_spelling_of_the_same_unit_needs_no_pint():
-    code = (
-        "import sys; from catalode.schema.units.convert import conversion; "
-        "conversion('mW cm−2', 'mW/cm2'); sys.exit('pint' in sys.modules)"
-    )
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
 @pytest.mark.parametrize(

@@ -49,9 +49,7 @@ def new(name: str, source: Path, **options: Any) -> None:
     Example:
       catalode collection new my_runs --from runs.xlsx --target "Yield (%)" --group Paper
     """
-    draft = current_store().new_collection(name, source, **options)
-    print_frame(draft.fields)
-    click.echo(f"\n{draft.describe_task()}")
+    click.echo(current_store().new_collection(name, source, **options))
     if options["dry_run"]:
         click.echo("This was a dry run: the store is unchanged.")
         return

@@ -2,34 +2,39 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any
+import textwrap
+from dataclasses import dataclass, field
 
 import polars as pl
 
 from catalode.errors import CatalodeError, unknown
-from catalode.mapping.draft import roles
+from catalode.mapping.draft import wording
 from catalode.mapping.draft.amounts import merge_amounts
-from catalode.mapping.draft.columns import guess_column, limit_percentages
+from catalode.mapping.draft.columns import guess_columns
+from catalode.mapping.draft.definition import write_bundle
+from catalode.mapping.draft.groups import choose_group, fill_names_down
 from catalode.mapping.draft.guess import Guess, slug
+from catalode.mapping.draft.labels import mark_labels, set_names_aside
 from catalode.mapping.draft.names import give_names
 from catalode.mapping.draft.papers import cite, name_origins
-from catalode.mapping.headers.meaning import REPEAT
-from catalode.readers.notation.decimals import Decimals
+from catalode.mapping.draft.patterns import WEIGHTS, Pattern
+from catalode.mapping.draft.roles import assign_roles, choose_target
 from catalode.readers.table import Table
-from catalode.schema.collection import SYSTEM_COLUMNS, Collection
 from catalode.schema.collection_folder import Bundle
-from catalode.schema.mapping import Mapping, header_key
+from catalode.schema.mapping import header_key
+from catalode.util.tabulate import tabulate
 
 SAMPLE_ROWS = 20_000
-_FEW_RECIPES = 20
 
 
 @dataclass(frozen=True)
 class Draft:
     bundle: Bundle
     fields: pl.DataFrame
-    """Each field's type, unit, role and column, with a remark where there is something to check."""
+    """Each field's type, unit, role and column, the `reason` for the role, whether that is
+    `doubtful`, and a `remark` where there is something to check."""
+    notices: list[str] = field(default_factory=list)
+    """What the reader says of the file as a whole."""
 
     def describe_task(self) -> str:
         for name, task in self.bundle.collection.tasks.items():
@@ -40,46 +45,64 @@ class Draft:
             )
         return "There is no task: that needs a column of numbers, and another to learn it from."
 
+    def __str__(self) -> str:
+        shown = self.fields.drop("doubtful", "remark")
+        remarks = self.fields.select("field", "remark").drop_nulls()
+        notes = [*self.notices, *(f"{name}: {remark}." for name, remark in remarks.rows())]
+        parts = [tabulate(shown.columns, shown.rows()), "\n".join(notes), self.describe_task()]
+        if doubtful := self.fields.filter("doubtful")["field"].to_list():
+            listed = f"Kept out of the features, to be safe: {', '.join(doubtful)}."
+            command = f"catalode collection set {self.bundle.collection.name} {doubtful[0]}"
+            advice = f"If one was known before the test: {command} --role condition"
+            parts.append(f"{textwrap.fill(listed, 100)}\n{advice}")
+        return "\n\n".join(filter(None, parts))
+
 
 def draft_collection(
-    name: str, table: Table, target: str | None = None, group: str | None = None
+    name: str,
+    table: Table,
+    target: str | None = None,
+    group: str | None = None,
+    weights: Pattern = WEIGHTS,
 ) -> Draft:
     """`target` and `group` name columns of `table`. Where one is not given, it is guessed."""
     sample = table.frame.head(SAMPLE_ROWS)
-    decimals = Decimals(sample, table.decimal)
-    guesses = [guess_column(c, sample[c.header], decimals) for c in table.columns]
-    outcome = _target(guesses, target, table)
+    guesses = guess_columns(table, sample)
     grouping = _named(guesses, group, table) if group else None
-    if grouping is not None and grouping is outcome:
-        raise CatalodeError(f'"{group}" cannot be both the target and the group.')
-    if grouping:
-        roles.set_group(grouping)
-    name_origins(guesses)
-    guesses = merge_amounts(guesses, table.columns, [g for g in (outcome, grouping) if g])
-    for guess in guesses:
-        roles.assign_role(guess, outcome)
-    roles.set_names_aside(guesses)
+    outcome = label_columns(guesses, table, target, grouping)
+    assign_roles(guesses, outcome, weights)
+    set_names_aside(guesses)
+    guesses = merge_amounts(guesses, grouping)
     paper = cite(guesses, grouping)
     give_names(guesses)
-    held_out = _group(guesses, grouping, paper, sample)
-    if held_out and not any(held_out is guess for guess in guesses):
+    held_out = grouping or choose_group(guesses, paper, sample)
+    if held_out and held_out not in guesses:
         guesses.append(held_out)
-    rules = limit_percentages(guesses)
-    content: dict[str, Any] = {
-        "name": name,
-        "description": f"Drafted from {table.name}",
-        "fields": {guess.name: _field(guess) for guess in guesses},
-        "derive": [{"field": guess.name, "sql": guess.sql} for guess in guesses if guess.sql],
-        "rules": rules,
-    }
-    collection = Collection.from_dict(content, f'The collection "{name}"')
-    features = collection.with_role("recipe", "condition", "property")
-    if outcome and features:
-        task = {"target": outcome.name, "features": features, "group": held_out and held_out.name}
-        if held_out and held_out.type == "formula":
-            task["group"] = collection.composition_of(held_out.name)
-        collection = Collection.from_dict(content | {"tasks": {name: task}})
-    return Draft(Bundle(collection.to_toml(), mappings=_mappings(guesses, table)), _list(guesses))
+    bundle = write_bundle(name, table, guesses, outcome, held_out)
+    encoding = [f"{table.name} was read as {table.encoding}."] if table.encoding else []
+    return Draft(bundle, _list(guesses), [*encoding, *table.notices])
+
+
+def label_columns(
+    guesses: list[Guess], table: Table, target: str | None, grouping: Guess | None = None
+) -> Guess | None:
+    """Set apart the columns that describe no experiment, and return the target."""
+    outcome = _named(guesses, target, table) if target else None
+    if outcome:
+        _check_target(outcome, grouping, table)
+        outcome.type = "number"
+        outcome.values = outcome.values.cast(pl.Float64)
+        outcome.decide("outcome", "it is the target")
+    # A group is only a label, unless it says what the catalyst is or how it was tested.
+    described = f"{wording.RECIPE}|{wording.CONDITION}"
+    if grouping and not (grouping.type == "formula" or grouping.unit or grouping.says(described)):
+        grouping.decide("meta", "it is the group")
+    name_origins(guesses)
+    fill_names_down(guesses)
+    mark_labels(guesses)
+    if not outcome and (outcome := choose_target([g for g in guesses if g is not grouping])):
+        outcome.decide("outcome", "it is the target, as guessed: --target names another")
+    return outcome
 
 
 def _named(guesses: list[Guess], wanted: str, table: Table) -> Guess:
@@ -92,61 +115,14 @@ def _named(guesses: list[Guess], wanted: str, table: Table) -> Guess:
     raise CatalodeError(f"{table.where()}: {unknown('column', wanted, table.frame.columns)}")
 
 
-def _target(guesses: list[Guess], wanted: str | None, table: Table) -> Guess | None:
-    target = _named(guesses, wanted, table) if wanted else roles.choose_target(guesses)
-    if target is None:
-        return None
+def _check_target(target: Guess, grouping: Guess | None, table: Table) -> None:
+    if target is grouping:
+        raise CatalodeError(f'"{target.headers[0]}" cannot be both the target and the group.')
     if target.type != "number" and target.values.count():
         raise CatalodeError(
             f"{table.where(column=target.headers[0])} does not hold numbers, so it cannot be the "
             "target. Name a column that does."
         )
-    target.type, target.role = "number", "outcome"
-    target.remark = "the target" if wanted else "the target, guessed: --target names another"
-    return target
-
-
-def _field(guess: Guess) -> dict[str, Any]:
-    aliases = [header for header in guess.headers if guess.aliased and header != guess.name]
-    basics = {"type": guess.type, "unit": guess.unit, "role": guess.role}
-    return basics | {"description": guess.label, "aliases": aliases} | guess.settings
-
-
-def _group(
-    guesses: list[Guess], given: Guess | None, paper: Guess | None, sample: pl.DataFrame
-) -> Guess | None:
-    """What a grouped fold leaves out whole: the paper, composition, sample or recipe."""
-    formulas = [guess for guess in guesses if guess.type == "formula"]
-    for guess in (given, paper, *formulas, *filter(roles.is_specimen, guesses)):
-        if guess and (guess is given or guess.distinct >= roles.FEW_GROUPS):
-            return guess
-    recipe = [guess for guess in guesses if guess.role == "recipe"]
-    if len(recipe) < 2:
-        return None
-    count = sample.select(header for guess in recipe for header in guess.headers).n_unique()
-    if not _FEW_RECIPES <= count <= sample.height / 2:
-        return None
-    parts = ", ".join(f"coalesce({guess.name}::VARCHAR, '')" for guess in recipe)
-    return Guess.derived("recipe_key", "The recipe fields together", f"concat_ws('|', {parts})")
-
-
-def _mappings(guesses: list[Guess], table: Table) -> dict[str, str]:
-    """None, if every field is found by its alias. Headers that are alike must be told apart."""
-    keys = {
-        guess.name: header_key(REPEAT.sub("", guess.headers[0]))
-        for guess in guesses
-        if guess.aliased
-    }
-    alike = {
-        name
-        for name, key in keys.items()
-        if list(keys.values()).count(key) > 1 or key in map(header_key, SYSTEM_COLUMNS)
-    }
-    fields = {g.name: g.source or g.headers[0] for g in guesses if g.source or g.name in alike}
-    if not fields:
-        return {}
-    content = {"name": "drafted", "description": f"The layout of {table.name}", "fields": fields}
-    return {"drafted": Mapping.from_dict(content).to_toml()}
 
 
 def _list(guesses: list[Guess]) -> pl.DataFrame:
@@ -154,6 +130,10 @@ def _list(guesses: list[Guess]) -> pl.DataFrame:
         few = len(guess.headers) < 3
         return ", ".join(guess.headers) if few else f"{guess.headers[0]} ... {guess.headers[-1]}"
 
-    rows = [(g.name, g.type, g.unit, g.role, columns(g), g.remark or None) for g in guesses]
-    schema = dict.fromkeys(("field", "type", "unit", "role", "column", "remark"), pl.String)
+    rows = [
+        (g.name, g.type, g.unit, g.role, columns(g), g.reason, g.remark or None, g.doubtful)
+        for g in guesses
+    ]
+    texts = ("field", "type", "unit", "role", "column", "reason", "remark")
+    schema = dict.fromkeys(texts, pl.String) | {"doubtful": pl.Boolean}
     return pl.DataFrame(rows, schema, orient="row")

@@ -12,24 +12,44 @@ import polars as pl
 
 from catalode.mapping.cells.numbers import PURE_NUMBER, is_ratio, parse_numbers
 from catalode.mapping.cells.result import ColumnFault
+from catalode.mapping.draft import wording
 from catalode.mapping.draft.guess import Guess
+from catalode.mapping.headers.infer import DOI
+from catalode.mapping.headers.recognise_layout import is_bookkeeping
 from catalode.readers.notation.decimals import Decimals
 from catalode.readers.notation.missing import as_text, missing_text, spreadsheet_errors, tidy
-from catalode.readers.table import Column, written_unit
+from catalode.readers.table import Column, Table, written_unit
 from catalode.schema.units.convert import same_unit, split_header
 from catalode.schema.units.parse import parse_unit
 from catalode.science.formula import FormulaError, parse_formula
 
-DOI = r"10\.\d{4,9}/\S"
 _DATE = r"^(\d{4}-\d\d-\d\d|\d\d?[-/.]\d\d?[-/.]\d{4})([T ]\d.*)?$"
 _YES_OR_NO = ({"yes", "no"}, {"true", "false"})
-_FORMULA_WORDS = "formula|composition|alloy|compound|material|perovskite|oxide"
 _MOST_TERMS, _LONGEST_TERM, _MOST_CATEGORIES = 50, 40, 500
 
 
-def guess_column(column: Column, cells: pl.Series, decimals: Decimals) -> Guess:
+def guess_columns(table: Table, sample: pl.DataFrame) -> list[Guess]:
+    decimals = Decimals(sample, table.decimal)
+    guesses = []
+    for column in table.columns:
+        if not is_bookkeeping(column.header, table):
+            guesses.append(_guess(column, sample[column.header], decimals))
+            guesses[-1].cites = bool(table.citations and table.citations.header == column.header)
+            guesses[-1].above = split_header(column.group or "")[0]
+    return guesses
+
+
+def _label_and_unit(column: Column) -> tuple[str, str | None]:
     label, unit = split_header(column.header)[0], written_unit(column)
-    unit = unit if unit and parse_unit(unit) else None
+    # One letter after a formula or a symbol is a tag: Al_s is a support, and C2H4_s a selectivity.
+    tagged = re.fullmatch(r"(.+)_[a-z]", column.header)
+    if tagged and not column.unit and not re.search(r"[a-z]{4}|^[tT]$", tagged[1]):
+        return column.header, None
+    return label, unit if unit and parse_unit(unit) else None
+
+
+def _guess(column: Column, cells: pl.Series, decimals: Decimals) -> Guess:
+    label, unit = _label_and_unit(column)
     texts = tidy(as_text(cells))
     texts = texts.set((missing_text(texts) | spreadsheet_errors(texts)).fill_null(False), None)
     if number := _as_number(Guess(label, [column.header], "number", texts, unit), cells, decimals):
@@ -47,7 +67,7 @@ def guess_column(column: Column, cells: pl.Series, decimals: Decimals) -> Guess:
         guess.type = "doi"
     elif _are_formulas(guess):
         guess.type = "formula"
-    elif _are_terms(filled):
+    elif _are_terms(filled, guess):
         guess.type = "category"
         if guess.distinct <= _MOST_TERMS:
             guess.settings["vocabulary"] = _vocabulary(filled)
@@ -84,11 +104,15 @@ def _as_number(guess: Guess, cells: pl.Series, decimals: Decimals) -> Guess | No
     guess.values = plain.fill_null(read.cast(pl.Float64))
     if not guess.unit and others["unit"].count() * 2 > texts.drop_nulls().n_unique():
         guess.unit = Counter(others["unit"].drop_nulls()).most_common(1)[0][0]
+        guess.unit_in_every_cell = not (plain.count() or others["unit"].has_nulls())
     if guess.unit == PURE_NUMBER:
         guess.unit = None
     if guess.unit:
         guess.settings = _limits(guess.unit)
     guess.remark = _stray_number(guess.values)
+    if guess.settings and (guess.values < guess.settings["range"][0]).any():
+        guess.settings = {}  # They may be differences of temperature.
+        guess.remark = "check the unit: some values are below absolute zero"
     return guess
 
 
@@ -140,19 +164,21 @@ def _stray_term(texts: pl.Series, terms: list[str]) -> str:
 
 def _are_formulas(guess: Guess) -> bool:
     """A few oxides or metals are better kept as a category, unless the header says formula."""
-    texts = guess.values.drop_nulls().unique(maintain_order=True).head(300)
+    filled = guess.values.drop_nulls()
+    texts = filled.unique(maintain_order=True).head(300)
     elements = pl.Series([len(elements_of(text)) for text in texts])
-    if guess.says(_FORMULA_WORDS) and not guess.says("class|type|family|name|id"):
+    if guess.says(wording.FORMULA) and not guess.says("class|type|family|name|id"):
         return _share(elements > 0) >= 0.6
     numbered = texts.str.replace(r"\d+$", "").n_unique() * 4 <= len(texts)  # BC1, BC2, ...
-    return len(texts) > 12 and _share(elements > 1) >= 0.8 and not numbered
+    many = len(texts) > 12 or (guess.says("catalysts?") and not _are_terms(filled, guess))
+    return many and _share(elements > 1) >= 0.8 and not numbered
 
 
-def _are_terms(texts: pl.Series) -> bool:
+def _are_terms(texts: pl.Series, guess: Guess) -> bool:
     distinct = texts.n_unique()
     short = _share(texts.str.len_chars() <= _LONGEST_TERM) >= 0.9
     repeated = distinct <= min(0.7 * len(texts), _MOST_CATEGORIES) or distinct <= 6
-    return short and repeated
+    return repeated and (short or guess.says(wording.RECIPE))
 
 
 def _vocabulary(texts: pl.Series) -> dict[str, list[str]]:

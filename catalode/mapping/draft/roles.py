@@ -1,158 +1,250 @@
-"""What each column is for: the target, the paper, a feature, or something to keep out of them."""
+"""What each column is for. It becomes a feature only on evidence that it was known before the test.
+
+The witnesses are the pattern of its values, its header's words, its neighbours, and any formula
+that ties it to the target. Each adds to the log odds that the column is a result. A column on which
+they leave a doubt is kept out.
+"""
 
 from __future__ import annotations
 
 import re
+from statistics import median
 
+import numpy as np
 import polars as pl
 
+from catalode.mapping.draft import hints, wording
+from catalode.mapping.draft.columns import elements_of
 from catalode.mapping.draft.guess import Guess
+from catalode.mapping.draft.patterns import Pattern, log_odds, patterns, rank_correlation
 from catalode.schema.field import Role
-from catalode.science.elements import SYMBOLS
+from catalode.snapshot.relations import find_relation
 
-_OUTCOME = (
-    r"yields?|conv(ersions?)?|sel(ectivit(y|ies))?|rates?|tof|ton|sty|activity|productivity"
-    r"|efficiency|faradaic|aq[ye]|overpotential|eta|tafel|t\d0"
-    r"|fom|merit|resist(ance|ivity)"
-    r"|conductivity|transmittance|avt|vlt|capacity|uptake|enthalpy|entropy|score|performance"
-    r"|heat of|equilibrium|plateau"
-    r"|removal|degradation|deactivation|stability|evolution|produced|output|outlet|result|response"
-    r"|target|predict(ed|ions?)|residual|(delta |d)[hsg]|^[xsy] (co2?|ch4|nox?|h2|nh3|meoh)"
-)
-_SPREAD = r"err(or)?|std|sd|stdev|sigma|uncertainty|deviation"
-_SET_RATE = r"(heating|cooling|ramp|flow|feed|scan|sweep|stirring|deposition|spin|addition) rate"
-_PROPERTY = (
-    r"s? ?bet|ssa|surface area|pore \w+|porosity|crystallite|crystallinity|dispersion|thickness"
-    r"|(particle|crystal|grain) (size|diameter)|band ?gap|roughness|acidity|basicity"
-)
-_RECIPE = (
-    r"load(ing)?|calc\w*|support\d?|promoter\d?|precursor|synth\w*|prep\w*|dop\w+|metal|content"
-    r"|anneal\w*|reduction|drying|ag(e?ing)|deposition|method|catalyst|cocatalyst|additive"
-)
-_CONDITION = (
-    r"temp\w*|t|p|pressure|time|tos|duration|[gwl]hsv|velocity|flow|feed|ph|ratio|conc\w*|mass"
-    r"|volume|potential|voltage|intensity|power|wavelength|inlet|cycles?"
-)
-_COUNTER = (
-    r"(id|no|nr|number|index|idx|code|entry|item|row|run|exp|experiment|trial|sample|label|batch"
-    r"|set|group|repeat|rep|replicate|iteration|round|fold|dataset|split|order)$"
-    r"|^column [a-z]+$|^unnamed"
-)
-_REMARK = r"(notes?|comments?|remarks?)\d?|operator|user\w*|title|description|url|file|year|date"
-_PAPER = r"ref|references?|papers?|citation|publication|study|literature|authors?|^source$|pub id"
-_SPECIMEN = r"sample|catalyst|set|batch"
-_TIED = 0.98
-FEW_GROUPS = 5
+KEPT_OUT = -0.7
+"""The log odds of being a result, about one in three, from which a column is no feature."""
+_CERTAIN = 2.0
+_TOGETHER = 1.8
+"""The log odds that two neighbours are of one kind."""
+_WORDS, _CONSTANT = -2.0, -1.0
+"""The log odds for columns that have no pattern: words, yes or no, or one number throughout."""
+_SETTLED = 20.0
+_FOLLOWS, _TIED = 0.7, 0.98
+_SEVERAL, _MANY = 4, 9
+_FORMS_OF = r"\b(ln|log|log10|mean|avg|average|norm\w*|max|min|raw|reported|scaled)\b|\W"
 
 
 def choose_target(guesses: list[Guess]) -> Guess | None:
-    """The last of the fullest columns that are named like an outcome, or else the last number."""
-    numbers = [
-        g for g in guesses if g.type == "number" and not _is_counter(g) and not g.says(_REMARK)
-    ]
-    if not numbers:
+    """The last of the fullest columns that are most like a result, by words and then by values."""
+    numbers = [g for g in guesses if g.type == "number" and g.role is None and g.distinct > 1]
+    measured = [g for g in numbers if not g.says(rf"{wording.SPREAD}|pred\w*|balance")] or numbers
+    if not measured:
         return None
-    measured = [g for g in numbers if not g.says(_SPREAD)] or numbers
-    outcomes = [g for g in measured if _named_as_outcome(g) and not g.says("predict\\w+")]
-    fullest = max((guess.values.count() for guess in outcomes), default=0)
-    return [g for g in outcomes or measured if g.values.count() >= 0.9 * fullest][-1]
+    most = max(guess.distinct for guess in measured)
+
+    def rank(guess: Guess) -> tuple[bool, bool, bool, bool]:
+        said, varies = hints.hint(guess), 3 * guess.distinct >= most
+        named = guess.says("target|objective") and said > 0
+        return named, said >= hints.RESULT or (said > 0 and varies), said >= 0 and varies, varies
+
+    ranks = {guess: rank(guess) for guess in measured}
+    best = [guess for guess in measured if ranks[guess] == max(ranks.values())]
+    fullest = max(guess.values.count() for guess in best)
+    return [guess for guess in best if guess.values.count() >= 0.9 * fullest][-1]
 
 
-def is_paper(guess: Guess) -> bool:
-    named = guess.says(_PAPER) and not guess.says("electrode|catalyst|value")
-    return guess.type == "doi" or (named and guess.unit is None and guess.type != "amounts")
+def assign_roles(guesses: list[Guess], target: Guess | None, weights: Pattern) -> None:
+    """Decide each column that has no role yet."""
+    columns = [guess for guess in guesses if guess.role is None or guess is target]
+    if target is None:
+        _sort_inputs(columns, dict.fromkeys(columns, 0))
+        return
+    found, said = patterns(columns, target), hints.hints(columns, target)
+    own, of_runs = {target: _SETTLED}, _is_of_runs(columns, said)
+    for guess in columns:
+        if guess is target:
+            continue
+        if tie := _tie(guess, target, said[guess]):
+            guess.decide("outcome", tie)
+            own[guess] = _SETTLED
+        else:
+            own[guess] = _own_odds(guess, found.get(guess), said[guess], weights, of_runs)
+    chain = _with_neighbours([own[guess] for guess in columns], columns.index(target))
+    odds = dict(zip(columns, chain, strict=True))
+    for guess, pattern in found.items():
+        # A second kind of test may stand anywhere, and shows by following the first.
+        if said[guess] >= 0 and _varies(pattern) and pattern.correlation >= _FOLLOWS:
+            odds[guess] = max(odds[guess], 0)
+    descriptors = _descriptors(columns, target, odds, said, found)
+    for guess in columns:
+        if guess in descriptors:
+            guess.decide("property", "it is one of several that vary, and do not follow the target")
+        elif guess.role is None:
+            _weigh(guess, found.get(guess), odds[guess], said[guess], odds[guess] - own[guess])
+    _sort_inputs([guess for guess in columns if guess.role == "condition"], said)
+    _drop_relations(columns, target, odds)
 
 
-def is_specimen(guess: Guess) -> bool:
-    """Whether it names a sample that several rows share."""
-    repeated = FEW_GROUPS <= guess.distinct <= 0.7 * len(guess.values)
-    return repeated and bool(re.fullmatch(rf"({_SPECIMEN})( id| name| no| code)?", guess.words))
+def _own_odds(
+    guess: Guess, pattern: Pattern | None, said: float, weights: Pattern, of_runs: bool
+) -> float:
+    if pattern is None:
+        return _WORDS + said
+    if guess.distinct < 2:
+        return _CONSTANT + said
+    odds = log_odds(pattern, weights) + said
+    # In a table of runs, what varies all the way up to the target needs words to get in.
+    unbroken = of_runs and said >= 0 and _varies(pattern, 0.9) and pattern.block > 0.85
+    return max(odds, _CERTAIN / 2) if unbroken else odds
 
 
-def set_group(guess: Guess) -> None:
-    """A group is only a label, unless it says what the catalyst is or how it was tested."""
-    if not (guess.type == "formula" or guess.unit or guess.says(f"{_RECIPE}|{_CONDITION}")):
-        guess.role, guess.remark = "meta", "not a feature: it is the group"
+def _with_neighbours(own: list[float], target: int) -> list[float]:
+    """Each column's log odds in a chain whose neighbours tend to be of one kind.
+
+    The table's edge on the side of the settings counts as one more setting.
+    """
+
+    def passed_on(odds: list[float], edge: float) -> list[float]:
+        messages = [edge]
+        for each in odds[:-1]:
+            belief = each + messages[-1]
+            messages.append(np.logaddexp(belief + _TOGETHER, 0) - np.logaddexp(belief, _TOGETHER))
+        return messages
+
+    before, after = (sum(each < 0 for each in side) for side in (own[:target], own[target + 1 :]))
+    settings_lead = (before, target) >= (after, len(own) - target - 1)
+    left = passed_on(own, -_TOGETHER * settings_lead)
+    right = passed_on(own[::-1], -_TOGETHER * (not settings_lead))[::-1]
+    return [float(sum(each)) for each in zip(own, left, right, strict=True)]
 
 
-def set_names_aside(guesses: list[Guess]) -> None:
-    """`5 wt% Ru/MgO` beside a metal and a support adds nothing, but makes each new one unseen."""
-    terms = [guess for guess in guesses if guess.type == "category" and guess.role == "recipe"]
-    for name in terms:
-        parts = [
-            part.label
-            for part in terms
-            if 1 < part.distinct < name.distinct and _spells_out(name.values, part.values)
-        ]
-        if len(parts) > 1:
-            name.type, name.role, name.settings = "text", "meta", {}
-            name.remark = f"not a feature: it spells out {' and '.join(parts)}"
+def _descriptors(
+    columns: list[Guess],
+    target: Guess,
+    odds: dict[Guess, float],
+    said: dict[Guess, float],
+    found: dict[Guess, Pattern],
+) -> list[Guess]:
+    """Computed descriptors and the settings of a random design change on every row too.
+
+    They are told from results in that they are unlike the target and do not follow it, and that
+    they are many in a table that is not one of runs, or all that it has to learn from.
+    """
+    unlike = [
+        guess
+        for guess, pattern in found.items()
+        if guess.role is None and said[guess] <= 0 and pattern.correlation < 0.9
+        if _varies(pattern) and not _is_kin(guess, target, pattern)
+    ]
+    before = [guess for guess in unlike if columns.index(guess) < columns.index(target)]
+    if not any(odds[guess] < KEPT_OUT and guess.distinct > 1 for guess in columns):
+        chosen = before or unlike
+    elif _is_of_runs(columns, said):
+        chosen = []
+    elif len(unlike) >= _MANY:
+        chosen = unlike if median(found[guess].correlation for guess in unlike) < 0.6 else []
+    else:
+        side = unlike if columns[0] is target else before
+        most = len(side) >= max(_SEVERAL, len(columns) / 2)
+        chosen = [guess for guess in side if most and found[guess].correlation < 0.6]
+    return [guess for guess in chosen if odds[guess] >= KEPT_OUT]
 
 
-def _spells_out(names: pl.Series, parts: pl.Series) -> bool:
-    holds = pl.lit(names).str.contains(pl.lit(parts), literal=True)
-    return bool(pl.select(holds.sum()).item() >= 0.8 * len(names))
+def _is_of_runs(columns: list[Guess], said: dict[Guess, float]) -> bool:
+    return any(said[guess] < 0 and guess.says(wording.OF_A_RUN) for guess in columns)
 
 
-def assign_role(guess: Guess, target: Guess | None) -> None:
-    if guess.role is None:
-        guess.role, reason = _role(guess, target)
-        guess.remark = f"not a feature: {reason}" if reason else guess.remark
+def _varies(pattern: Pattern, least: float = 0.6) -> bool:
+    return pattern.variety * pattern.change >= least
 
 
-def _role(guess: Guess, target: Guess | None) -> tuple[Role, str]:
-    """The role, and the reason if that keeps it out of the features."""
-    if guess.values.count() == 0 and len(guess.values):
-        return "meta", "the column is empty"
-    if guess.type == "formula":
-        return "recipe", ""
-    if is_paper(guess):
-        return "meta", "it names the paper"
-    if _is_counter(guess):
-        return "meta", "it looks like a label or a row number"
-    if guess.type in ("text", "date") or (guess.says(_REMARK) and not guess.unit):
-        return "meta", "it looks like a note"
-    if _named_as_outcome(guess) or (guess.type == "number" and guess.says(_SPREAD)):
-        return "outcome", "it looks like another outcome"
-    if target and guess.type == "number" and (tie := _tie(guess, target)):
-        return "outcome", tie
-    if guess.says(_PROPERTY):
-        return "property", ""
-    is_metal = len(guess.label) == 2 and guess.label in SYMBOLS
-    if is_metal or guess.says(_RECIPE) or (guess.type == "category" and not guess.says(_CONDITION)):
-        return "recipe", ""
-    return "condition", ""
+def _is_kin(guess: Guess, target: Guess, pattern: Pattern) -> bool:
+    products = len(elements_of(guess.label)) > 1 and len(elements_of(target.label)) > 1
+    return products or pattern.kinship > 0.5
 
 
-def _named_as_outcome(guess: Guess) -> bool:
-    return guess.says(_OUTCOME) and not guess.says(_SET_RATE)
+def _weigh(guess: Guess, pattern: Pattern | None, odds: float, said: float, company: float) -> None:
+    varies = pattern is not None and _varies(pattern)
+    if odds < KEPT_OUT:
+        signs = {
+            "it is a composition": guess.type == "formula",
+            "its values repeat": not varies and guess.type != "formula",
+            "its header names an input": said < 0 and guess.type != "formula",
+            "it stands with the inputs": company < -0.5,
+        }
+        guess.decide("condition", _joined(signs) or "nothing ties it to the results")
+        return
+    signs = {
+        "its header names a result": said > 0,
+        "it changes from row to row": varies,
+        "it stands with the results": company > 0.5,
+        "it follows the target": pattern is not None and pattern.correlation >= _FOLLOWS,
+    }
+    guess.decide("outcome", _joined(signs) or "it stands beside the results", odds < _CERTAIN)
 
 
-def _is_counter(guess: Guess) -> bool:
-    if guess.unit or guess.label == "NO":
-        return False
-    if guess.says(_COUNTER) and not guess.says(r"(atomic|coordination|cycle|mass|space|wave) \w+"):
-        return True
-    if guess.type != "number" or guess.says(_CONDITION) or guess.distinct < 8:
-        return False
-    return (guess.values.diff() == 1).sum() >= 0.8 * len(guess.values)
+def _joined(signs: dict[str, bool]) -> str:
+    return ", and ".join([sign for sign, holds in signs.items() if holds][:2])
 
 
-def _tie(guess: Guess, target: Guess) -> str:
+def _tie(guess: Guess, target: Guess, said: float) -> str:
     """Why a column seems to be the target in another form, if it does."""
-    transformed = r"\b(ln|log|log10|mean|avg|average|norm\w*|max|min|raw|reported)\b|\W"
-    if re.sub(transformed, "", guess.words) == re.sub(transformed, "", target.words):
+    if guess.type != "number":
+        graded = said >= 0 and _grades(guess, target)
+        return "its values only sort the target into classes" if graded else ""
+    own, targets = (re.sub(_FORMS_OF, "", each.words) for each in (guess, target))
+    if own == targets and len(own) > 2 and guess.distinct > 1:
         return "it is named like the target"
-    pairs = pl.DataFrame({"x": guess.values, "y": target.values}).drop_nulls()
     # Something that the experimenter set may well decide the outcome alone.
-    chosen = guess.says(f"{_RECIPE}|{_CONDITION}|{_PROPERTY}")
-    if pairs["x"].n_unique() >= 8:
-        x, y = pl.col("x"), pl.col("y")
-        ranks = pairs.select(pl.corr(x, y, method="spearman")).item()
-        forms = pairs.select(plain=pl.corr(x, y), ln=pl.corr(x.log(), y), exp=pl.corr(x, y.log()))
-        exact = any(abs(correlation) > 1 - 1e-6 for correlation in forms.row(0))
-        if exact or (not chosen and abs(ranks) >= _TIED):
-            return f"it follows the target too closely (rank correlation {ranks:.3f})"
-    if not chosen and guess.unit and guess.unit == target.unit and "%" not in guess.unit:
-        return "it has the target's unit"
-    return ""
+    if said < 0:
+        return ""
+    ranks = rank_correlation(guess, target)
+    if guess.distinct >= 8 and abs(ranks) >= _TIED and not _is_even(guess):
+        return f"it follows the target too closely (rank correlation {ranks:.3f})"
+    return "its values only sort the target into classes" if _grades(guess, target) else ""
+
+
+def _is_even(guess: Guess) -> bool:
+    """Whether its values are evenly spaced, as those of a series that was planned."""
+    steps = guess.values.drop_nulls().unique().sort().diff().drop_nulls().to_numpy()
+    return bool(np.allclose(steps, steps[0]))
+
+
+def _grades(guess: Guess, target: Guess) -> bool:
+    """Whether each value covers its own stretch of the target, as "high" and "low" do."""
+    if not 1 < guess.distinct <= min(10, guess.values.count() / 8):
+        return False
+    rows = pl.DataFrame({"term": guess.values, "y": target.values}).drop_nulls()
+    spans = rows.group_by("term").agg(low=pl.min("y"), high=pl.max("y")).sort("low", "high")
+    if not 1 < spans.height <= rows.height / 8:
+        return False
+    gaps = (spans["low"].shift(-1) - spans["high"]).drop_nulls()
+    # Two catalysts may differ widely. Classes that were cut from the target leave no gap.
+    widest = 0.25 * (spans["high"] - spans["low"]).sum() / spans.height
+    return bool(gaps.is_between(0, widest, "right").all())
+
+
+def _sort_inputs(inputs: list[Guess], said: dict[Guess, float]) -> None:
+    """Recipe, condition or property: by the words, or else as the column before."""
+    role: Role = "condition"
+    for guess in inputs:
+        if guess.type != "formula" and guess.says(wording.PROPERTY):
+            guess.role = "property"
+            continue
+        if guess.type == "formula" or guess.says(wording.RECIPE):
+            role = "recipe"
+        elif guess.says(f"{wording.CONDITION}|{wording.MAYBE_CONDITION}"):
+            role = "condition"
+        elif said[guess] < 0 or (guess.type == "category" and guess is inputs[0]):
+            role = "recipe"
+        guess.role = role
+
+
+def _drop_relations(columns: list[Guess], target: Guess, odds: dict[Guess, float]) -> None:
+    """A snapshot refuses features that give the target, so the likeliest result among them goes."""
+    while features := {g.headers[0]: g for g in columns if g.is_feature and g.type == "number"}:
+        frame = pl.DataFrame({header: guess.values for header, guess in features.items()})
+        relation = find_relation(frame, target.values.alias(target.headers[0]))
+        if relation is None:
+            return
+        worst = max((features[header] for header in relation.features), key=odds.__getitem__)
+        worst.decide("outcome", f"it gives the target: {relation.formula}")

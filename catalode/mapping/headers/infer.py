@@ -9,7 +9,6 @@ import polars as pl
 from catalode.mapping.cells.numbers import destination
 from catalode.mapping.headers.likeness import Cells, Likenesses
 from catalode.mapping.headers.meaning import Headers, outlets
-from catalode.readers.notation.missing import as_text
 from catalode.readers.table import Column, Table, written_unit
 from catalode.schema.collection import Collection
 from catalode.schema.mapping import FieldSource, Mapping, header_key
@@ -45,7 +44,7 @@ def infer_fields(
                 notice=f'Column "{column.header}" was read as {each.field}, '
                 f"by its {each.evidence}.",
             )
-            for each in likenesses.rank(column, cells)
+            for each in likenesses.rank(column, cells, named=True)
             if each.sure
         }
         if len(found) == 1:
@@ -101,20 +100,19 @@ def doi_from_links(
     reference = Headers(table).find(cited.column) if cited and cited.column else None
     if reference and _with_doi(table.frame[reference.header]).any():
         return {"doi": _extracted(reference)}
-    samples = {column: table.frame[column.header].drop_nulls().head(_SAMPLE) for column in unused}
-    linked = [
-        column for column, cells in samples.items() if 2 * _with_doi(cells).sum() > len(cells)
-    ]
+    texts = pl.DataFrame([it for c in unused if (it := table.frame[c.header]).dtype == pl.String])
+    shares = texts.head(_SAMPLE).select(pl.all().str.contains(DOI).mean())
+    linked = [c for c in unused if c.header in shares and (shares[c.header][0] or 0) > 0.5]
     if len(linked) != 1:
         return {}
     # The links that are no DOIs still say which paper a row is from.
-    mixed = not _with_doi(samples[linked[0]]).all() and "reference" in collection.given
+    mixed = not _with_doi(texts[linked[0].header]).all() and "reference" in collection.given
     rest = {"reference": FieldSource(column=linked[0].header)} if mixed and not cited else {}
     return {"doi": _extracted(linked[0])} | rest
 
 
 def _with_doi(cells: pl.Series) -> pl.Series:
-    return as_text(cells.clear() if cells.dtype.is_numeric() else cells).str.contains(DOI)
+    return cells.str.contains(DOI) if cells.dtype == pl.String else pl.Series(dtype=pl.Boolean)
 
 
 def doi_sql(header: str) -> str:

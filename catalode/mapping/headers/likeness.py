@@ -19,7 +19,6 @@ from catalode.schema.field import Field
 from catalode.schema.mapping import header_key
 from catalode.schema.units.convert import conversion, split_header
 from catalode.schema.units.parse import parse_unit
-from catalode.science.formula import FormulaError, parse_formula
 
 _SAMPLE, _SAMPLE_OF_TEXTS = 2000, 40
 _MOST, _SOME = 0.8, 0.3
@@ -87,6 +86,8 @@ class Cells:
 
 
 def _is_formula(text: str) -> bool:
+    from catalode.science.formula import FormulaError, parse_formula
+
     try:
         return bool(parse_formula(text))
     except FormulaError:
@@ -101,11 +102,17 @@ class Likenesses:
         self.labels = {name: _labels(name, field) for name, field in collection.given.items()}
         self.known = {word for each in self.labels.values() for label in each for word in label}
 
-    def rank(self, column: Column, cells: pl.Series) -> list[Likeness]:
-        """The fields that are like the column at all, the likest first."""
-        sample, unit = Cells(cells), written_unit(column)
+    def rank(self, column: Column, cells: pl.Series, named: bool = False) -> list[Likeness]:
+        """The fields that are like the column at all, the likest first.
+
+        With `named`, none unless it has a word of a field's name, which spares a look at its cells.
+        """
+        unit = written_unit(column)
         label = split_header(REPEAT.sub("", column.header))[0]
         words = [spelled_out(word, self.known) for word in words_of(label)]
+        if named and not self.known.intersection(words):
+            return []
+        sample = Cells(cells)
         best: dict[str, Likeness] = {}
         if len(sample.texts):
             for each in sorted(self._compare(words, unit, sample), key=lambda it: -it.score):
@@ -161,6 +168,8 @@ class Likenesses:
 
 def _as_text(name: str, field: Field, shared: float, cells: Cells) -> Likeness | None:
     fits = None
+    if cells.numeric and shared < _SOME:
+        return None
     if field.type == "category":
         fits = cells.among(field)
     elif field.type == "formula":
@@ -174,7 +183,7 @@ def _as_text(name: str, field: Field, shared: float, cells: Cells) -> Likeness |
     return Likeness(name, shared, None, fits, sure)
 
 
-def _labels(name: str, field: Field) -> list[list[str]]:
+def _labels(name: str, field: Field) -> list[tuple[str, ...]]:
     """The words of each of a field's names, without its unit."""
     aliases = [split_header(a)[0] if field.unit else a for a in field.aliases + field.bare_aliases]
     # A name is in lower case, which says nothing of a symbol's: `t_c` may be T, and `co` CO.

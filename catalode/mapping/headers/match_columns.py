@@ -10,7 +10,13 @@ from dataclasses import dataclass
 from catalode.mapping.headers.infer import Inferred, doi_from_links, infer_fields
 from catalode.mapping.headers.likeness import Likeness, Likenesses
 from catalode.mapping.headers.meaning import REPEAT, Headers, Names
-from catalode.mapping.headers.recognise_layout import Needed, is_export, is_needed, recognise
+from catalode.mapping.headers.recognise_layout import (
+    Needed,
+    is_bookkeeping,
+    is_export,
+    is_needed,
+    recognise,
+)
 from catalode.mapping.sql_columns import names_in
 from catalode.mapping.wide.headers import point_columns
 from catalode.readers.table import Column, Table
@@ -57,7 +63,7 @@ def choose_mapping(
     recognised = recognise(table, collection, stored, needed)
     named = complete(table, collection, recognised or Mapping(name=AUTOMATIC))
     mapping = named.mapping
-    if not named.unused or named.faults:
+    if not named.unused or named.faults or is_export(table):
         return mapping
     names = Names(collection)
     # A header that names a field, or a computed one, has had its turn.
@@ -137,6 +143,7 @@ def _candidates(
         column
         for column in table.columns
         if not (column in ignored or column.header in own or mapping.ignores(column.header))
+        and not is_bookkeeping(column.header, table)
     ]
 
 

@@ -8,7 +8,8 @@ from catalode.errors import CatalodeError
 from catalode.mapping.headers.meaning import Headers, outlets
 from catalode.mapping.sql_columns import absent_name, names_in
 from catalode.readers.table import Table
-from catalode.schema.collection import Collection
+from catalode.readers.table import is_export as is_export_of
+from catalode.schema.collection import SYSTEM_COLUMNS, Collection
 from catalode.schema.mapping import FieldSource, Mapping
 from catalode.schema.units.convert import same_unit, split_header
 
@@ -54,7 +55,12 @@ def recognise(
 
 
 def is_export(table: Table) -> bool:
-    return "record_id" in table.frame.columns and "source_row" in table.frame.columns
+    return is_export_of(table.frame.columns)
+
+
+def is_bookkeeping(header: str, table: Table) -> bool:
+    """Whether an export wrote this column for Catalode's own use."""
+    return is_export(table) and (header in SYSTEM_COLUMNS or header.startswith("catalode_"))
 
 
 def _reading(mapping: Mapping, needed: Needed) -> object:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Set
+from functools import lru_cache
 
 from catalode.schema.units.parse import plain
 
@@ -12,12 +13,13 @@ _TOKEN = re.compile(r"[^\W_]+(?:[=*'+]|-(?![^\W_]))?(?: ?[/:] ?[^\W_]+)*")
 _LONGEST_SYMBOL, _SHORTEST_ABBREVIATION, _SHORTEST_TYPO = 2, 3, 6
 
 
-def words_of(text: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def words_of(text: str) -> tuple[str, ...]:
     """Words in lower case and the singular. Symbols keep their case, and a ratio is one word."""
     text = re.sub(r"(?<=[a-z]{3})(?=[A-Z][a-z])", " ", plain(text))
     text = re.sub(r"(?i)[ _](?:to|per|over|on)[ _]", "/", text)
     tokens = (token.replace(" ", "").replace(":", "/") for token in _TOKEN.findall(text))
-    return [word for word in map(_normal, tokens) if word not in _FILLERS]
+    return tuple(word for word in map(_normal, tokens) if word not in _FILLERS)
 
 
 def _normal(token: str) -> str:

@@ -1,19 +1,17 @@
-"""Units in headers and column names, and conversion between them.
-
-pint is imported only when two units really differ, and is asked once for each pair.
-"""
+"""Units in headers and column names, and conversion between them."""
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from fractions import Fraction
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from catalode.errors import CatalodeError
 from catalode.schema.units.parse import LONGEST, Unit, UnitFactor, parse_unit, plain
+from catalode.schema.units.sizes import AVOGADRO, ZERO_POINTS, size_of
 
 if TYPE_CHECKING:
     import numpy as np
@@ -112,22 +110,15 @@ def conversion(source: str, target: str) -> Conversion:
     given, needed = parse_unit(source), parse_unit(target)
     if given is None or needed is None or not _same_basis(given, needed):
         raise UnitError(source, target, _measures(given), _measures(needed))
-    one, wanted = _quantity(given), _quantity(needed)
+    one, wanted = size_of(_powers(given)), size_of(_powers(needed))
     if any(term.name.endswith(_COUNTED) for term in given.terms + needed.terms):
         # Photons and electronvolts are counted singly or by the mole.
-        avogadro = _registry().Quantity(1, "avogadro_constant")
-        readings = (one, one * avogadro, one / avogadro)
-        one = next((each for each in readings if each.is_compatible_with(wanted)), one)
-    if not one.is_compatible_with(wanted):
+        readings = (size_of([*_powers(given), ("mole", -n)], AVOGADRO**n) for n in (0, 1, -1))
+        one = next((each for each in readings if each.dimensions == wanted.dimensions), one)
+    if one.dimensions != wanted.dimensions:
         raise UnitError(source, target, _measures(given), _measures(needed))
-    offset = _registry().Quantity(0.0, one.units).m_as(wanted.units)
-    step = _registry().Quantity(1e6 * one.magnitude, one.units).m_as(wanted.units)
-    factor = (step - offset) / 1e6
-    return (
-        SAME
-        if math.isclose(factor, 1, rel_tol=1e-14) and not offset
-        else Conversion(factor, offset)
-    )
+    offset = (_zero_point(given) - _zero_point(needed)) / wanted.factor
+    return Conversion(float(one.factor / wanted.factor), float(offset))
 
 
 def convertible(source: str, target: str) -> bool:
@@ -261,26 +252,16 @@ def _measures(unit: Unit | None) -> str:
     if _per(unit):
         return "per " + " and ".join(t.label for t in unit.terms if t.label.lower() in _per(unit))
     for example, name in _QUANTITIES.items():
-        if (known := parse_unit(example)) and _quantity(known).is_compatible_with(_quantity(unit)):
+        if (known := parse_unit(example)) and _dimensions(known) == _dimensions(unit):
             return name
     return f"a quantity in {_written(unit)}"
 
 
-def _quantity(unit: Unit) -> Any:
-    expression = " * ".join(f"{name} ** {power}" for name, power in _powers(unit))
-    return _registry().Quantity(1.0, _registry().parse_units(expression or "dimensionless"))
+def _dimensions(unit: Unit) -> frozenset[tuple[str, int]]:
+    return size_of(_powers(unit)).dimensions
 
 
-@cache
-def _registry() -> Any:
-    import pint
-
-    registry = pint.UnitRegistry(on_redefinition="ignore")
-    registry.define("sun = 100 * milliwatt / centimeter ** 2")
-    registry.define("einstein = mole")
-    registry.define("sccm = centimeter ** 3 / minute")
-    registry.define("ppb = 1e-9")
-    # pint counts radians, so that its rpm is 2π per minute, and its degree a pure number.
-    registry.define("turns_per_minute = 1 / minute")
-    registry.define("angular_degree = [angle]")
-    return registry
+def _zero_point(unit: Unit) -> Fraction:
+    """In a product such as °C/min, a degree is a difference."""
+    (name, power), *others = _powers(unit) or [("", 0)]
+    return ZERO_POINTS.get(name, Fraction(0)) if power == 1 and not others else Fraction(0)

@@ -1,7 +1,7 @@
 """Read a unit as papers spell it: `mW cm−2`, `µmol g-1 h-1`, `mL/(g·h)`, `wt.%`, `kJ/mol H2`.
 
-Only the symbols listed here are units. pint's own parser is not asked, since it reads `at` as a
-pressure, `C` as a charge and `Pt` as a petatonne.
+Only the symbols listed here are units. A general parser would read `at` as a pressure, `C` as a
+charge and `Pt` as a petatonne.
 """
 
 from __future__ import annotations
@@ -14,8 +14,8 @@ from functools import lru_cache
 
 LONGEST = 60
 
-# Symbol -> pint's name, then other spellings. Where two differ only in case, the first is meant by
-# text whose case is off ("Mpa").
+# Symbol -> its name in sizes.py, then other spellings. Where two differ only in case, the first is
+# meant by text whose case is off ("Mpa").
 _SYMBOLS = {
     "K": "kelvin",
     "°C": "degC oC C Celsius Celcius centigrade",
@@ -62,6 +62,7 @@ _PREFIXED = {"s": "fpnµm", "g": "nµmk", "m": "pnµmcd", "L": "µm", "mol": "n�
 _PREFIXED |= {"J": "kMm", "cal": "k", "eV": "mk", "W": "µmk", "Pa": "hkMGm", "bar": "m"}
 _PREFIXED |= {"Torr": "m", "V": "mk", "A": "µm", "S": "µm", "Ω": "kMm", "Hz": "k", "einstein": "µm"}
 _AMBIGUOUS_WITHOUT_CASE = {"mj", "mω", "mohm", "a"}
+_SQUARED = ("meter", "angstrom", "liter")
 _RESPELLED = [
     (r"(?i)(?:°|deg(?:rees?)?)[ ._]*([CF])(?:el[sc]ius)?\b", r"°\1"),
     (r"(?i)\bCel[sc]ius[ _]deg(?:rees?)?\b", "°C"),
@@ -96,7 +97,7 @@ _GAP = re.compile(r"(?:[ ._*·()/]|per)*", re.IGNORECASE)
 class UnitFactor:
     symbol: str
     name: str
-    """As pint knows it."""
+    """As `sizes` knows it."""
     power: int = 1
     label: str = ""
     """What is being measured, as in `gcat` or `mol H2`."""
@@ -201,6 +202,7 @@ def _terms(text: str, at: int, below: bool, cased: bool) -> tuple[UnitFactor, ..
             # Symbols run together only as in "kJmol-1" and "J/molK", or any word might be a unit.
             fits = not joined or below or term.power < 0
             fits &= written != "C" or not text[end : end + 1].isalpha()  # "S/Cm" is not per °C.
+            fits &= term.power < 2 or below or term.name.endswith(_SQUARED)  # H2 is no time.
             if fits and (rest := _terms(text, after, below, cased)) is not None:
                 return (replace(term, power=-abs(term.power)) if below else term, *rest)
     return None

@@ -55,7 +55,7 @@ def test_other_outcomes_and_row_numbers_are_no_features():
         "k": range(100, 100 + ROWS),
         "Temperature (K)": 400 + rate + RANDOM[1] / 50,
         "Heating rate (K/min)": RANDOM[2],
-        "NO": RANDOM[3],
+        "NO": np.tile([200, 500], ROWS // 2),
         "Yield (%)": RANDOM[4],
         "Q": rate**2 + RANDOM[5],
         "Flow": np.log(rate),
@@ -65,8 +65,8 @@ def test_other_outcomes_and_row_numbers_are_no_features():
     task = draft.bundle.collection.tasks["lab"]
     assert task.target == "rate_mmol_h"
     assert task.features == ["temperature_k", "heating_rate_k_min", "no"]
-    said = draft.fields.filter(pl.col("remark").str.starts_with("not a feature"))
-    assert said["column"].to_list() == ["Nr.", "k", "Yield (%)", "Q", "Flow"]
+    said = draft.fields.filter(pl.col("role").is_in(["meta", "outcome"]))
+    assert said["column"].to_list() == ["Nr.", "k", "Yield (%)", "Q", "Flow", "Rate (mmol/h)"]
 
 
 @pytest.mark.parametrize(

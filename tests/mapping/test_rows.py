@@ -10,6 +10,7 @@ from catalode.demo.hydrides import simulate
 from catalode.ingest.pipeline import Refused
 from catalode.mapping.prediction_rows import read_new_rows
 from catalode.readers import read_bytes
+from catalode.readers.notation.number import read_number
 from catalode.readers.table import REMARKS
 from catalode.schema.collection import Collection
 
@@ -91,3 +92,17 @@ def test_a_new_field_reaches_the_right_records_past_a_row_without_values(store):
     store.update_collection(runs("x", "y"), why="y matters too")
     found = store.sql("SELECT x, y FROM runs WHERE x IS NOT NULL ORDER BY x")
     assert found.rows() == [(1, 10), (3, 30)]
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "uncertainty", "aside"),
+    [
+        ("5.02837 (12)", 5.02837, 0.00012, None),
+        ("55.0 (52)", 55, None, "(52)"),
+        ("95.31% [28]", 95.31, None, "[28]"),
+        ("−31.3 (3%)", -31.3, None, "(3%)"),
+    ],
+)
+def test_brackets_after_a_number(text, value, uncertainty, aside):
+    number = read_number(text)
+    assert (number.value, number.uncertainty, number.aside) == (value, uncertainty, aside)

@@ -40,6 +40,8 @@ def read_words(cells: pl.Series, name: str, field: Field, exact: bool = False) -
     if exact and free_text:
         return CellValues({name: cells})
     distinct = (cells.filter(needing_care(cells)) if free_text else cells).unique().drop_nulls()
+    if free_text and distinct.is_empty():
+        return CellValues({name: cells})
     texts = tidy(distinct)
     if field.type == "boolean":
         return read_distinct(cells, distinct, read_boolean, name, field)
@@ -48,7 +50,11 @@ def read_words(cells: pl.Series, name: str, field: Field, exact: bool = False) -
     if field.type == "doi":
         return read_distinct(cells, distinct, read_doi, name, field)
     errors = spreadsheet_errors(texts)
-    reading = read_distinct(cells, distinct.filter(errors), refuse_spreadsheet_error, name, field)
+    reading = CellValues()
+    if errors.any():
+        reading = read_distinct(
+            cells, distinct.filter(errors), refuse_spreadsheet_error, name, field
+        )
     values = texts.set(missing_text(texts) | errors, None)
     if field.vocabulary:
         values = pl.Series(map(_term_finder(field), texts), dtype=pl.String).fill_null(values)

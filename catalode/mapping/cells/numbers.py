@@ -179,6 +179,8 @@ def read_numbers(cells: pl.Series, measure: Measure, decimals: Decimals) -> Cell
 
 
 def _route(measure: Measure, unit: str) -> tuple[str, Conversion]:
+    if unit == (measure.fields[measure.name].unit or PURE_NUMBER):
+        return measure.name, SAME
     name = destination(measure.fields, unit) or measure.name
     return name, conversion(unit, measure.fields[name].unit or PURE_NUMBER)
 

@@ -29,8 +29,8 @@ _CONFUSED = [
 def likelier_unit(values: pl.Series, unit: str, convert: Conversion, field: Field) -> str | None:
     """A unit in which `values` fit the field's usual range much better than in `unit`."""
     limits = field.plausible or field.range
-    if limits is None:
-        return None
+    if limits is None or (field.unit is None and unit == "-" and limits[1] > 1):
+        return None  # A plain number can only be mistaken for a share.
     sample = values.gather_every(max(1, len(values) // SAMPLE)).drop_nulls()
     sample = sample.filter(sample != 0)
 

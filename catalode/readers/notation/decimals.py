@@ -57,14 +57,22 @@ class Decimals:
         self.frame, self.stated = frame, stated
 
     @cached_property
-    def _file(self) -> _Evidence:
+    def _sample(self) -> pl.Series:
         texts = [cells for cells in self.frame.head(SAMPLE) if cells.dtype == pl.String]
-        return _Evidence.of(pl.concat([pl.Series(dtype=pl.String), *texts]))
+        return pl.concat([pl.Series(dtype=pl.String), *texts])
 
-    @property
+    @cached_property
+    def _file(self) -> _Evidence:
+        return _Evidence.of(self._sample)
+
+    @cached_property
     def reads_points(self) -> bool:
         """Whether a plain `1.234` can be taken at face value."""
-        return self.stated == "." if self.stated else self._file.commas <= self._file.points
+        if self.stated:
+            return self.stated == "."
+        # The 1.234.567 of a file with decimal commas is evidence too.
+        suspect = self._sample.str.contains(r",|\.\d+\.").any()
+        return not suspect or self._file.commas <= self._file.points
 
     def mark(self, cells: pl.Series) -> str | None:
         return self.stated or _Evidence.of(cells).mark or self._file.mark

@@ -131,7 +131,8 @@ class _Reader(NamedTuple):
         return Number(None, number.unit, qualifier, side.get("low"), side.get("high"))
 
     def _point(self, text: str) -> Number | None:
-        if match := _CONCISE.fullmatch(text):
+        # 5.0283 (12) is a fine measurement, while 55.0 (52) has a second figure.
+        if match := _CONCISE.fullmatch(re.sub(r"([.,]\d{3,}) \(", r"\1(", text)):
             first = self._part(f"{match[1]}{match[4]}")
             if first is None:
                 return None

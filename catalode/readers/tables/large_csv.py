@@ -34,7 +34,12 @@ def scan(content: bytes, separator: str, schema: pl.Schema, skip_rows: int = 0) 
 def tidied(cells: pl.DataFrame, content: bytes) -> pl.DataFrame:
     """Trimmed. In plain ASCII, a look for spaces at the ends spares most columns the work."""
     texts = cells.select(pl.col(pl.String))
-    if content.isascii() and b'"' not in content and b"\t" not in content:
+    if (
+        len(content) >= LARGE_BYTES
+        and content.isascii()
+        and b'"' not in content
+        and b"\t" not in content
+    ):
         texts = texts.select(
             it for it in texts if (it.str.starts_with(" ") | it.str.ends_with(" ")).any()
         )

@@ -2,8 +2,10 @@
 are numbers with ranges, two are categories and two are text. Catalode validates it and keeps the
 bytes, every cell as typed and the records. The baseline reads it with pandas, checks the same
 types, ranges and vocabularies with pandera, and writes it to SQLite. Memory is the peak resident
-size."""
+size. The correction halves one field of every record. The first release is measured if
+CATALODE_FIRST_RELEASE names the folder that holds its package."""
 
+import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -34,6 +36,7 @@ frame = pa.DataFrameSchema(columns).validate(pandas.read_csv(sys.argv[1]), lazy=
 with sqlite3.connect(sys.argv[2]) as connection:
     frame.to_sql("runs", connection, index=False, if_exists="replace")
 """
+CORRECTION = "UPDATE runs SET x0 = x0 / 2"
 QUERY = "SELECT metal, count(*) FROM runs GROUP BY ALL"
 BARE_QUERY = f"""
 import sys, duckdb
@@ -61,6 +64,19 @@ def write_runs(path: Path, rows: int) -> None:
             frame.with_columns(**labels).write_csv(stream, include_header=not start)
 
 
+def first_release(package: str, file: Path) -> float:
+    """The seconds that the release in that folder takes to ingest the file into its own store."""
+    start = f"import sys; sys.path.insert(0, {package!r}); import catalode; "
+    blank, store = file.with_name("first blank.duckdb"), file.with_name("first.duckdb")
+    definition = file.with_name("runs.toml")
+    definition.write_text(Collection.from_dict({"name": "runs", "fields": FIELDS}).to_toml())
+    command = ("-c", start + "from catalode.cli import main; main()", "--db")
+    process(*command, blank, "collection", "add", definition)
+    return min(
+        process(*command, shutil.copy(blank, store), "ingest", "runs", file)[0] for _ in range(9)
+    )
+
+
 def measure() -> list[Figure]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -79,20 +95,43 @@ def measure() -> list[Figure]:
         def best(*arguments: object, repeats: int = 3) -> float:
             return min(process(*arguments)[0] for _ in range(repeats))
 
+        def command(*words: object) -> tuple[float, float]:
+            return process("-m", "catalode", "--db", store, *words)
+
         large, large_memory = ingest(10_000_000, repeats=1)
         million, memory = ingest(1_000_000)
         pandas = best("-c", BASELINE, file, folder / "runs.sqlite")
-        small, _ = ingest(100)
-        imports = best("-c", "import duckdb, polars, pyarrow, pydantic")
+        changes = {
+            "Correct all 1,000,000 rows": command("curate", CORRECTION, "--why", "benchmark"),
+            "Its diff": command("diff", 2, 3),
+            "Its revert": command("revert", 3),
+        }
+        small, _ = ingest(100, repeats=9)
+        imports = best("-c", "import duckdb, polars, pydantic.main", repeats=9)
         query = best("-m", "catalode", "--db", store, "sql", QUERY, repeats=9)
         bare = best("-c", BARE_QUERY, store, repeats=9)
         usage = best("-m", "catalode", "--help", repeats=9)
+        first = [
+            Figure(
+                "Ingest 100 rows", small, "s", first_release(path, file), "first release", "half"
+            )
+            for path in filter(None, [os.environ.get("CATALODE_FIRST_RELEASE")])
+        ]
     return [
-        Figure("Ingest 1,000,000 rows", million, "s", pandas, "pandas, pandera, SQLite", "half"),
+        Figure("Ingest 1,000,000 rows", million, "s", pandas, "pandas, pandera, SQLite", "a third"),
         Figure("Its memory", memory, "GB", goal="under 2"),
+        *(
+            figure
+            for what, (took, peak) in changes.items()
+            for figure in (
+                Figure(what, took, "s", million, "their ingest", "at most twice"),
+                Figure("Its memory", peak, "GB", goal="under 2"),
+            )
+        ),
         Figure("Ingest 10,000,000 rows", large, "s", million, "1,000,000 rows", "at most 12 times"),
         Figure("Its memory", large_memory, "GB", goal="under 6"),
         Figure("Ingest 100 rows", small, "s", imports, "imports alone", "at most 1 s more"),
+        *first,
         Figure(
             "A small `catalode sql`", query, "s", bare, "Python with duckdb", "at most 2.5 times"
         ),

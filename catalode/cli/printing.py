@@ -29,10 +29,27 @@ def print_result(result: Any, as_json: bool) -> None:
 
 
 def print_frame(frame: pl.DataFrame, style: str = "table") -> None:
-    print_rows(frame.columns, frame.rows(), style)
+    """A long frame of whole numbers and text, such as a diff, is printed with no Python loop."""
+    from catalode.util.table_export import defused
+    from catalode.util.tabulate import as_lines, is_plain
+
+    if style == "table" and sys.stdout.isatty():
+        print_rows(frame.columns, frame.head(_SHOWN_ROWS).rows(), style, frame.height)
+    elif frame.height <= _SHOWN_ROWS or not is_plain(frame):
+        print_rows(frame.columns, frame.rows(), style)
+    elif style == "json":
+        click.echo(frame.write_json())
+    elif style == "csv":
+        sys.stdout.write(defused(frame).write_csv())
+    else:
+        for lines in as_lines(frame).to_frame().iter_slices(100_000):
+            print(lines.to_series().str.join("\n").item())
 
 
-def print_rows(header: Sequence[str], rows: Sequence[Sequence[Any]], style: str = "table") -> None:
+def print_rows(
+    header: Sequence[str], rows: Sequence[Sequence[Any]], style: str = "table", total: int = 0
+) -> None:
+    """`total` is the number of rows of which these are the first."""
     if style == "json":
         print_json([dict(zip(header, row, strict=True)) for row in rows])
     elif style == "csv":
@@ -44,5 +61,5 @@ def print_rows(header: Sequence[str], rows: Sequence[Sequence[Any]], style: str 
 
         shown = rows[:_SHOWN_ROWS] if sys.stdout.isatty() else rows
         click.echo(tabulate(header, shown))
-        if len(shown) < len(rows):
-            click.echo(f"... and {len(rows) - len(shown):,} more rows. --out FILE writes all.")
+        if more := max(total, len(rows)) - len(shown):
+            click.echo(f"... and {more:,} more rows. --out FILE writes all.")

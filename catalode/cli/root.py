@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import signal
 import sys
 from glob import glob
 from os.path import exists, expanduser
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import catalode
+from catalode.db.trouble import outcome, stored_revisions
 
 if TYPE_CHECKING:
     from catalode.api.store import Store
@@ -112,10 +114,14 @@ class _Group(click.Group):
                 formatter.write_dl([(it.ljust(width), summary(self.commands[it])) for it in listed])
 
     def invoke(self, ctx: click.Context) -> Any:
+        made = len(stored_revisions)
         try:
             return super().invoke(ctx)
         except catalode.CatalodeError as error:
             raise click.ClickException(str(error)) from error
+        except KeyboardInterrupt:
+            click.echo(f"\nInterrupted. {outcome(stored_revisions[made:])}", err=True)
+            ctx.exit(128 + signal.SIGINT)
 
 
 @click.group(cls=_Group, context_settings={"help_option_names": ["-h", "--help"]})

@@ -54,7 +54,7 @@ def dump_table(frame: pl.DataFrame, draft: Path, suffix: str = ".csv") -> None:
         with workbook(draft) as book:
             add_sheet(book, "data", frame)
     else:
-        _defused(_flat(frame)).write_csv(draft, separator="\t" if suffix == ".tsv" else ",")
+        defused(_flat(frame)).write_csv(draft, separator="\t" if suffix == ".tsv" else ",")
 
 
 def _suffix(path: str | Path) -> str:
@@ -133,7 +133,7 @@ def _flat(frame: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _defused(frame: pl.DataFrame) -> pl.DataFrame:
+def defused(frame: pl.DataFrame) -> pl.DataFrame:
     import polars as pl
 
     text = pl.col(pl.String)

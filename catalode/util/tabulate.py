@@ -3,10 +3,13 @@
 import re
 from collections.abc import Iterable, Sequence
 from numbers import Number
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 if TYPE_CHECKING:
     import polars as pl
+
+_CONTROL = r"[\x00-\x1f\x7f-\x9f]"
+"""Such characters in a user's cell must not reach the terminal."""
 
 
 def tabulate(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
@@ -23,8 +26,27 @@ def as_text(frame: "pl.DataFrame") -> str:
     return tabulate(frame.columns, frame.rows())
 
 
+def is_plain(frame: "pl.DataFrame") -> bool:
+    return all(dtype.is_integer() or dtype.to_python() is str for dtype in frame.dtypes)
+
+
+def as_lines(frame: "pl.DataFrame") -> "pl.Series":
+    """The lines that `tabulate` gives for a plain frame, made a column at a time."""
+    import polars as pl
+
+    columns = []
+    for values in frame:
+        texts = pl.concat([pl.Series([values.name]), values.cast(pl.String).fill_null("")])
+        texts = texts.str.replace_all(_CONTROL, " ")
+        width = cast(int, texts.str.len_chars().max())
+        texts = pl.concat([texts[:1], pl.Series(["-" * width]), texts[1:]]).alias(values.name)
+        numbers = values.dtype.is_integer() and values.count()
+        columns.append(texts.str.pad_start(width) if numbers else texts.str.pad_end(width))
+    lines = pl.DataFrame(columns).select(pl.concat_str(pl.all(), separator="  "))
+    return lines.to_series().str.strip_chars_end()
+
+
 def _text(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.6g}"
-    # Control characters in a user's cell must not reach the terminal.
-    return "" if value is None else re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(value))
+    return "" if value is None else re.sub(_CONTROL, " ", str(value))

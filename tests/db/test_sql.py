@@ -126,3 +126,14 @@ def test_output_is_utf8_in_any_locale(lab):
     command = [sys.executable, "-m", "catalode", "--db", lab.path, "sql", "SELECT chr(181) AS u"]
     output = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"})
     assert output.decode().split()[-1] == "µ"
+
+
+@pytest.mark.parametrize("style", ["table", "csv", "json"])
+def test_a_long_diff_is_printed_as_a_short_one_is(lab, csv, cli, monkeypatch, style):
+    lab.ingest("runs", csv("Pt,1,1,1", "Au,1,1,20"))
+    lab.curate("UPDATE runs SET reference = '=Ω' || chr(27) || ',' || rate, rate = 3", "test")
+    short = cli("diff", 3, 5, "--format", style).stdout, cli("diff", 4, 5, "--format", style).stdout
+    monkeypatch.setattr("catalode.cli.printing._SHOWN_ROWS", 1)
+    long = cli("diff", 3, 5, "--format", style).stdout, cli("diff", 4, 5, "--format", style).stdout
+    read = json.loads if style == "json" else str
+    assert list(map(read, long)) == list(map(read, short))

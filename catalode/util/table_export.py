@@ -21,8 +21,9 @@ if TYPE_CHECKING:
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".json")
 _XLSX_ROWS, _XLSX_CHARACTERS = 1_048_575, 32_767
 
-# A spreadsheet runs a cell that starts with one of these, unless it is only a number.
-_STARTS_FORMULA = r"^[=+\-@\t\r]"
+# A spreadsheet runs a cell that starts with one of these, unless it is only a number. Text
+# that has a quote before one gets another, so that taking one off always gives the text back.
+_STARTS_FORMULA = r"^'*[=+\-@\t\r]"
 _HARMLESS = r"^[+\-][0-9.,]*([eE][+\-]?[0-9]+)?$"
 
 Rows = Iterable[Sequence[Any]]

@@ -123,7 +123,8 @@ def _is_split(cells: list[str]) -> bool:
 
 def _two_numbers(cells: list[str]) -> bool:
     filled = islice(filter(None, cells), 6)  # Of samples side by side, the first may end early.
-    return sum(bool(_NUMERIC.fullmatch(cell.strip(SPACES))) for cell in filled) > 1
+    numbers = (cell for cell in filled if _NUMERIC.fullmatch(cell.strip(SPACES)))
+    return len(list(islice(numbers, 2))) == 2
 
 
 def _blocks(lines: dict[int, list[str]]) -> list[list[int]]:

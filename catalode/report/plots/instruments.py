@@ -42,17 +42,17 @@ def plot_sheet(measurements: Mapping[str, Measurement]) -> Figure:
     figure = Figure(figsize=(across * _CELL[0], down * _CELL[1]), dpi=dpi)
     for number, (name, measurement) in enumerate(measurements.items()):
         row, column = divmod(number, across)
-        place = ((column + 0.17) / across, (down - row - 0.84) / down, 0.78 / across, 0.6 / down)
+        place = ((column + 0.17) / across, (down - row - 0.84) / down, 0.78 / across, 0.57 / down)
         axes = figure.add_axes(place)
         axes.set_prop_cycle(color=COLOURS)
         axes.spines[["top", "right"]].set_visible(False)
         fitted = [it for it in measurement.panels if any(c.style == "fit" for c in it.curves)]
         for panel in (fitted or measurement.panels)[:1]:
             _draw(panel, axes, small=True)
-        texts = [f"{field} {value:.4g}" for field, value in measurement.values.items()]
-        values = textwrap.wrap(",  ".join(texts) or "no value", 52, max_lines=2, placeholder=" …")
+        texts = [f"{field}={value:.4g}" for field, value in measurement.values.items()]
+        values = textwrap.wrap("  ".join(texts) or "no value", 46, max_lines=3, placeholder=" …")
         title = "\n".join([label(name if len(name) < 50 else f"…{name[-48:]}"), *values])
-        axes.set_title(title, fontsize=7, y=1, color="black" if texts else RED)
+        axes.set_title(title, fontsize=6.5, y=1, color="black" if texts else RED)
     return figure
 
 
@@ -66,9 +66,10 @@ def _draw(panel: Panel, axes: Axes, small: bool = False) -> None:
         axes.axvspan(*panel.band, color=GREY, alpha=0.15, linewidth=0)
     for curve in panel.curves:
         axes.plot(curve.x, curve.y, label=curve.label, **_STYLES[curve.style])
+    offset, size = ((4, -2), 6) if small else ((5, 5), 8)
     for text, point in panel.marks.items():
         axes.plot(*point, "k.")
-        axes.annotate(text, point, xytext=(5, 5), textcoords="offset points", fontsize=8)
+        axes.annotate(text, point, xytext=offset, textcoords="offset points", fontsize=size)
     axes.set(xlabel=panel.x_label, ylabel=panel.y_label)
     if panel.log_x:
         axes.set_xscale("log")

@@ -18,6 +18,7 @@ from catalode.science.instruments.measurement import Measurement, Panel, Trace
 from catalode.science.instruments.traces import in_order, noise, standard_errors, thinned
 
 GLASS_INDEX = 1.52
+_TRIAL_STEPS = 4
 LEAST_ERROR = 0.005
 """Cauchy's formula holds no better than this for a real film."""
 
@@ -51,11 +52,7 @@ def film_thickness(
     fringes = 2 * orders[0].optical_thickness * np.ptp(k)
     k, measured = thinned(int(max(400, 40 * fringes)), k, measured)
     starts = [_start(order, substrate_index, film_index) for order in orders]
-    fits = [
-        _fit(k, measured, substrate_index, start, free)
-        for start in starts
-        for free in (IDEAL, len(PARAMETERS))
-    ]
+    fits = _contenders(k, measured, substrate_index, starts)
     best = min(fits, key=lambda fit: fit.information)
 
     fitted = measured + best.residuals
@@ -120,15 +117,37 @@ def _start(order: Order, s: float, film_index: float | None) -> np.ndarray:
     return start
 
 
-def _fit(k: np.ndarray, measured: np.ndarray, s: float, start: np.ndarray, free: int) -> _Fit:
+def _contenders(k: np.ndarray, measured: np.ndarray, s: float, starts: list[np.ndarray]) -> list[_Fit]:
+    """An ideal and a full fit for each order of interference that a first few steps leave in."""
+    fits: list[_Fit] = []
+    for start in starts:
+        # A thick film's orders lie too close together to be told apart so soon.
+        if abs(start[0] / starts[0][0] - 1) > 0.1:
+            trial = _fit(k, measured, s, start, len(PARAMETERS), _TRIAL_STEPS)
+            if trial.information > min(fit.information for fit in fits) + len(k):
+                continue
+        fits += [_fit(k, measured, s, start, free) for free in (IDEAL, len(PARAMETERS))]
+    return fits
+
+
+def _fit(
+    k: np.ndarray, measured: np.ndarray, s: float, start: np.ndarray, free: int, steps: int = 40
+) -> _Fit:
     _, lowest, highest = np.array(list(PARAMETERS.values()))[:free].T
+    nudges = 1e-7 * np.eye(len(start), free + 1, 1)
 
     def residuals(varied: np.ndarray) -> np.ndarray:
-        return transmittance(k, np.r_[varied, start[free:]], s) - measured
+        return transmittance(k, np.concatenate([varied, start[free:]]), s) - measured
+
+    def slopes(varied: np.ndarray) -> np.ndarray:
+        """By differences, with all the nudged films worked out at once."""
+        films = np.concatenate([varied, start[free:]])[:, None] + nudges
+        spectra = transmittance(k, films[:, :, None], s)
+        return (spectra[1:] - spectra[0]).T / 1e-7
 
     first = np.clip(start[:free], lowest + 1e-4, highest - 1e-4)
     fit = least_squares(
-        residuals, first, bounds=(lowest, highest), x_scale="jac", max_nfev=40, ftol=1e-4
+        residuals, first, slopes, (lowest, highest), x_scale="jac", max_nfev=steps, ftol=1e-4
     )
     # Change variables, so that the first is the thickness alone and the second scales the index.
     jacobian = fit.jac[:, [0, 1, 2, *range(IDEAL, free)]].copy()

@@ -55,7 +55,9 @@ def band_gap(
         below = (energy > gap - 1) & (energy < gap - (0.2 if direct else 0.05))
         if below.sum() < 4:
             return result.withhold(no_edge, "band_gap_ev")
-        baseline = _baseline(energy, absorbance, below)
+        baseline, earlier = _baseline(energy, absorbance, below), baseline
+        if np.array_equal(baseline, earlier):
+            break
 
     line = np.array([gap, energy[edge][-1]])
     shown = (energy > gap - 1) & (energy < line[1] + 0.4)
@@ -101,8 +103,10 @@ def _straightest_rise(energy: np.ndarray, tauc: np.ndarray) -> np.ndarray:
     x = energy - energy.mean()
     sums = np.cumsum([np.ones_like(x), x, tauc, x * x, x * tauc, tauc * tauc], axis=1)
     sums = np.pad(sums, ((0, 0), (1, 0)))
-    first, last = np.triu_indices(len(x), 4)
-    count, sx, sy, sxx, sxy, syy = sums[:, last + 1] - sums[:, first]
+    first, last = np.nonzero(np.triu(tauc[:, None] < tauc, 4))
+    if not len(first):
+        return np.zeros(len(x), bool)
+    count, sx, sy, sxx, sxy, syy = (row[last + 1] - row[first] for row in sums)
     sxx, sxy, syy = sxx - sx * sx / count, sxy - sx * sy / count, syy - sy * sy / count
     slope, width = sxy / sxx, x[last] - x[first]
     rise = slope * width

@@ -174,7 +174,8 @@ def _texture(
     def design(p: np.ndarray) -> np.ndarray:
         a, c = ANATASE_CELL * (1 + p[:2])
         lines = np.r_[bragg_angles(planes, a, c, wavelength_nm), rutile] + p[2]
-        widths = p[3] * np.exp(p[4] * (lines - centre) / 50)
+        widths = np.repeat(p[[3, 6]], [len(planes), len(rutile)])
+        widths = widths * np.exp(p[4] * (lines - centre) / 50)
         peaks = pseudo_voigt(x[:, None] - lines, widths, p[5])
         anatase, others = np.split(peaks, [len(planes)], axis=1)
         return np.c_[anatase, others @ list(RUTILE.values()) / 100, background] * weight[:, None]
@@ -187,8 +188,8 @@ def _texture(
         )
         return areas, matrix @ areas - y * weight
 
-    start = np.array([0, 0, shift, width, 0.15, np.clip(lorentzian, 0.01, 0.99)])
-    bounds = ([-0.01, -0.01, -0.6, width / 2, -0.3, 0], [0.01, 0.01, 0.6, width * 2, 1, 1])
+    start = np.array([0, 0, shift, width, 0.15, np.clip(lorentzian, 0.01, 0.99), width])
+    bounds = ([-0.01, -0.01, -0.6, width / 2, -0.3, 0, width / 5], [0.01, 0.01, 0.6, width * 4, 1, 1, width * 2])
     fit = least_squares(lambda p: solve(p)[1], start, bounds=bounds, x_scale="jac", ftol=1e-4)
     areas, residuals = solve(fit.x)
     errors = standard_errors(design(fit.x), residuals)

@@ -167,10 +167,15 @@ class Signals:
         return values.to_numpy()
 
     def quantity(
-        self, role: str, column: Column, unit: str, assumed: str | None = None
+        self,
+        role: str,
+        column: Column,
+        unit: str,
+        assumed: str | None = None,
+        setting: str | None = None,
     ) -> np.ndarray:
         """The column in `unit`. Its own must be stated, unless only `assumed` makes sense."""
-        stated = self.unit(role, column, [unit]) or assumed
+        stated = self.unit(role, column, [unit], setting) or assumed
         where = self.table.where(None, column.header)
         if stated is None:
             raise CatalodeError(f"{where} states no unit. Give it, as in --unit {role}={unit}.")
@@ -187,7 +192,7 @@ class Signals:
         column = self._elapsed() or self.need("time", TIME, 0)
         cells = self.table.frame[column.header].cast(pl.String)
         if not cells.str.contains(_CLOCK).any():
-            return self.quantity("time", column, unit)
+            return self.quantity("time", column, unit, setting=self.stated.x_unit)
         hour, minute, second, half = cells.str.extract_groups(_CLOCK).struct.unnest()
         hours = hour.cast(pl.Float64)
         hours = (hours % 12 + 12 * (half.str.to_uppercase() == "PM").cast(pl.Int8)).fill_null(hours)

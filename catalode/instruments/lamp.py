@@ -16,6 +16,7 @@ from catalode.instruments.settings import Settings
 from catalode.instruments.stated import quantity_of
 from catalode.instruments.wavelengths import WAVELENGTH, wavelength_column, wavelengths_nm
 from catalode.readers.table import Column, Table
+from catalode.science.instruments.traces import sweeps
 from catalode.science.light import LightError, Spectrum
 from catalode.science.light.detector import edge_end_nm, without_noise
 from catalode.science.light.records import SPECTRA
@@ -50,12 +51,11 @@ class LampFile:
         chosen = {} if column is None else {"irradiance": column}
         settings = Settings(chosen, sheet=sheet, decimal=decimal, encoding=encoding)
         file, *others = read_export(path, settings)
-        series = file.series()
-        if others or (series and file.table.frame[series.header].n_unique() > 1):
-            raise CatalodeError(f"{file.table.where()} holds several spectra. Export one.")
         columns = [_wavelength_of(file, reading := _reading(file)), reading]
+        x, y, series = wavelengths_nm(file), file.numbers(reading), file.series()
+        if others or sweeps(x).any() or (series and file.table.frame[series.header].n_unique() > 1):
+            raise CatalodeError(f"{file.table.where()} holds several spectra. Export one.")
         quantity = _quantity(file, reading, unit)
-        x, y = wavelengths_nm(file), file.numbers(reading)
         order = np.flatnonzero(np.isfinite(x + y))
         order = order[np.argsort(x[order], kind="stable")]
         light = _light(file, x[order], y[order], range_nm)
@@ -72,7 +72,7 @@ class LampFile:
         return cls(replace(table, decimal="."), quantity, spectrum, file.notes)
 
     def store(self, tx: Transaction, name: str) -> None:
-        from catalode.db.edits import delete, recheck_dependents
+        from catalode.db.edits import recheck_dependents, remove
         from catalode.ingest.insert import land
         from catalode.ingest.install_collection import ensure
         from catalode.ingest.sources import keep
@@ -86,7 +86,7 @@ class LampFile:
         spectra = tx.collection(SPECTRA)
         stored = tx.frame(f"SELECT record_id, lamp FROM {SPECTRA}")
         same = [each for each in stored["lamp"].unique() if tidy(each) == tidy(name)]
-        delete(tx, spectra, stored.filter(stored["lamp"].is_in(same)).select("record_id"))
+        remove(tx, spectra, stored.filter(stored["lamp"].is_in(same)).select("record_id"))
         wavelength, reading = self.table.frame.columns
         fields = {
             "lamp": {"constant": name},
@@ -140,7 +140,7 @@ def _quantity(file: Signals, column: Column, unit: str | None) -> str:
             f'{file.table.where()} holds {stated} ("{label}"), and no lamp\'s light.'
         )
     if not (stated or given or file.stated.mention == "power"):
-        file.assume("the spectrum is of power, and not of photons", "--unit")
+        file.assume("the spectrum is calibrated, and in power rather than photons", "--unit")
     return given or stated or "power"
 
 
@@ -150,14 +150,14 @@ def _light(
     """Zero for the detector's own signal, and NaN outside the range."""
     if len(np.unique(x)) < 3:
         return y
-    edge, light = edge_end_nm(x, y), without_noise(x, y).astype(float)
+    edge, light = edge_end_nm(x, y), without_noise(x, y).copy()
+    noise = (y - light).clip(0).sum() / (y.clip(0).sum() or 1)
     if edge is not None and range_nm is None:
         light[x < edge] = 0
         file.assume(f"what dies away up to {edge:.0f} nm is the detector's edge", "--range")
     elif edge is not None and range_nm and light[(x >= range_nm[0]) & (x < edge)].any():
         file.notes.append(f"The signal below {edge:.0f} nm looks like the detector's edge.")
-    if (dropped := y[(y > 0) & (without_noise(x, y) == 0)].sum()) > 0.002 * light.clip(0).sum() > 0:
-        share = 100 * dropped / y.clip(0).sum()
-        file.notes.append(f"Readings that swing about zero are noise ({share:.2g}% of the signal).")
+    if noise > 0.002:
+        file.notes.append(f"Noise about zero, {100 * noise:.2g}% of the signal, is left out.")
     low, high = range_nm or (0, np.inf)
     return np.where((x >= low) & (x <= high), light, np.nan)

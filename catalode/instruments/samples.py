@@ -7,7 +7,6 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
 from catalode.errors import CatalodeError, unknown
@@ -17,6 +16,7 @@ from catalode.instruments.formats.scans import refuse_map
 from catalode.instruments.kinds import Kind
 from catalode.instruments.settings import Settings
 from catalode.readers.table import Column
+from catalode.science.instruments.traces import sweeps
 
 
 def read_samples(kind: Kind, path: str | Path, settings: Settings) -> list[Signals]:
@@ -99,12 +99,8 @@ def _end_to_end(kind: Kind, file: Signals) -> list[Signals]:
     """Scans in the same columns, each of which goes over the range again."""
     if kind.sweep is None:
         return [file]
-    x = kind.sweep(replace(file, notes=[]))
-    read = np.flatnonzero(np.isfinite(x))
-    steps = np.diff(x[read])
-    back = steps * np.sign(np.median(steps)) < -0.5 * np.ptp(x[read])
-    scans = np.searchsorted(read[1:][back], np.arange(len(x)), side="right")
-    if not back.any() or np.bincount(scans).min() < 10:
+    scans = sweeps(kind.sweep(replace(file, notes=[])))
+    if not scans.any():
         return [file]
     if "angle" in kind.roles:
         refuse_map(file.table.name, scans[-1] + 1)

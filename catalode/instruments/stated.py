@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from catalode.schema.units.parse import plain
+from catalode.schema.units.parse import parse_unit, plain
 from catalode.science.instruments.diffraction import ANODES_NM
 
 Pair = tuple[str, str]
@@ -50,7 +50,9 @@ _MENTION = re.compile(
     r"(?<![a-z-])(?<!anti )(transmittance|transmission|absorbance|reflectance|reflection"
     r"|(?:absolute ?)?irradiance)(?![a-z])"
 )
-_UNNAMED = re.compile(r"(?i)|commander sample id|untitled|no title|none|n/?a|\W*")
+_UNNAMED = re.compile(
+    r"(?i)|commander sample id|untitled|processed spectrum|spectrasuite.*|no title|none|n/?a|\W*"
+)
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,18 @@ class Stated:
     """The angle that a diffractometer moved."""
     mention: str | None = None
     """A quantity that a title or comment names, which is less than a setting."""
+    settings: tuple[Pair, ...] = field(default=(), compare=False, repr=False)
+
+    def setting(self, name: str) -> str | None:
+        """The first whose name, in lower case and without spaces or signs, fits the pattern.
+
+        A unit in brackets after the name is put after the value.
+        """
+        for key, value in self.settings:
+            key, *unit = re.split(r"[(\[]", key.rstrip(")] "), maxsplit=1)
+            if value and re.fullmatch(name, _bare(key)):
+                return " ".join([value, *unit])
+        return None
 
     @classmethod
     def of(cls, text: str = "", pairs: Iterable[Pair] = ()) -> Stated:
@@ -73,7 +87,7 @@ class Stated:
         settings = [*pairs, *(pair for line in lines for pair in _pairs(line))]
         found: dict[str, list[Pair]] = {kind: [] for kind in _KEYS}
         for key, value in settings:
-            bare = "".join(filter(str.isalnum, key.lower()))
+            bare = _bare(key)
             for kind, pattern in _KEYS.items():
                 if value and re.fullmatch(pattern, bare):
                     found[kind].append((key, value))
@@ -82,7 +96,7 @@ class Stated:
         signals = [it for it in values["signal"] if quantity_of(it)]
         signals = signals or [it for it in free if _is_only_a_quantity(it)]
         mentions = {quantity_of(it) for line in free for it in _MENTION.findall(line.lower())}
-        anodes = [re.match(r"[a-z]*", it.lower())[0].title() for it in values["anode"]]  # type: ignore[index]
+        anodes = [re.split(r"[^a-z]", it.lower())[0].title() for it in values["anode"]]
         anodes += _RADIATION.findall("\n".join(lines))
         beta = any(re.search(r"(?i)k.?(b|β)", it) for it in values["line"])
         wavelengths = (_x_ray_nm(*pair) for pair in found["beta" if beta else "wavelength"])
@@ -95,6 +109,7 @@ class Stated:
             wavelength_nm=next(filter(None, wavelengths), None),
             axis=next(iter(values["axis"]), None),
             mention=mentions.pop() if len(mentions) == 1 else None,
+            settings=tuple(settings),
         )
 
 
@@ -103,11 +118,17 @@ def quantity_of(label: str | None) -> str | None:
     return next((name for name, pattern in QUANTITIES.items() if re.search(pattern, text)), None)
 
 
+def _bare(key: str) -> str:
+    return "".join(filter(str.isalnum, key.lower()))
+
+
 def _pairs(line: str) -> Iterator[Pair]:
     """A line's settings. Free text has no name."""
     if len(quoted := _QUOTED.findall(line)) > 1:
         yield from quoted
         return
+    if shimadzu := re.fullmatch(r'"(.+?)(?:\.spc)? - RawData"\W*', line):
+        yield "title", shimadzu[1]
     line = line.lstrip("#*_;!/$'\" \t").rstrip(",; \t")
     setting = _SETTING.fullmatch(line)
     yield (setting[1], setting[2].strip("\"' ")) if setting else ("", line.strip('"'))
@@ -121,7 +142,8 @@ def _is_only_a_quantity(text: str) -> bool:
 def _x_unit(text: str) -> str | None:
     units = {"nm": r"nanom|\bnm\b", "µm": r"microm|micron|\b[µμu]m\b", "eV": r"\bev\b"}
     units |= {"1/cm": r"1/cm|cm\W*1|wavenumber", "Å": r"angstr|å", "pixels": "pixel"}
-    return next((unit for unit, name in units.items() if re.search(name, text.lower())), None)
+    named = (unit for unit, name in units.items() if re.search(name, text.lower()))
+    return next(named, text if parse_unit(text) else None)
 
 
 def _x_ray_nm(key: str, value: str) -> float | None:

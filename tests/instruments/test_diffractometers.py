@@ -146,3 +146,11 @@ def test_copper_is_assumed_aloud_unless_the_pattern_is_of_another_anode(export, 
     with pytest.raises(CatalodeError, match="--anode Co"):
         measure("xrd", [file])
     assert measure("xrd", [file], anode="co").values["crystal_size_nm"] == approx(20, rel=0.03)
+
+
+def test_a_rigaku_file_with_japanese_names(tmp_path):
+    text = ras(*anatase_peak(), 0.15406).replace(
+        "*MEAS", '*HW_NAME "検出器モノクロメータ"\n*MEAS', 1
+    )
+    (tmp_path / "scan.ras").write_bytes(text.encode("shift_jis"))
+    assert measure("xrd", [tmp_path / "scan.ras"]).values["crystal_size_nm"] == approx(20, rel=0.02)

@@ -52,7 +52,9 @@ def test_hydrogen_runs_give_the_papers_rates(data, sheet, rate):
 @given(
     rows=st.lists(st.lists(st.floats(-1e4, 1e4), min_size=3, max_size=3), min_size=5, max_size=20),
     layout=st.sampled_from(["\t.", "\t,", ";.", ";,", ",.", ", .", " .", "   ,"]),
-    preamble=st.sampled_from(["", "Scan 12\nDate: 7 Dec 2020\nRange = 10 - 80\n\n", "# 1 2 3\n"]),
+    preamble=st.sampled_from(
+        ["", "Scan 12\nDate: 7 Dec 2020\nRange = 10 - 80\n\n", "# 1 2 3\n", '"A title"\n']
+    ),
     footer=st.sampled_from(["", "\n", "\n>>>>>End<<<<<\n", "\n\nOperator: A\n"]),
 )
 def test_numbers_survive_any_layout(rows, layout, preamble, footer):

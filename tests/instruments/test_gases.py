@@ -19,6 +19,7 @@ PPM = 1e6 * 10 * HOURS * ML_PER_UMOL / 50  # of 10 µmol/h in 50 mL
         ("H2 (ppm)", PPM, {"headspace_ml": 50}),
         ("H2 (vol%)", PPM / 1e4, {"headspace_ml": 50}),
         ("H2 (ppm)", 2 * PPM, {"headspace_ml": 50, "gas_pressure_atm": 0.5}),
+        ("H2 (Pa)", 0.101325 * PPM, {"headspace_ml": 50}),
         ("H2 (mL)", 10 * HOURS * 0.022414, {"gas_temperature_c": 0}),
         ("H2 (µmol/L)", 400 * HOURS, {"liquid_ml": 25}),
         ("Peak area", 5.2 * PPM, {"calibration": {5200: "0.1 vol%"}, "headspace_ml": 50}),
@@ -56,6 +57,15 @@ def test_every_reading_of_ten_micromoles_an_hour(export, header, readings, setti
 def test_what_is_missing_is_named(export, header, settings, remedy):
     with pytest.raises(CatalodeError, match=remedy):
         measure("hydrogen", [export(f"Time (h),{header}", [HOURS, PPM])], **settings)
+
+
+def test_volumes_among_the_files_settings(export):
+    settings = "Headspace volume (mL): 50\nLiquid volume: 0.1 L\nColumn flow: 30 mL/min\n"
+    file = export(f"{settings}Time (h),H2 (ppm)", [HOURS, PPM])
+    found = measure("hydrogen", [file])
+    assert (found.values["rate_umol_h"], found.stated) == (approx(10, 1e-3), {"headspace_ml": 50})
+    with pytest.raises(CatalodeError, match="--headspace says otherwise"):
+        measure("hydrogen", [file], headspace_ml=40)
 
 
 def test_the_gas_conditions_are_assumed_aloud(export):
@@ -127,8 +137,9 @@ def test_gases_as_a_figures_series(export, rng):
 
 def test_pressure_in_mm_hg(export):
     pressure = [2, 8, 18, 20, 20.1, 20.2, 20.3, 20.4, 20.5, 20.6, 24, 40, 90, 300]
-    file = export("H/M,Pressure (mm Hg)", [np.arange(1, 15) / 10, pressure])
-    found = measure("pct", [file], temperature_c=[25]).values
+    file = export("Temperature: 298.15 K\nH/M,Pressure (mm Hg)", [np.arange(1, 15) / 10, pressure])
+    found = measure("pct", [file]).values
+    assert found["temperature_c"] == 25
     assert found["absorption_pressure_atm"] == approx(20.3 / 760, rel=0.01)
 
 

@@ -113,6 +113,7 @@ def test_the_detectors_edge_is_no_light_here_or_in_the_store(store, export):
     assert active(store, file) == approx(clean, rel=0.001)
     assert active(store, file, range_nm=(300, 800)) == approx(clean, rel=0.001)
     assert active(store, file, range_nm=(200, 800)) > 1.4 * clean
+    store.add_lamp("rig", export("", [NM, AMBER], name="earlier.txt"))
     store.add_lamp("rig", file)
     assert store.acp("rig", 10, 3.2)["acp_cm2_s"] == approx(clean, rel=0.001)
 

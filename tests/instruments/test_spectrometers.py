@@ -203,3 +203,15 @@ def test_a_samples_name_is_no_quantity(label):
 def test_x_ray_settings_by_their_kind(text, anode, nm):
     stated = Stated.of(text)
     assert (stated.anode, stated.wavelength_nm) == (anode, nm)
+
+
+def test_a_shimadzu_file_with_every_other_reading_empty(export):
+    readings = ["80.0" if n % 2 else " " for n in range(401)]
+    header = '"film 2.spc - RawData"\n"Wavelength nm.","T%"'
+    found = measure("uvvis", [export(header, [np.arange(360.0, 761), readings])])
+    assert (found.values["vlt_pct"], found.stated["sample"]) == (80, "film 2")
+
+
+def test_decimal_commas_above_a_list_of_lone_numbers(export):
+    text = "nm\t%T\n" + rows(NM + 0.5, 80.5 * FLAT) + "\nCalibration\n" + rows(7.5e-5 * FLAT)
+    assert measure("uvvis", [export(text.replace(".", ","))]).values["vlt_pct"] == 80.5

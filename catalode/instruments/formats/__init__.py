@@ -17,7 +17,6 @@ from catalode.readers.encoding import encoding_named
 from catalode.readers.figures import reader as figures
 from catalode.readers.raw_file import RawFile
 from catalode.readers.tables import delimited
-from catalode.readers.tables.grid_to_table import NoTable
 
 _VENDORS = (xray_xml, xray_text, jcamp_dx)
 """Each has `accepts(content)` and `read(source)`."""
@@ -45,14 +44,14 @@ def read_export(path: str | Path, settings: Settings) -> list[Signals]:
         files = _read_table(name, content, settings)
     for file in files:
         file.table.content = content
-        file.notes += file.table.notices
+        file.notes += [] if settings.sheet else file.table.notices
         file.chosen, file.units = dict(settings.columns or {}), dict(settings.units or {})
     return files
 
 
 def _unpadded(content: bytes) -> bytes:
     """Some programs fill a text's fixed-width names with NULs."""
-    if b"\0" in content[:4096] and content[:12].replace(b"\0", b"\x80").isascii():
+    if b"\0" in content[:4096] and content[:4].replace(b"\0", b"\x80").isascii():
         text = content.replace(b"\0", b"")
         if len(text.translate(None, bytes([*range(9), *range(14, 26)]))) == len(text):
             return text
@@ -64,8 +63,8 @@ def _read_table(name: str, content: bytes, settings: Settings) -> list[Signals]:
     options = settings.given("sheet", "decimal", "encoding")
     try:
         table = read_bytes(name, content, **options)
-    except NoTable:
-        return [Signals(read_bytes(name, content, header_row=0, **options))]
+    except CatalodeError:  # It may only lack a header. Any other fault is raised again.
+        table = read_bytes(name, content, header_row=0, **options)
     if table.sheet is None or figures.accepts(name, content):
         return [Signals(table)]
     grid = read_bytes(name, content, header_row=0, **options | {"sheet": table.sheet})
@@ -75,7 +74,8 @@ def _read_table(name: str, content: bytes, settings: Settings) -> list[Signals]:
     text = "\n".join(lines.get(row, "") for row in range(1, max(lines, default=0) + 1))
     with suppress(CatalodeError):
         files = spectrometers.read(RawFile(name, text.encode(), decimal=settings.decimal))
-        if files[0].stated != Stated() or (grid.rows < files[0].table.rows[0]).sum() > 3:
+        above = (grid.rows < files[0].table.rows[0]).sum()
+        if above > 3 or files[0].stated != Stated() or (above and table.rows[0] == grid.rows[0]):
             for file in files:
                 file.table.sheet, file.table.notices = table.sheet, table.notices
             return files

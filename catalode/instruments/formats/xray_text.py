@@ -23,7 +23,8 @@ def accepts(content: bytes) -> bool:
 
 
 def read(source: RawFile) -> list[Signals]:
-    text = "\n".join(source.text().splitlines())
+    # The parts' names are in the code page of the instrument's computer, and none is needed.
+    text = "\n".join(source.content.decode(source.encoding or "utf-8", "replace").splitlines())
     if _RAS.search(source.content):
         scans = _ras(source, text)
     else:

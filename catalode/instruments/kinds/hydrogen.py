@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -22,14 +24,16 @@ from catalode.science.instruments.hydrogen import (
 )
 from catalode.science.instruments.measurement import Measurement
 
-_UNITS = ("µmol", "µmol/g", "µmol/L", "ppm", "mL", "µmol/h", "µmol/g/h", "mL/h")
+_UNITS = ("µmol", "µmol/g", "µmol/L", "ppm", "atm", "mL", "µmol/h", "µmol/g/h", "mL/h")
 """What a reading may be in. Of several columns, the one that comes first here is used."""
 _VOLUMES = {
-    "headspace_ml": "--headspace",
-    "flow_ml_min": "--flow",
-    "liquid_ml": "--liquid",
-    "injection_ml": "--injection",
+    "headspace_ml": ("--headspace", "headspace(vol(ume)?)?|gas(phase)?vol(ume)?"),
+    "flow_ml_min": ("--flow", "(gas|purge|sweep|reactor)(gas)?flow(rate)?|flow(rate)?"),
+    "liquid_ml": ("--liquid", "(liquid|solution|suspension)(phase)?vol(ume)?"),
+    "injection_ml": ("--injection", "(inj(ection|ected)?|loop|syringe)vol(ume)?"),
 }
+"""Each one's option, and its name among a file's settings."""
+_GAS = {"headspace_ml", "flow_ml_min"}
 _HYDROGEN = r"(?<![a-z])h_?2(?!o)|hydrogen"
 _OTHER_GAS = r"(?<![a-z])(o2|n2|co2|ch4|co(?= *([(\[]|area|$))|oxygen|nitrogen|methane)\b"
 ROOM_C, ROOM_ATM = 25.0, 1.0
@@ -37,7 +41,8 @@ ROOM_C, ROOM_ATM = 25.0, 1.0
 
 def readings(file: Signals, settings: Settings) -> list[Column]:
     others = file.headed(_OTHER_GAS) + file.headed(TIME)
-    columns = [it for it in file.number_columns[1:] if it not in others]
+    first_is_time = not file.headed(TIME) and "time" not in file.chosen
+    columns = [it for it in file.number_columns[first_is_time:] if it not in others]
     if settings.calibration:
         found = [it for it in columns if it in file.headed("area")]
     else:
@@ -45,6 +50,8 @@ def readings(file: Signals, settings: Settings) -> list[Column]:
         units = {it: _target(plain.unit("amount", it, _UNITS)) for it in columns}
         if named := [it for it in file.headed(_HYDROGEN) if units.get(it)]:
             units = {it: unit for it, unit in units.items() if it in named or unit == "µmol"}
+        else:  # A pressure that does not name the gas is the reactor's.
+            units = {it: unit for it, unit in units.items() if unit != "atm"}
         first = min(filter(None, units.values()), key=_UNITS.index, default="")
         found = [column for column, unit in units.items() if unit == first]
     found = found or [it for it in columns if it in file.headed(f"{_HYDROGEN}|area|^amount$")]
@@ -57,9 +64,8 @@ def analyse(files: Sequence[Signals], settings: Settings) -> Measurement:
     (file,) = files
     time = file.time("h")
     amount, unit = _as_read(file, settings)
-    volumes = settings.given(*_VOLUMES)
-    if min(volumes.values(), default=1) <= 0:
-        raise CatalodeError("A volume or a flow must be above zero.")
+    volumes = _volumes(file, unit, settings)
+    stated = {name: it for name, it in volumes.items() if not settings.given(name)}
     if unit == "µmol" and "injection_ml" in volumes:
         amount, unit = amount / volumes.pop("injection_ml"), "µmol/mL"
     if unit in ("ppm", "µmol/mL"):
@@ -73,15 +79,41 @@ def analyse(files: Sequence[Signals], settings: Settings) -> Measurement:
         file.assume("the calibration gives the µmol in the whole reactor", "--injection")
     for name in volumes:
         raise CatalodeError(
-            f"{file.table.where()} gives hydrogen in {unit}, so {_VOLUMES[name]} does not apply. "
-            "For the µmol in each injection, give --injection with --headspace or --flow."
+            f"{file.table.where()} gives hydrogen in {unit}, so {_VOLUMES[name][0]} does not "
+            "apply. For one injection's µmol, give --injection with --headspace or --flow."
         )
     per = unit.removesuffix("/h").partition("/")[2]
     run = analyse_flow if unit.endswith("/h") else analyse_run
     result = run(time, amount, light_min=settings.light_min, per=per)
+    result.stated = stated
     if per == "L":
         result.withhold("it needs the liquid's volume: give --liquid", "rate_umol_h")
     return result
+
+
+def _volumes(file: Signals, unit: str, settings: Settings) -> dict[str, float]:
+    """Those that are given, and those among the file's settings that a reading in `unit` needs."""
+    volumes, stated = settings.given(*_VOLUMES), {}
+    for name, (option, setting) in _VOLUMES.items():
+        text = file.stated.setting(setting) or ""
+        if re.search(r"\d\s*[^\W\d]", text):  # A number with no unit says nothing.
+            with suppress(CatalodeError):
+                stated[name] = read_quantity(text, name, "mL/min" if "min" in name else "mL")[0]
+        if (
+            name in stated.keys() & volumes
+            and abs(stated[name] - volumes[name]) > 0.01 * stated[name]
+        ):
+            raise file.contradiction(text, option)
+    needed = {"liquid_ml"} if unit == "µmol/L" else set()
+    if unit in ("ppm", "µmol/mL") or (unit == "µmol" and "injection_ml" in volumes):
+        needed = _GAS
+    elif unit == "µmol" and settings.calibration and _GAS & (stated | volumes).keys():
+        needed = _GAS | {"injection_ml"}
+    needed = needed - _GAS if _GAS & volumes.keys() else needed
+    volumes = {name: stated[name] for name in needed & stated.keys()} | volumes
+    if min(volumes.values(), default=1) <= 0:
+        raise CatalodeError("A volume or a flow must be above zero.")
+    return volumes
 
 
 def _target(unit: str | None) -> str | None:
@@ -109,7 +141,10 @@ def _as_read(file: Signals, settings: Settings) -> tuple[np.ndarray, str]:
             f"{where} {cause}. Give the unit, as in --unit amount=µmol, or for a detector's "
             'signal a standard\'s, as in --calibration "5200=1000 ppm".'
         )
-    return conversion(unit, target)(file.numbers(column)), target
+    amount = conversion(unit, target)(file.numbers(column))
+    if target == "atm":  # a partial pressure
+        return amount * _density(file, replace(settings, gas_pressure_atm=1)), "µmol/mL"
+    return amount, target
 
 
 def _calibrated(file: Signals, area: np.ndarray, settings: Settings) -> tuple[np.ndarray, str]:

@@ -15,6 +15,7 @@ from catalode.instruments.settings import Settings
 from catalode.science.instruments.isotherms import analyse_isotherms
 from catalode.science.instruments.measurement import Measurement
 
+_PER_METAL = r"(?i)h ?/ ?m\b"
 _TEMPERATURE = r"(?:^|[^\w.])(?<number>-?\d+(?:\.\d+)?) ?[°º˚]? ?(?<unit>[CK℃])(?:[^a-zA-Z]|$)"
 
 
@@ -26,7 +27,11 @@ def analyse(files: Sequence[Signals], settings: Settings) -> Measurement:
     for number, file in enumerate(files):
         pressure = file.quantity("pressure", file.need("pressure", r"press|^p(eq)?(\b|_)"), "atm")
         column = file.need("content", r"wt|mass ?%|h ?/ ?m\b|content|capacity|uptake|concentr")
-        per_metal = bool(re.search(r"(?i)h ?/ ?m\b", file.units.get("content", file.label(column))))
+        headed = bool(re.search(_PER_METAL, file.label(column)))
+        given = file.units.get("content")
+        per_metal = bool(re.search(_PER_METAL, given)) if given else headed
+        if per_metal != headed and (headed or "%" in file.label(column)):
+            raise file.contradiction(f'"{column.header}"', f"--unit content={given}")
         content = file.numbers(column) if per_metal else file.quantity("content", column, "wt%")
         bases.add(per_metal)
         temperature = _temperature(file, temperature_c[number] if temperature_c else None)
@@ -49,14 +54,14 @@ def analyse(files: Sequence[Signals], settings: Settings) -> Measurement:
 
 
 def _temperature(file: Signals, given: float | None) -> np.ndarray:
-    """In °C for each row: from a column, from the series' names or as given. Else NaN."""
+    """In °C for each row: from a column, from a name or a setting, or as given. Else NaN."""
     if logged := file.find("temperature", r"temp|^t(\b|_)"):
         if given is None or file.unit("temperature", logged, ["°C"]):
             stated = file.quantity("temperature", logged, "°C")
         else:
             stated = None
     else:
-        stated = _series_temperature(file)
+        stated = _named_temperature(file)
     if given is not None and stated is not None and abs(np.nanmedian(stated) - given) > 3:
         raise file.contradiction(f"{np.nanmedian(stated):g} °C", f"--temperature {given:g}")
     if given is None and stated is not None:
@@ -64,11 +69,12 @@ def _temperature(file: Signals, given: float | None) -> np.ndarray:
     return np.full(file.table.frame.height, np.nan if given is None else given, float)
 
 
-def _series_temperature(file: Signals) -> np.ndarray | None:
-    """Where every series is named like `573 K des.`."""
-    if (series := file.series()) is None:
-        return None
-    names = file.table.frame[series.header].cast(pl.String)
+def _named_temperature(file: Signals) -> np.ndarray | None:
+    """Where every series is named like `573 K des.`, or a setting gives it."""
+    setting = file.stated.setting("(sample|isotherm|analysis)?temp(erature)?") or ""
+    names = pl.repeat(setting, file.table.frame.height, eager=True)
+    if series := file.series():
+        names = file.table.frame[series.header].cast(pl.String) + " " + names
     number, unit = names.str.extract_groups(_TEMPERATURE).struct.unnest()
     celsius = number.cast(pl.Float64) - 273.15 * (unit == "K").cast(pl.Float64)
     return None if celsius.has_nulls() else celsius.to_numpy()

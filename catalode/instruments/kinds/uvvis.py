@@ -70,8 +70,9 @@ def analyse(files: Sequence[Signals], settings: Settings) -> Measurement:
 def _label(file: Signals) -> str | None:
     """The words in which the file says what the signal is: its header, or else a setting."""
     header = stem(file.label(file.need("signal", "")))
-    # "Counts" is also how people head any reading, so only a setting is believed.
-    return header if quantity_of(header) not in (None, "counts") else file.stated.signal
+    # "Counts" alone is also how people head any reading.
+    vague = quantity_of(header) is None or header.lower() == "counts"
+    return file.stated.signal if vague else header
 
 
 def _spectrum(file: Signals, given: str | None) -> tuple[np.ndarray, np.ndarray, str]:

@@ -21,7 +21,7 @@ _NUMERIC = re.compile(
 )
 NO_READING = re.compile(r"(?i)[-+]?inf(inity)?|nan|over\w*|ovf|under\w*|\*+|#[\w/]+[!?A]")
 _SEPARATORS = ("\t", ";", "|", ", ", " ", ",")
-_UNSPLIT = re.compile(r"[^\d\s],[-\d.]+,|,\d*\.\d+,")
+_UNSPLIT = re.compile(r"[^\d\s],[-\d.]+,|,\d*\.\d+,|\d[\t;]-?\d")
 _LABEL = re.compile(r'"([^"]*)"|<\s*([^<>]*?)\s*>|(\S+(?: [(\[][^)\]]*[)\]])?)')
 _UNITLESS = ("", "a.u.", "abs", "counts", "cps", "deg", "od", "mod")
 _LONGEST_BREAK = 5
@@ -31,7 +31,9 @@ _LONGEST_BREAK = 5
 def read_blocks(source: RawFile, text: str) -> list[tuple[Table, str]]:
     """Each block of numbers under its headers, if it has any, and the text that goes with it."""
     lines = [line.strip(SPACES.replace("\t", "")) for line in text.splitlines()]
-    sample = "\n".join(line[:2000] for line in lines[:: max(len(lines) // 150, 1)])
+    starts = range(0, len(lines), max(len(lines) // 30, 5))
+    sample = "\n".join(line[:2000] for start in starts for line in lines[start : start + 5])
+    sample = sample.replace('"', "")  # One quoted line would change how all the others are split.
     separator = sniff(sample, _SEPARATORS, lambda rows: sum(map(_is_split, rows)), 0.8) or "\t"
     filled = {n: _cells(line, separator) for n, line in enumerate(lines) if line.strip(';,\t|" ')}
     blocks = _blocks(filled)
@@ -117,7 +119,7 @@ def _is_spoilt(cells: list[str]) -> bool:
 
 
 def _is_split(cells: list[str]) -> bool:
-    """Unlike `Pt 1 at 25 °C,0.5,3` when it is split at its spaces."""
+    """Unlike `Pt 1 at 25 °C,0.5,3` split at its spaces, or `1,5;2,5` at its commas."""
     return _two_numbers(cells) and not any(map(_UNSPLIT.search, cells[:12]))
 
 

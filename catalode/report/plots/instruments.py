@@ -42,7 +42,7 @@ def plot_sheet(measurements: Mapping[str, Measurement]) -> Figure:
     figure = Figure(figsize=(across * _CELL[0], down * _CELL[1]), dpi=dpi)
     for number, (name, measurement) in enumerate(measurements.items()):
         row, column = divmod(number, across)
-        place = ((column + 0.17) / across, (down - row - 0.84) / down, 0.78 / across, 0.57 / down)
+        place = ((column + 0.2) / across, (down - row - 0.84) / down, 0.75 / across, 0.57 / down)
         axes = figure.add_axes(place)
         axes.set_prop_cycle(color=COLOURS)
         axes.spines[["top", "right"]].set_visible(False)
@@ -78,9 +78,9 @@ def _draw(panel: Panel, axes: Axes, small: bool = False) -> None:
     if small:
         for axis in (axes.xaxis, axes.yaxis):
             axis.label.set_fontsize(7)
-            axis.get_offset_text().set_fontsize(6)
             if axis.get_scale() == "linear":
                 axis.set_major_locator(MaxNLocator(4))
+                axis.set_major_formatter("{x:.4g}")
         axes.tick_params(labelsize=6)
     elif len(panel.curves) > 1:
         axes.legend(frameon=False, fontsize=8)

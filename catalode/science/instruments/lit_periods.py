@@ -37,14 +37,20 @@ def rising_periods(time: np.ndarray, amount: np.ndarray) -> list[Period]:
     stretches = (slice(start, end + 1) for start, end in zip(starts, ends, strict=True))
     slopes = np.array([_slope(x[each], y[each]) for each in stretches])
     rises = slopes * (x[ends] - x[starts])
-    lit = slopes > _DARK * abs(slopes[rises.argmax()])
+    main = (rises * (x[ends] - x[starts])).argmax()
+    lit = slopes > _DARK * abs(slopes[main])
     x[[0, -1]] = whole[0]
+    # A bubble on a sensor makes a brief fall, which ends no period, or a brief rise, which is none.
+    brief = _DARK * (x[ends] - x[starts])[lit].sum()
+    for first, last in runs(~lit):
+        if first and last < len(lit) and x[ends[last - 1]] - x[starts[first]] < brief:
+            lit[first:last] = True
     periods = [
         (float(x[starts[first]]), float(x[ends[last - 1]]))
         for first, last in runs(lit)
         if rises[first:last].sum() > _DARK * rises.max()
     ]
-    return periods or whole
+    return [period for period in periods if np.ptp(period) > brief] or whole
 
 
 def runs(flags: np.ndarray) -> np.ndarray:

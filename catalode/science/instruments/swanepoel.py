@@ -117,7 +117,9 @@ def _start(order: Order, s: float, film_index: float | None) -> np.ndarray:
     return start
 
 
-def _contenders(k: np.ndarray, measured: np.ndarray, s: float, starts: list[np.ndarray]) -> list[_Fit]:
+def _contenders(
+    k: np.ndarray, measured: np.ndarray, s: float, starts: list[np.ndarray]
+) -> list[_Fit]:
     """An ideal and a full fit for each order of interference that a first few steps leave in."""
     fits: list[_Fit] = []
     for start in starts:

@@ -10,6 +10,15 @@ def in_order(x: np.ndarray, *signals: np.ndarray) -> list[np.ndarray]:
     return list(table[:, np.argsort(table[0], kind="stable")])
 
 
+def sweeps(x: np.ndarray) -> np.ndarray:
+    """For each reading, how often x has jumped back to go over its range again."""
+    read = np.flatnonzero(np.isfinite(x))
+    steps = np.diff(x[read])
+    back = steps * np.sign(np.median(steps)) < -0.5 * np.ptp(x[read])
+    count = np.searchsorted(read[1:][back], np.arange(len(x)), side="right")
+    return count if np.bincount(count).min() >= 10 else 0 * count
+
+
 def noise(y: np.ndarray) -> float:
     """The standard deviation of point-to-point scatter, which a smooth trend does not raise."""
     if len(y) < 5:

@@ -45,7 +45,7 @@ def analyse_pattern(
     peak = _strongest_peak(angle, counts)
     if peak is None:
         names = ("crystal_size_nm", *SHARES, *TEXTURES)
-        return result.withhold("the pattern has no diffraction peak", *names)
+        return result.withhold("the pattern has no peak that spans two or more steps", *names)
 
     film = _film_on_substrate(angle, counts, peak, wavelength_nm)
     centre, width, width_error, lorentzian = film or peak
@@ -109,6 +109,10 @@ def _strongest_peak(angle: np.ndarray, counts: np.ndarray) -> tuple[float, ...] 
     # An opening follows a background that only falls, such as air scatter at low angles.
     floor = grey_opening(smooth, span, mode="nearest")
     excess = smooth - floor
+    # Smoothing would run the needles of a single crystal together.
+    needles = median_filter(counts, 3) - floor
+    if needles.max() > max(2.5 * excess.max(), 50 * noise(counts)):
+        excess = needles
     top = excess.argmax()
     feet = np.r_[0, np.flatnonzero(excess <= excess[top] / 2), len(angle) - 1]
     centre, width = angle[top], step * max(feet[feet >= top][0] - feet[feet <= top][-1], 2)
@@ -189,7 +193,10 @@ def _texture(
         return areas, matrix @ areas - y * weight
 
     start = np.array([0, 0, shift, width, 0.15, np.clip(lorentzian, 0.01, 0.99), width])
-    bounds = ([-0.01, -0.01, -0.6, width / 2, -0.3, 0, width / 5], [0.01, 0.01, 0.6, width * 4, 1, 1, width * 2])
+    bounds = (
+        [-0.01, -0.01, -0.6, width / 2, -0.3, 0, width / 5],
+        [0.01, 0.01, 0.6, width * 4, 1, 1, width * 2],
+    )
     fit = least_squares(lambda p: solve(p)[1], start, bounds=bounds, x_scale="jac", ftol=1e-4)
     areas, residuals = solve(fit.x)
     errors = standard_errors(design(fit.x), residuals)

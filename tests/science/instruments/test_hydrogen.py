@@ -41,3 +41,11 @@ def test_a_stream_settles_at_its_rate_in_each_cycle():
     mixed = np.convolve(lit, 0.3 * 0.7 ** np.arange(40))[: len(time)]
     found = analyse_flow(time, 2 + mixed + rng.normal(0, 0.3, len(time))).values
     assert (found["rate_umol_h"], found["retained_pct"]) == approx((40, 75), rel=0.02)
+
+
+@pytest.mark.parametrize("at", [0.5, 1.2, 2])
+def test_a_bubble_on_the_sensor_is_no_cycle(at):
+    time, amount = simulated.hydrogen_run(50, np.random.default_rng(0), 2000, noise=0.002)
+    found = analyse_run(time, amount + 30 * np.exp(-(((time - at) / 0.02) ** 2))).values
+    assert found["rate_umol_h"] == approx(50, rel=0.05)
+    assert "retained_pct" not in found

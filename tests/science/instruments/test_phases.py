@@ -41,3 +41,10 @@ def test_the_shares_are_against_an_independent_structure_calculation():
     anatase = per_gram("I4_1/amd", (3.7852, 9.5139), [0, 0, 0.208])
     rutile = per_gram("P4_2/mnm", (4.5933, 2.9592), [0.305, 0.305, 0])
     assert rutile / anatase == approx(ANATASE_WEIGHT, rel=0.15)
+
+
+def test_two_needles_are_not_sized_as_one_peak():
+    angle = np.arange(65.4, 66.7, 0.002)
+    needles = sum(h * 0.5 ** ((angle - at) / 0.005) ** 2 for at, h in [(65.9, 7e4), (66.06, 6e4)])
+    found = analyse_pattern(angle, np.random.default_rng(0).poisson(20 + needles)).values
+    assert found["peak_width_deg"] == approx(0.01, rel=0.1)

@@ -65,7 +65,7 @@ def _side_by_side(kind: Kind, file: Signals, settings: Settings) -> list[Signals
     for column in readings:
         chosen, part = file.chosen | {y_role: column.header}, file.part
         x = next((it for it in reversed(xs) if it.position < column.position), None)
-        own = (x and _title(file, x)) or (len(readings) > 1 and _name(column, readings))
+        own = (x and _title(file, x)) or (_name(column, readings) if readings[1:] else None)
         part = " ".join(filter(None, [part, own])) or None
         sample = replace(file, chosen=chosen, part=part, notes=list(file.notes))
         if x and len(xs) > 1:

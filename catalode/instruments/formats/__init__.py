@@ -67,7 +67,7 @@ def _read_table(name: str, content: bytes, settings: Settings) -> list[Signals]:
         table = read_bytes(name, content, header_row=0, **options)
     if table.sheet is None or figures.accepts(name, content):
         return [Signals(table)]
-    grid = read_bytes(name, content, header_row=0, **options | {"sheet": table.sheet})
+    grid = read_bytes(name, content, sheet=table.sheet, header_row=0, decimal=settings.decimal)
     cells = pl.all().cast(pl.String).fill_null("").str.replace_all(r"\s", " ")
     texts = grid.frame.select(pl.concat_str(cells, separator="\t")).to_series()
     lines = dict(zip(grid.rows, texts, strict=True))

@@ -72,7 +72,7 @@ def _xrdml(source: RawFile) -> list[Signals]:
         points = [_xrdml_points(source, part) for part in parts]
         if repeated and points:  # A last repeat may have been stopped early.
             angle, counts = points[0]
-            points = [(angle, sum(each for _, each in points if len(each) == len(counts)))]
+            points = [(angle, np.sum([it for _, it in points if len(it) == len(counts)], axis=0))]
         for part, (angle, counts) in zip(parts, points, strict=False):
             moved = "2Theta" if np.ptp(angle) else part.get("scanAxis", "Omega")
             scans.append(scan(source, angle, counts, [*pairs, ("scan axis", moved)]))

@@ -29,7 +29,10 @@ def analyse(files: Sequence[Signals], settings: Settings) -> Measurement:
         if file.unit(role, column, ["ppm"]) is None:
             file.assume("the gases are in ppm, which bears only on the inlet", "--unit")
         ppm = file.quantity(role, column, "ppm", "ppm")
-        return np.interp(time, *in_order(time[series[role]], ppm[series[role]])) if series else ppm
+        if not series:
+            return ppm
+        at, readings = in_order(time[series[role]], ppm[series[role]])
+        return np.interp(time, at, readings)
 
     if series := _gas_series(file):
         only_total = "no2" not in series

@@ -60,8 +60,10 @@ def _table(
     above: list[int],
 ) -> Table:
     width = _usual_width([filled[n] for n in rows])
-    # The first readings may be overloads or errors, which the header stands above.
-    while above and len(filled[above[-1]]) == width and _is_spoilt(filled[above[-1]]):
+    # The first readings may be overloads, errors or empty, and the header stands above them.
+    while above and _is_spoilt(filled[above[-1]]):
+        if len(filled[above[-1]]) != width and not lines[above[-1]].endswith(separator[0]):
+            break
         rows.insert(0, above.pop())
     names = _headers([lines[n] for n in above[-3:]], separator, width)
     whole = all(lines[n].replace(",", "", 1).isdecimal() for n in rows)

@@ -88,8 +88,8 @@ def phase_shares(
     error = np.linalg.norm(shares[::-1] * area_errors * weights) / weighted.sum()
     if error > 0.1:
         return result.withhold("the two peaks are too weak or too broad to tell apart", *SHARES)
-    for index, name in enumerate(_LINES):
-        result.give(f"{name}_pct", 100 * shares[index], 100 * error)
+    for name, share in zip(SHARES, shares, strict=True):
+        result.give(name, 100 * share, 100 * error)
     for index in np.flatnonzero(seen & (errors[2:4] < 0.25 * widths)):
         peak = (lines[index], widths[index], errors[2 + index])
         if size := scherrer(*peak, instrument_width_deg, wavelength_nm):

@@ -188,6 +188,7 @@ def test_cathubs_folders_give_surface_facet_functional_and_gases(store):
         (["H/111"], {}),
         (["Cu/111"], {}),
         (["runs/100"], {}),
+        (["scan/Qgas_star__Hstar"], {}),
     ],
 )
 def test_what_a_folders_name_says(folders, labels):

@@ -155,7 +155,7 @@ class CalculationSet:
             and _one_level(_without_u(run.functional), _without_u(self.runs[gas].functional))
         }
         at_hand = [*self.given, *files.values()]
-        named = [references.gas_name(atom_counts(gas)) for gas in run.gases]
+        named = list(filter(None, map(references.read_gas, run.gases)))
         amounts = references.balance(extra, named) or references.balance(extra, at_hand, True)
         if missing := [gas for gas in amounts if gas not in at_hand]:
             self.missing[path] = missing

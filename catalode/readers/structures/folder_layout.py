@@ -16,7 +16,7 @@ from catalode.science.surfaces.adsorbate import LIGHT, atom_counts
 from catalode.science.surfaces.labels import read_facet
 
 _FUNCTIONAL = re.compile(
-    r"(LDA|PW91|(R|rev)?PBE(0|sol)?|m?BEEF|r?2?SCAN|HSE(0[36])?|B3LYP|(rev)?TPSS|M06-?L?"
+    r"(LDA|PW91|(R|rev)?PBE(0|sol)?|m?BEEF|r2?SCAN|(?-i:SCAN)|HSE(0[36])?|B3LYP|(rev)?TPSS|M06-?L?"
     r"|opt(B8[68]b?|PBE)|vdW-?DF2?)([-_+ ]?(vdW|D[234](-?BJ)?|U|rVV10))*",
     re.IGNORECASE,
 )

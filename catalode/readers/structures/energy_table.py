@@ -53,7 +53,9 @@ class EnergyList:
 
     def gases(self) -> dict[int, str]:
         """By place, the names of the rows that give a gas's total energy with no structure."""
-        names = self.table.frame[self.column].cast(str) if self.total_column else []
+        if not self.total_column:
+            return {}
+        names = self.table.frame[self.column].cast(str)
         return {
             place: name
             for place, name in enumerate(names)

@@ -60,9 +60,10 @@ class Sheet:
 
     def cells(self, column: Column, fill_down: bool = False) -> pl.Series:
         cells = self.table.frame[column.header]
-        if cells.dtype == pl.String and is_export(self.table):
-            # An export puts a quote before text that a spreadsheet would run as a formula.
-            cells = cells.str.replace(r"^'([-=+@])", "$1")
+        typed_format = self.table.content.startswith((b"PK", b"PAR1", b"[", b"{"))
+        if cells.dtype == pl.String and is_export(self.table) and not typed_format:
+            # A CSV export puts a quote before text that a spreadsheet would run as a formula.
+            cells = cells.str.replace(r"^'('*[-=+@])", "$1")
         return cells.fill_null(strategy="forward") if fill_down else cells
 
     def filled_from(self, column: Column) -> pl.DataFrame:

@@ -64,3 +64,18 @@ def test_the_references_of_the_methane_coupling_compilation(data):
     assert table.related["publications"].frame.height == 543
     assert "kept as numbers: 231, 232." in table.notices[0]
     assert table.citations.papers["1"] == ("J. Catal., 73 (1982) 9.", None)
+
+
+@pytest.mark.parametrize(
+    ("typed", "listed"),
+    [
+        ("G.E. Keller,M.Baerns, & W. Hinsen", "G.E. Keller and M.Baerns and W. Hinsen"),
+        ("Lee, A., Kim, B. C. and Ng, D.", "Lee, A. and Kim, B. C. and Ng, D."),
+        ("Lee, Ann; Kim, Bo", "Lee, Ann and Kim, Bo"),
+        ("Lee, Ann and Kim, Bo", "Lee, Ann and Kim, Bo"),
+    ],
+)
+def test_authors_are_parted_as_in_bibtex(tmp_path, typed, listed):
+    papers = [["No", "Authors", "Citation"], [1, typed, FIRST], [2, typed, SECOND]]
+    table = read(workbook(tmp_path, RECORDS, refs=papers), known=RECORDS[0])
+    assert table.related["publications"].frame["authors"][0] == listed

@@ -86,12 +86,23 @@ def _read_list(sheet: str, grid: pl.DataFrame) -> tuple[str, pl.DataFrame] | Non
         written = ", ".join(filter(None, (text, *rows[row][1:])))
         if any(map(str.isalpha, written)) or paper.get("doi"):
             paper["reference"] = " ".join((paper.get("reference") or written).split())
+            if authors := paper.get("authors"):
+                paper["authors"] = _with_ands(authors)
             papers.append({"number": number and str(int(number)), "row": row, **paper})
     if not papers:
         return None
     frame = pl.DataFrame(papers, dict.fromkeys(papers[0], pl.String) | {"row": pl.Int64})
     doi = pl.coalesce(pl.col(n).str.extract(_DOI) for n in ("doi", "reference") if n in frame)
     return headers[0] or "#", frame.with_columns(doi=doi)
+
+
+def _with_ands(authors: str) -> str:
+    """As BibTeX parts them. Initials after a comma, as in `Lee, A.`, belong to the name before."""
+    if ";" in authors or re.fullmatch(r"[^\s,.]+, [^,]+(?: and [^,]+, [^,]+)*", authors):
+        parts = re.split(r";|&|\band\b", authors)
+    else:
+        parts = re.split(r",(?! ?(?:[A-Z]\.?[ -]?){1,3}(?:[,&]|and\b|$))|&|\band\b", authors)
+    return " and ".join(filter(None, (part.strip(" ,") for part in parts)))
 
 
 def _cited(cells: pl.Series, papers: pl.DataFrame) -> dict[str, tuple[str, str | None]]:

@@ -66,7 +66,7 @@ class Columns:
                 rows.append((line.phrases, _HEADER_WEIGHT))
         foot = max((phrase.base for row in header for phrase in row), default=0.0)
         groups = _rejoined([group for group in _split(rows) if group], foot)
-        return cls([_extent(group) for group in groups] or [(0, 0)])
+        return cls([_extent(_without_spanning(group, foot)) for group in groups] or [(0, 0)])
 
     def pieces(self, line: Line, spanning: bool = False) -> list[Piece]:
         """With `spanning`, as in a header, text is cut only at a gap wider than a space."""
@@ -116,6 +116,13 @@ class Columns:
 
 def _extent(phrases: Sequence[Phrase]) -> tuple[float, float]:
     return min(phrase.x0 for phrase in phrases), max(phrase.x1 for phrase in phrases)
+
+
+def _without_spanning(group: list[Phrase], foot: float) -> list[Phrase]:
+    """A label in the header's upper lines that stands beside its column is not part of it."""
+    lower = [phrase for phrase in group if phrase.base > foot - 0.5 * phrase.size]
+    left, right = _extent(lower or group)
+    return [phrase for phrase in group if left <= phrase.middle <= right]
 
 
 def _split(rows: _Rows) -> Iterator[list[Phrase]]:

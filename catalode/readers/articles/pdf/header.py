@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
+from itertools import pairwise
 
 from catalode.readers.articles.pdf.blocks import Block
 from catalode.readers.articles.pdf.columns import Columns, Piece
@@ -50,25 +51,25 @@ def underline(phrase: Phrase, region: Region, count: int) -> Rule | None:
     header = region.lines[:count]
     for rule in region.rules:
         if phrase.base < rule.at < header[-1].middle and rule.start < phrase.middle < rule.end:
+            walls = [at for at, top, bottom in region.sheet.uprights if top < phrase.base < bottom]
+            start = max([rule.start, *(at for at in walls if at < phrase.x0)])
+            end = min([rule.end, *(at for at in walls if at > phrase.x1)])
             shared = any(
-                rule.start < other.middle < rule.end and other.overlap(phrase.x0, phrase.x1) < 0
+                start < other.middle < end and other.overlap(phrase.x0, phrase.x1) < 0
                 for line in header
                 if phrase.base - 0.5 * phrase.size < line.base < rule.at
                 for other in line.phrases
             )
-            whole = rule.end - rule.start > 0.97 * (region.right - region.left)
-            walls = [at for at, top, bottom in region.sheet.uprights if top < phrase.base < bottom]
-            left = max((at for at in walls if rule.start - 2 < at < phrase.x0), default=None)
-            right = min((at for at in walls if phrase.x1 < at < rule.end + 2), default=None)
-            if left or right:
-                return Rule(rule.at, left or rule.start, right or rule.end)
-            return Rule(rule.at, phrase.x0, phrase.x1) if shared or whole else rule
+            if shared or end - start > 0.97 * (region.right - region.left):
+                return Rule(rule.at, phrase.x0, phrase.x1)
+            return Rule(rule.at, start, end)
     return None
 
 
 def header_blocks(region: Region, count: int, columns: Columns) -> list[Block]:
     """The header's cells. A wrapped label is one, and spanning labels have rows of their own."""
     by_line = [columns.pieces(line, spanning=True) for line in region.lines[:count]]
+    by_line[:-1] = [[_bridging(piece, line, columns) for piece in line] for line in by_line[:-1]]
     blocks: list[Block] = []
     floors: dict[Block, float] = {}
     ruled: set[Block] = set()
@@ -100,6 +101,18 @@ def header_blocks(region: Region, count: int, columns: Columns) -> list[Block]:
         over = [other for other in blocks if other.base < block.base and _share(other, block)]
         block.row = max((other.row + 1 for other in over), default=0)
     return blocks
+
+
+def _bridging(piece: Piece, line: list[Piece], columns: Columns) -> Piece:
+    """A label whose middle is over the gap between two free columns spans both."""
+    for at, (left, right) in enumerate(pairwise(columns.extents)):
+        wide = replace(piece, first=min(at, piece.first), last=max(at + 1, piece.last))
+        if (
+            left[1] < piece.phrase.middle < right[0]
+            and sum(_share(wide, other) for other in line) == 1
+        ):
+            return wide
+    return piece
 
 
 def _most_phrases(lines: list[Line]) -> int:
@@ -156,11 +169,12 @@ def _continues(block: Block, piece: Piece, line: list[Piece]) -> bool:
     """Whether a piece is the next line of the label above it."""
     alone = sum(_share(block, other) for other in line) == 1
     left, _, right, _ = block.box
-    return alone and (
-        block.first == block.last
-        or piece.first < piece.last
-        or piece.phrase.overlap(left, right) > 0
+    phrase = piece.phrase
+    offset = min(
+        abs(phrase.x0 - left), abs(phrase.x1 - right), abs(phrase.middle - (left + right) / 2)
     )
+    near = phrase.base - block.pieces[-1].phrase.base < 1.9 * phrase.size
+    return alone and ((near and offset < 1.5 * phrase.size) or bool(_GOES_ON.match(phrase.text)))
 
 
 def _widen(block: Block, blocks: list[Block], columns: Columns) -> None:

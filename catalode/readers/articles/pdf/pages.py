@@ -42,7 +42,7 @@ class Pages:
 
     def spells(self, word: str) -> bool:
         """Whether a page that has been read has the word, in one piece."""
-        whole = re.compile(rf"(?i)\b{re.escape(word)}\b(?![\x02\ufffe])")
+        whole = re.compile(rf"(?i)(?<![\x02\ufffe])(?<![-‐‑]\r\n)\b{re.escape(word)}\b")
         return any(word in text.lower() and whole.search(text) for text in self._texts.values())
 
     def is_scanned(self, number: int) -> bool:

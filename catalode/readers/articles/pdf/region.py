@@ -75,14 +75,14 @@ def below(caption: Caption, reach: float = 0) -> Region | None:
         near, key=lambda rule: (rule.at < first + 3.5 * size, round(rule.end - rule.start))
     )
     between = sheet.lines(left, scheme or top, right, first)
-    rows = [line for line in between if len(line.chunks()) > 1]
-    if any(map(is_caption, between)) or len(between) - len(rows) > 2 + 2 * bool(scheme):
+    rows = [line for line in between if Walk(sheet, left, right).is_row(line)]
+    if any(map(is_caption, between)) or len(between) - len(rows) > 4:
         return None
     region = under(sheet, left, right, first)
     if rows and (not scheme or not region or any(p.is_value for p in region.lines[0].phrases)):
         return under(sheet, left, right, rows[-1].top if scheme else top)  # no rule over the header
     if region and not scheme:
-        caption.lines += [line.chunks()[0] for line in between]
+        caption.lines += [chunk for line in between for chunk in line.chunks()]
     return region
 
 
@@ -147,7 +147,7 @@ def unruled(caption: Caption) -> Region | None:
         if (
             region
             and len(region.lines) > 2
-            and sum(p.is_value for line in region.lines for p in line.phrases) > 1
+            and sum(p.is_value for line in region.lines for p in line.phrases[1:]) > 1
         ):
             region.left = min(line.x0 for line in region.lines)
             region.right = max(line.x1 for line in region.lines)

@@ -14,8 +14,9 @@ from catalode.readers.articles.pdf.sheet import Line, Phrase
 
 GOES_ON = re.compile(r"[a-z]{2,}(?![-\d]|[a-z])|[(\[±×&]")
 """How a line starts if it carries on the one above."""
-_RUNS_ON = re.compile(r"(?:[-‐,;/±×+&(=]|\S–|\b(?:and|of|or|in|with|the|to|for))$")
+_RUNS_ON = re.compile(r"(?:[-‐‑,;/±×+&(=]|\S–|\b(?:and|of|or|in|with|the|to|for))$")
 _CITATION = re.compile(r"[(\[][\d,–\- ]+[)\]]")
+_MEASURE = re.compile(r"[<>~]?[-−]?\d[\d.,]* ?[^\s\d,;]\S{0,7}(?<![,;–-])")
 _TIGHTER = 0.94
 
 
@@ -45,13 +46,15 @@ class Row:
 
     def clashes(self, lower: Row) -> bool:
         """Whether a cell would hold two numbers or two citations, if the two were one row."""
+        measures = 0
         for at, above, below in self.over(lower):
             numbers = below.is_value and any(piece.phrase.is_value for piece in self.cells[at])
             if numbers and (above.is_value or not _RUNS_ON.search(above.text)):
                 return True
             if _CITATION.fullmatch(above.text) and _CITATION.fullmatch(below.text):
                 return True
-        return False
+            measures += all(_MEASURE.fullmatch(phrase.text) for phrase in (above, below))
+        return measures > 0 and measures * 3 >= len(lower.cells) > 1
 
 
 def find_rows(lines: list[Line], columns: Columns, rules: list[Rule]) -> list[Row]:
@@ -59,7 +62,53 @@ def find_rows(lines: list[Line], columns: Columns, rules: list[Rule]) -> list[Ro
     layout = _Layout(rows, rules)
     rows = layout.joined(layout.joined(rows, _interleave), layout.wraps)
     ruled = sum(layout.is_ruled(upper, lower) for upper, lower in pairwise(rows))
-    return layout.joined(rows, layout.share_a_box) if ruled >= max(2, 0.3 * len(rows)) else rows
+    if ruled >= max(2, 0.3 * len(rows)):
+        return layout.joined(rows, layout.share_a_box)
+    if _are_centred(rows):
+        for upper, lower in pairwise(rows):
+            if not layout.is_ruled(upper, lower):
+                _centre(upper, lower)
+    return [row for row in rows if row.cells]
+
+
+def _middle(pieces: list[Piece]) -> float:
+    return (pieces[0].phrase.base + pieces[-1].phrase.base) / 2
+
+
+def _are_centred(rows: list[Row]) -> bool:
+    """Whether cells of several lines are level with their row at their middle, and not their top."""
+    votes = 0
+    for row in rows:
+        single = [pieces[0].phrase.base for pieces in row.cells.values() if len(pieces) == 1]
+        for pieces in (some for some in row.cells.values() if single and len(some) > 1):
+            level = median(single)
+            votes += abs(_middle(pieces) - level) < 0.3 * row.size
+            votes -= abs(pieces[0].phrase.base - level) < 0.3 * row.size
+    return votes > 0
+
+
+def _centre(upper: Row, lower: Row) -> None:
+    """Move lines between two rows of centred cells, until the upper one's cells are centred."""
+    is_stray = len(upper.cells) == 1 and len(lower.cells) > 1
+    row = lower if is_stray else upper
+    if len(row.cells) < 3:
+        return
+    level = median(map(_middle, row.cells.values()))
+    for column in list(upper.cells):
+        own, next_ = upper.cells[column], lower.cells.get(column, [])
+        pool = own + next_
+        if any(piece.phrase.is_value for piece in pool):
+            continue
+        if is_stray:
+            cuts = [0] if next_ and abs(_middle(pool) - level) < 0.3 * row.size else []
+        else:
+            ends = range(1, len(pool) + (len(lower.cells) == 1 or not next_))
+            cuts = [end for end in ends if abs(_middle(pool[:end]) - level) < 0.3 * row.size]
+        for cut in cuts[:1]:
+            for each, pieces in ((upper, pool[:cut]), (lower, pool[cut:])):
+                each.cells[column] = pieces
+                if not pieces:
+                    del each.cells[column]
 
 
 def _interleave(upper: Row, lower: Row) -> bool:
@@ -117,18 +166,19 @@ class _Layout:
     def wraps(self, upper: Row, lower: Row) -> bool:
         """A cell's lines are closer than rows are. Where they are not, the words must run on."""
         step = lower.top - upper.bottom
-        if step < _TIGHTER * self.pitch and step < 1.7 * lower.size:
+        pairs = upper.over(lower)
+        running = [self._runs_on(*pair) for pair in pairs]
+        alike = len(pairs) == len(upper.cells) > 1 and not any(running)
+        if step < min((0.85 if alike else _TIGHTER) * self.pitch, 1.7 * lower.size):
             return True
         if step > min(self.widest_wrap, 2 * lower.size):
             return False
-        pairs = upper.over(lower)
         if not pairs:
             return (
                 upper.has_values != lower.has_values
                 and 0 not in lower.cells
                 and min(len(upper.cells), len(lower.cells)) > 1
             )
-        running = [self._runs_on(*pair) for pair in pairs]
         if upper.has_values and lower.has_values and len(pairs) > 1:
             return all(running)
         if pairs[0][0] == 0:

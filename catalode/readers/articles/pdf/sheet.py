@@ -18,6 +18,8 @@ from catalode.readers.articles.scripts import Run, flatten
 
 # Distances here and in the modules that build on this one are in ems of the text.
 SPACE = 0.13
+_NUMBER = re.compile(r"[-−<>]?\d")
+_DECIMAL = re.compile(r"[-−<>]?\d+\.\d+")
 _ASCENT, _DESCENT = 0.78, 0.22
 
 
@@ -144,13 +146,13 @@ class Sheet:
         text = ""
         for line in lines:
             head, tail = (
-                re.search(r"[A-Za-z]?[a-z]+(?=[-‐]$)", text[-40:]),
+                re.search(r"[A-Za-z]?[a-z]+(?=[-‐‑]$)", text[-40:]),
                 re.match("[a-z]{2,}", line),
             )
             if head and tail and self._is_one_word(head[0].lower(), tail[0]):
                 text = text[:-1] + line
             else:
-                text += line if re.search(r"\S[-‐–/]$", text[-2:]) else f" {line}"
+                text += line if re.search(r"\S[-‐‑–/]$", text[-2:]) else f" {line}"
         return text.strip()
 
     def _is_one_word(self, head: str, tail: str) -> bool:
@@ -180,8 +182,15 @@ class Sheet:
             return False
         if gap < SPACE:
             return True
-        numbers = left.text[-1:].isdigit() and right.text[:1].isdigit()
-        widest = 0.4 if numbers else 0.85 if right.spaced else 0.55
+        widest = 0.85 if right.spaced else 0.55
+        if (
+            (left.text[-1].isdigit() or left.level > 0)
+            and _NUMBER.match(right.text)
+            and not right.level
+        ):
+            widest = (
+                0.2 if _DECIMAL.fullmatch(left.text) and _DECIMAL.fullmatch(right.text) else 0.4
+            )
         return gap < widest and not self.is_parted(left.x1, right.x0, left.base - 0.3 * size)
 
 

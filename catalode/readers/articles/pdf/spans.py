@@ -36,8 +36,7 @@ def span_rows(blocks: list[Block], columns: Columns, rules: list[Rule]) -> list[
         )
         for band in bands:
             inside = [own[row] for row in band if row in own]
-            if all(len(b.pieces) < 2 or b.first == column for row in band for b in records[row]):
-                inside = _unwrapped(inside, middles)
+            inside = _unwrapped(inside, records)
             if not inside or len(inside) == len(band):
                 continue
             inner = {round(r.at) for r in rules if middles[band[0]] < r.at < middles[band[-1]]}
@@ -53,20 +52,24 @@ def span_rows(blocks: list[Block], columns: Columns, rules: list[Rule]) -> list[
     return [block for block in blocks if block.pieces]
 
 
-def _unwrapped(blocks: list[Block], middles: dict[int, float]) -> list[Block]:
+def _unwrapped(blocks: list[Block], records: dict[int, list[Block]]) -> list[Block]:
     """A label that wraps beside its rows as one cell. Its further lines are left empty."""
     kept = blocks[:1]
     for block in blocks[1:]:
-        above, below = kept[-1].pieces[-1].phrase, block.pieces[0].phrase
-        step, pitch = below.base - above.base, middles[block.row] - middles[block.row - 1]
-        words = (
-            not (above.is_value or below.is_value) and kept[-1].pieces[0].phrase.text[0].isupper()
+        first, above, below = (
+            b.pieces[at].phrase for b, at in ((kept[-1], 0), (kept[-1], -1), (block, 0))
         )
+        others = [other for other in records[block.row] if other is not block and other.pieces]
         if (
-            words
-            and step < 1.1 * pitch
-            and (GOES_ON.match(below.text) or step < 0.85 * pitch)
-            and step < 1.7 * below.size
+            all(len(other.pieces) == 1 and other.first > 0 for other in others)
+            and first.text[0].isupper()
+            and not (above.is_value or below.is_value)
+            and below.base - above.base < 1.7 * below.size
+            and (
+                GOES_ON.match(below.text)
+                or all(o.base - below.base > 0.15 * o.size for o in others)
+            )
+            and block.row - 1 in records
         ):
             kept[-1].pieces += block.pieces
             block.pieces = []

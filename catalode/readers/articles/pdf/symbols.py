@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 _SYMBOLS = "±×+=<>≤≥~≈°′*·()[]/%†‡→μαβγδεηθλνπρστφχωΔΣΦΩ"
 _FONTS = ("STIXGeneral", "STIXGeneralItalic", "STIXGeneralBol", "DejaVuSans", "DejaVuSans-Oblique")
 _GRID, _EM = 10, 48
-_ALIKE = 0.2
-_CLEARLY = 1.5
+_ALIKE = 0.22
+_CLEARLY = 1.35
 
 
 class Shape(NamedTuple):
@@ -62,12 +62,16 @@ def identify(shape: Shape, claimed: str) -> str:
         return min((shape.distance(known) for known in _shapes(char)), default=1.0)
 
     own = 1.0 if is_nameless(claimed) else distance(claimed)
-    if own < _ALIKE / _CLEARLY:
+    if own < _ALIKE:
         return claimed
     best, symbol = min((distance(symbol), symbol) for symbol in _SYMBOLS)
+    if claimed == "0" and symbol in "/′":
+        return "′"  # TeX draws it full size, and keeps it where text fonts have their zero.
     if best < _ALIKE and own > _CLEARLY * best:
         return symbol
-    return UNREADABLE if is_nameless(claimed) else claimed
+    return (
+        UNREADABLE if is_nameless(claimed) or (claimed.isdigit() and own > 2 * _ALIKE) else claimed
+    )
 
 
 @cache

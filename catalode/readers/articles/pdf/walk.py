@@ -11,6 +11,7 @@ from catalode.readers.articles.pdf.captions import is_caption
 from catalode.readers.articles.pdf.sheet import Line, Phrase, Sheet, usual_size
 
 _WIDE_GAP = 3
+_FOOTER = 0.94
 _PAGE_NUMBER = re.compile(r"(?i)\W*(?:page )?S?\W?\d+(?: of \d+)?\W*")
 
 
@@ -36,18 +37,18 @@ class Walk:
                 break
             self.taken += band
             top = rule
-            if any(self._is_row(line) or line.phrases[0].is_value for line in band):
+            if any(self.is_row(line) or line.phrases[0].is_value for line in band):
                 end = len(self.taken)
         closed = len(self.taken)
         for at, line in enumerate(lines[closed:], closed):
             if not self._follows(line, top, is_first=at == closed):
                 break
-            if self._is_row(line) or (closed < at == end and _ends_cell(line, lines[at - 1])):
+            if self.is_row(line) or (closed < at == end and _ends_cell(line, lines[at - 1])):
                 end = at + 1
             self.taken.append(line)
             top = line.bottom
         for at in reversed(range(end)):  # Footnotes may stand above the last rule.
-            if self._is_row(lines[at]):
+            if self.is_row(lines[at]):
                 break
             if self._is_note(lines[at]) or self.is_prose(lines[at]):
                 end = at
@@ -60,15 +61,15 @@ class Walk:
             return bottom - top < 20
         if any(map(self._is_foreign, band)):
             return False
-        last_row = max((at for at, line in enumerate(band, 1) if self._is_row(line)), default=0)
+        last_row = max((at for at, line in enumerate(band, 1) if self.is_row(line)), default=0)
         if last_row and any(map(self._is_note, band[last_row : last_row + 2])):
             band, bottom = band[:last_row], band[last_row - 1].bottom
         size = self.size or band[0].size
-        prose, rows = sum(map(self.is_prose, band)), sum(map(self._is_row, band))
+        prose, rows = sum(map(self.is_prose, band)), sum(map(self.is_row, band))
         edges = [top, *(y for line in band for y in (line.top, line.bottom)), bottom]
         widest = max(lower - upper for upper, lower in zip(edges[::2], edges[1::2], strict=True))
         if widest > _WIDE_GAP * size:  # as around a drawn structure
-            alike = sum(abs(line.size - size) < 0.15 * size for line in band if self._is_row(line))
+            alike = sum(abs(line.size - size) < 0.15 * size for line in band if self.is_row(line))
             return not prose and alike > 0.2 * len(band) and self._lines_up(band)
         return prose <= max(1, 0.4 * len(band)) or (
             prose < rows * 2 > 2 and not self.is_prose(band[-1])
@@ -115,8 +116,15 @@ class Walk:
         words = (word.text[:2].isalpha() and word.text[1:2].islower() for word in chunk.words)
         return chunk.x1 - chunk.x0 > width and sum(words) > 3
 
-    def _is_row(self, line: Line) -> bool:
+    def is_row(self, line: Line) -> bool:
         if len(line.phrases) < 2 or self._is_note(line) or self.is_prose(line):
+            return False
+        first = line.chunks()[0]
+        if (
+            first.x1 - first.x0 > 0.5 * (self.right - self.left)
+            and self._is_sentence(first)
+            and not self.taken
+        ):
             return False
         return len(line.chunks()) > 1 or len(line.phrases) > 2 or line.phrases[-1].is_value
 
@@ -130,6 +138,8 @@ class Walk:
         """Whether a line that no rule closes is still a row."""
         size = self.size or line.size
         if self._is_foreign(line) or self._is_note(line) or self.is_prose(line):
+            return False
+        if is_first and self.taken and line.base > _FOOTER * self.sheet.frame.size[1]:
             return False
         reach = 4 if not self.taken else 1.7 if is_first else 2.4
         if abs(line.size - size) > 0.15 * size or line.top - top > reach * size:

@@ -11,10 +11,14 @@ from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
 
+from catalode.readers.articles.pdf.document import Box
 from catalode.readers.articles.pdf.frames import Frame
 from catalode.readers.articles.scripts import UNREADABLE
+from catalode.readers.notation.marks import raised
 
 _LINE_END_HYPHEN = 2
+_PRIVATE = 0x100000
+"""Where the characters start that Unicode leaves without a meaning."""
 _SCRIPT_SIZE = 0.9
 _ACCENTS = dict(zip("`´ˆ˜¨˚ˇ¸", "\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", strict=True))
 """Some typesetters print a letter and its accent one over the other."""
@@ -64,11 +68,14 @@ def read_words(
     for index in range(text_page.count_chars()):
         code = pdfium.FPDFText_GetUnicode(handle, index)
         if code in (10, 13, 32, 9, 0xA0) or 0x2000 <= code <= 0x200A:
-            if not pdfium.FPDFText_IsGenerated(handle, index):
+            if pdfium.FPDFText_IsGenerated(handle, index):
+                space = max(space, code == 32)
+                continue
+            after_digit = word and word.text[-1] in "0123456789."
+            if not ((after_digit or code != 32) and _has_ink(handle, index)):
                 space = 2
-            elif code == 32:
-                space = max(space, 1)
-            continue
+                continue
+            code += _PRIVATE
         if (found := text_object(handle, index)) != owner:
             owner, style = found, _style(handle, index, frame)
         upright, base, size, font = style
@@ -93,6 +100,13 @@ def read_words(
             and abs(size - word.size) < 0.1 * size
             and -1.2 * size < x0 - word.x1 < (0.08 if space else 0.18) * size
         ):
+            if (
+                text.isalnum()
+                and (text.isdigit() or word.text[-1].isdigit())
+                and _is_superior(handle, index, style)
+            ):
+                sign = word.text[-1] in "-−–"
+                word.text, text = word.text[: len(word.text) - sign], raised("-" * sign + text)
             word.text += text
             word.x1 = max(word.x1, x1)
         else:
@@ -105,6 +119,25 @@ def read_words(
             word.text = word.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         _attach_scripts(same_turn)
     return words, samples
+
+
+def _ink(handle: Any, index: int) -> Box:
+    left, right, bottom, top = edges = [ctypes.c_double() for _ in range(4)]
+    pdfium.FPDFText_GetCharBox(handle, index, *edges)
+    return left.value, bottom.value, right.value, top.value
+
+
+def _is_superior(handle: Any, index: int, style: Style) -> bool:
+    """Some fonts have raised forms of their own, which the file sets on the line like any other."""
+    assert style.frame
+    _, top, _, bottom = style.frame.box(*_ink(handle, index))
+    return style.base - bottom > 0.22 * style.size and bottom - top > 0.2 * style.size
+
+
+def _has_ink(handle: Any, index: int) -> bool:
+    """A font with no names for its glyphs may have a digit or a sign where others have a space."""
+    left, bottom, right, top = _ink(handle, index)
+    return min(right - left, top - bottom) > 0.2
 
 
 def _style(handle: Any, index: int, frame: Frame) -> Style:
@@ -133,6 +166,7 @@ def _attach_scripts(words: list[Word]) -> None:
             rise = (host.base - word.base) / host.size
             gap = max(word.x0 - host.x1, host.x0 - word.x1) / host.size
             small = word.size < _SCRIPT_SIZE * host.size and gap < 0.55
+            small &= ordered is words or (len(word.text) < 6 and host.text[0] not in "®™©")
             lifted = ordered is words and rise > 0.25 and abs(gap) < 0.15 and len(word.text) < 4
             if (small or lifted) and (0.15 < rise < 0.65 or -0.45 < rise < 0):
                 word.level, word.base, word.size = (1 if rise > 0 else -1), host.base, host.size

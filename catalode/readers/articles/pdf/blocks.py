@@ -36,4 +36,5 @@ class Block:
 
     @property
     def box(self) -> Box:
-        return union(piece.phrase.box for piece in self.pieces)
+        boxes = [piece.phrase.box for piece in self.pieces]
+        return union(boxes) if len(boxes) > 1 else boxes[0]

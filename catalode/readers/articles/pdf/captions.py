@@ -10,6 +10,7 @@ from catalode.readers.articles.pdf.document import Box, union
 from catalode.readers.articles.pdf.sheet import Line, Phrase, Sheet
 
 _MOST_LINES = 25
+_MAY_OPEN = re.compile(r"(?:[SEAC]\S{0,24})?T[Aa][Bb]")
 
 
 @dataclass
@@ -41,7 +42,7 @@ class Caption:
 def find_captions(sheet: Sheet) -> list[Caption]:
     captions = []
     for phrase in sheet.phrases:
-        if phrase.words[0].text[0] in "TSEAC" and re.match(r"(?i)(\S+ ){0,2}T ?a ?b", phrase.text):
+        if _MAY_OPEN.match("".join(word.text for word in phrase.words[:6])):
             first = _whole_line(sheet, phrase)
             if opens_caption(first.text) and not _is_in_paragraph(sheet, first):
                 captions.append(Caption(sheet, _paragraph(sheet, first)))
@@ -82,7 +83,7 @@ def _is_in_paragraph(sheet: Sheet, first: Phrase) -> bool:
     return (
         abs(last.size - size) < 0.03 * size
         and first.base - last.base < 1.6 * size
-        and last.main.font == first.words[0].font
+        and last.font == first.words[0].font
         and last.x1 - last.x0 > 12 * size
         and not last.text.endswith(".")
     )

@@ -175,6 +175,10 @@ def _rejoined(groups: list[list[Phrase]], foot: float) -> list[list[Phrase]]:
 
 def _are_one(left: list[Phrase], right: list[Phrase], foot: float) -> bool:
     """`foot` is the header's last baseline."""
+    if all(
+        min(p.base for p in group) <= foot < max(p.base for p in group) for group in (left, right)
+    ):
+        return False
     bases = sorted(phrase.base for phrase in right)
     paired = [
         (phrase, min(right, key=lambda other: abs(other.base - phrase.base)))
@@ -182,9 +186,5 @@ def _are_one(left: list[Phrase], right: list[Phrase], foot: float) -> bool:
         if bisect(bases, phrase.base - _LEVEL * phrase.size)
         < bisect(bases, phrase.base + _LEVEL * phrase.size)
     ]
-    if all(
-        min(p.base for p in group) <= foot < max(p.base for p in group) for group in (left, right)
-    ):
-        return False
     bound = sum(bool(_OPEN_END.search(a.text) or _OPEN_START.match(b.text)) for a, b in paired)
     return bound >= 0.6 * len(paired)

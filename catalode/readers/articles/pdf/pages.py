@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+
 from typing import Any
 
 
+import numpy as np
+
+from catalode.readers.articles.pdf.characters import Characters
 from catalode.readers.articles.pdf.document import POINTS_PER_INCH, Pdf
 from catalode.readers.articles.pdf.frames import Frame
 from catalode.readers.articles.pdf.rules import Drawing
 from catalode.readers.articles.pdf.sheet import Sheet
-from catalode.readers.articles.pdf.symbols import Shape, identify, is_minus, is_nameless
-from catalode.readers.articles.pdf.words import Samples, Style, Word, read_words
+from catalode.readers.articles.pdf.symbols import identify, is_minus, is_nameless, shape_of
+from catalode.readers.articles.pdf.words import find_words
 from catalode.readers.articles.scripts import UNREADABLE, in_symbol_font
 from catalode.util import limits
 
@@ -29,7 +32,7 @@ class Pages:
         self._last_text: tuple[int, Any] = (0, None)
         self._texts: dict[int, str] = {}
         self._sheets: dict[int, list[Sheet]] = {}
-        self._symbols: dict[tuple[str, int], str] = {}
+        self._symbols: dict[tuple[str, str], str] = {}
 
     def __len__(self) -> int:
         return len(self.pdf)
@@ -67,8 +70,10 @@ class Pages:
                 "Save the table's pages alone.",
             )
             frame, drawing = Frame.of(page), Drawing.of(page)
-            words, samples = read_words(text_page, frame, drawing.hidden)
-            self._name_symbols(number, [word for some in words.values() for word in some], samples)
+            characters = Characters(text_page, frame, drawing.hidden)
+            self._name_symbols(number, characters)
+            characters.raise_superiors()
+            words = find_words(characters)
             sheets = [
                 Sheet(number, frame._replace(turn=turn), some, drawing, self.spells)
                 for turn, some in words.items()
@@ -81,46 +86,43 @@ class Pages:
             self._last_text = number, self.pdf.page(number).get_textpage()
         return self._last_text[1]
 
-    def _name_symbols(self, number: int, words: list[Word], samples: Samples) -> None:
+    def _name_symbols(self, number: int, characters: Characters) -> None:
         """Look at each nameless glyph, and at all those of a font that spells no word."""
-        spelling = {
-            word.font for word in words if len(word.text) > 2 and not is_nameless(word.text[0])
-        }
-        names: dict[str, dict[int, str]] = defaultdict(dict)
-        for (font, code), (index, style) in samples.items():
-            char = chr(min(code, 0x10FFFF))
-            if is_nameless(char) or (font not in spelling and code < 0x100 and char not in "±×°µ·"):
-                if (font, code) not in self._symbols:
-                    self._symbols[font, code] = self._look_at(number, index, style, char)
-                names[font][code] = self._symbols[font, code]
-        for word in words:
-            if word.font in names:
-                word.text = word.text.translate(names[word.font])
+        fonts, codes = characters.table["font"].astype(np.int64), characters.codes
+        joined = (fonts[1:] == fonts[:-1]) & ~characters.table["parted"][1:] & (codes[1:] > 32)
+        spelling = set(fonts[2:][joined[1:] & joined[:-1]].tolist())
+        kinds, firsts, each = np.unique(fonts << 21 | codes, return_index=True, return_inverse=True)
+        for at, (kind, row) in enumerate(zip(kinds.tolist(), firsts.tolist(), strict=True)):
+            font, char = kind >> 21, chr(kind & 0x1FFFFF)
+            if is_nameless(char) or (
+                font not in spelling and char < "\u0100" and char not in "±×°µ·"
+            ):
+                key = characters.fonts[font], char
+                if key not in self._symbols:
+                    self._symbols[key] = self._look_at(number, characters, row, *key)
+                for same in np.flatnonzero(each == at).tolist():
+                    characters.texts[same] = characters.texts[same].replace(
+                        char, self._symbols[key]
+                    )
 
-    def _look_at(self, number: int, index: int, style: Style, char: str) -> str:
+    def _look_at(self, number: int, characters: Characters, row: int, font: str, char: str) -> str:
         from PIL import ImageOps
 
-        if "\uf020" <= char <= "\uf0ff" and "symbol" in style.font.lower():
+        if "symbol" in font.lower() and "\uf020" <= char <= "\uf0ff":
             return in_symbol_font(char)
-        frame, text_page = style.frame, self._text_page(number)
-        assert frame
-        box = left, top, right, bottom = frame.box(*text_page.get_charbox(index))
-        size = [
-            length / style.size for length in (right - left, style.base - top, style.base - bottom)
-        ]
-        if is_minus(*size):
+        turn, base, size = characters.table[["turn", "base", "size"]][row].tolist()
+        frame = characters.frames[turn]
+        box = left, top, right, bottom = characters.ink([row])[0]
+        wide, high, low = (length / size for length in (right - left, base - top, base - bottom))
+        if is_minus(wide, high, low):
             return char if char == "-" else "−"
-        unknown = UNREADABLE if is_nameless(char) else char
         width, height = frame.size
-        seen = (
-            min(left, top, width - right, height - bottom) > 0
-            and min(size[0], size[1] - size[2]) > 0.1
-            and max(map(abs, size)) < 1.5
-        )
-        if not seen or len(self._symbols) > _MOST_SYMBOLS:
-            return unknown
-        image = self.pdf.render(
-            number, _GLYPH_PIXELS * POINTS_PER_INCH / style.size, frame.shown(box)
-        )
-        upright = image.convert("L").rotate(90 * (frame.shown_turn - frame.turn), expand=True)
-        return identify(Shape.of(ImageOps.invert(upright), *size), char)
+        on_page = min(left, top, width - right, height - bottom) > 0
+        if (
+            not (on_page and 0.1 < wide < 1.5 and 0.1 < high - low < 1.5)
+            or len(self._symbols) > _MOST_SYMBOLS
+        ):
+            return UNREADABLE if is_nameless(char) else char
+        image = self.pdf.render(number, _GLYPH_PIXELS * POINTS_PER_INCH / size, frame.shown(box))
+        upright = image.convert("L").rotate(90 * (frame.shown_turn - turn), expand=True)
+        return identify(shape_of(ImageOps.invert(upright), wide, high, low), char)

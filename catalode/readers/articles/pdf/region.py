@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 
 from catalode.readers.articles.labels import CONTINUED, FOOTNOTE
@@ -32,7 +33,7 @@ class Region:
     def size(self) -> float:
         return usual_size(phrase for line in self.lines for phrase in line.phrases)
 
-    @property
+    @cached_property
     def rules(self) -> list[Rule]:
         """Those between its first line and its last."""
         top, bottom = self.lines[0].base, self.lines[-1].base - 0.4 * self.lines[-1].size

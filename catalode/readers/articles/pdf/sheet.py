@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -28,13 +29,19 @@ class Phrase:
 
     def __init__(self, words: Sequence[Word]) -> None:
         self.words = words
-        self.x0 = min(word.x0 for word in words)
-        self.x1 = max(word.x1 for word in words)
-        self.main = max(words, key=lambda word: len(word.text))
-        self.base, self.size = self.main.base, self.main.size
+        main = words[0]
+        x0, x1 = main.x0, main.x1
+        for word in words:  # There are many, and one plain loop is quickest.
+            x0, x1 = x0 if x0 < word.x0 else word.x0, x1 if x1 > word.x1 else word.x1
+            main = word if len(word.text) > len(main.text) else main
+        self.x0, self.x1, self.base, self.size, self.font = x0, x1, main.base, main.size, main.font
+        self.middle = (x0 + x1) / 2
+        self.box = x0, self.base - _ASCENT * self.size, x1, self.base + _DESCENT * self.size
 
     @cached_property
     def text(self) -> str:
+        if len(self.words) == 1 and not self.words[0].level and self.words[0].text.isascii():
+            return self.words[0].text
         runs: list[Run] = []
         end = self.x0
         for word in self.words:
@@ -50,14 +57,6 @@ class Phrase:
     @cached_property
     def is_value(self) -> bool:
         return is_value(self.text)
-
-    @property
-    def box(self) -> Box:
-        return self.x0, self.base - _ASCENT * self.size, self.x1, self.base + _DESCENT * self.size
-
-    @property
-    def middle(self) -> float:
-        return (self.x0 + self.x1) / 2
 
     def overlap(self, start: float, end: float) -> float:
         """Negative for the distance between them."""
@@ -80,13 +79,15 @@ class Line:
 
     def chunks(self, gap: float = 1.3) -> list[Phrase]:
         """The phrases, joined across any space that justified text may have."""
+        if all(b.x0 - a.x1 >= gap * self.size for a, b in pairwise(self.phrases)):
+            return self.phrases
         groups = [list(self.phrases[0].words)]
         for left, right in pairwise(self.phrases):
             if right.x0 - left.x1 < gap * self.size:
                 groups[-1] += right.words
             else:
                 groups.append(list(right.words))
-        return self.phrases if len(groups) == len(self.phrases) else list(map(Phrase, groups))
+        return list(map(Phrase, groups))
 
 
 @dataclass
@@ -124,9 +125,12 @@ class Sheet:
 
     def lines(self, left: float, top: float, right: float, bottom: float) -> list[Line]:
         """Of the phrases that reach into a box."""
+        start, end = (
+            bisect(self.phrases, y, key=lambda phrase: phrase.base) for y in (top, bottom + 20)
+        )
         return self.lines_of(
             phrase
-            for phrase in self.phrases
+            for phrase in self.phrases[start:end]
             if top < phrase.base - 0.3 * phrase.size < bottom and phrase.overlap(left, right) > 0
         )
 
@@ -160,7 +164,8 @@ class Sheet:
 
     def is_parted(self, left: float, right: float, y: float) -> bool:
         """Whether an upright rule runs between two places on a line."""
-        return any(left <= at <= right and start < y < end for at, start, end in self.uprights)
+        near = self.uprights[bisect(self.uprights, (left,)) : bisect(self.uprights, (right,))]
+        return bool(near) and any(start < y < end for _, start, end in near)
 
     def _mended(self, phrases: list[Phrase]) -> list[Phrase]:
         """Join the phrases that the file holds in another order than they are read."""
@@ -180,8 +185,8 @@ class Sheet:
         gap = (right.x0 - left.x1) / size
         if abs(left.base - right.base) > 0.33 * size or gap < (-3 if right.level else -1):
             return False
-        if gap < SPACE:
-            return True
+        if not SPACE < gap < 0.85:
+            return gap <= SPACE
         widest = 0.85 if right.spaced else 0.55
         if (
             (left.text[-1].isdigit() or left.level > 0)

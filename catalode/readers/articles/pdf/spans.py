@@ -22,13 +22,12 @@ def span_rows(blocks: list[Block], columns: Columns, rules: list[Rule]) -> list[
         by_row[block.row].append(block)
     records = {row: some for row, some in by_row.items() if len(some) > 1 or some[0].first > 0}
     middles = {row: median(map(_middle, some)) for row, some in records.items()}
+    by_column: dict[int, list[Block]] = defaultdict(list)
+    for block in (block for some in records.values() for block in some):
+        for column in range(block.first, block.last + 1):
+            by_column[column].append(block)
     for column, (left, right) in enumerate(columns.extents):
-        own = {
-            b.row: b
-            for some in records.values()
-            for b in some
-            if b.pieces and b.first <= column <= b.last
-        }
+        own = {block.row: block for block in by_column[column] if block.pieces}
         if len(own) == len(records):
             continue
         bands = _bands(
@@ -79,7 +78,8 @@ def _unwrapped(blocks: list[Block], records: dict[int, list[Block]]) -> list[Blo
 
 
 def _middle(block: Block) -> float:
-    return (block.box[1] + block.box[3]) / 2
+    _, top, _, bottom = block.box
+    return (top + bottom) / 2
 
 
 def _bands(middles: dict[int, float], rules: list[float]) -> list[list[int]]:

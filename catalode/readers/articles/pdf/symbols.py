@@ -10,12 +10,15 @@ import unicodedata
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from catalode.readers.articles.scripts import UNREADABLE
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+    from PIL.ImageFont import FreeTypeFont
 
 _SYMBOLS = "±×+=<>≤≥~≈°′*·()[]/%†‡→μαβγδεηθλνπρστφχωΔΣΦΩ"
 _FONTS = ("STIXGeneral", "STIXGeneralItalic", "STIXGeneralBol", "DejaVuSans", "DejaVuSans-Oblique")
@@ -24,27 +27,16 @@ _ALIKE = 0.22
 _CLEARLY = 1.35
 
 
-class Shape(NamedTuple):
-    ink: bytes
-    """How dark each square of a grid over the glyph is."""
-    width: float
-    top: float
-    bottom: float
-    """In ems, the last two above the baseline."""
+def shape_of(glyph: Image, width: float, top: float, bottom: float) -> np.ndarray:
+    """How dark each square of a grid over a glyph is, and its size, weighted to be summed.
 
-    @classmethod
-    def of(cls, glyph: Image, width: float, top: float, bottom: float) -> Shape:
-        """`glyph` is light on dark, and cut to its ink."""
-        from PIL import Image, ImageFilter, ImageOps
+    `glyph` is light on dark, and cut to its ink. The rest is in ems, from the baseline.
+    """
+    from PIL import Image, ImageFilter, ImageOps
 
-        small = glyph.resize((_GRID, _GRID), Image.Resampling.BOX).filter(
-            ImageFilter.GaussianBlur(0.6)
-        )
-        return cls(ImageOps.autocontrast(small).tobytes(), width, top, bottom)
-
-    def distance(self, other: Shape) -> float:
-        ink = sum(map(abs, map(int.__sub__, self.ink, other.ink))) / (255 * _GRID**2)
-        return ink + 0.2 * sum(abs(a - b) for a, b in zip(self[1:], other[1:], strict=True))
+    small = glyph.resize((_GRID, _GRID), Image.Resampling.BOX).filter(ImageFilter.GaussianBlur(0.6))
+    ink = np.asarray(ImageOps.autocontrast(small)).ravel() / (255 * _GRID**2)
+    return np.append(ink, 0.2 * np.array([width, top, bottom]))
 
 
 def is_nameless(char: str) -> bool:
@@ -55,11 +47,11 @@ def is_minus(width: float, top: float, bottom: float) -> bool:
     return top - bottom < 0.13 and width > 0.3 and 0.1 < bottom < 0.45
 
 
-def identify(shape: Shape, claimed: str) -> str:
+def identify(shape: np.ndarray, claimed: str) -> str:
     """The symbol that a glyph looks like, if that is clearly not the character that is claimed."""
 
     def distance(char: str) -> float:
-        return min((shape.distance(known) for known in _shapes(char)), default=1.0)
+        return float(abs(_shapes(char) - shape).sum(axis=1).min(initial=1))
 
     own = 1.0 if is_nameless(claimed) else distance(claimed)
     if own < _ALIKE:
@@ -75,7 +67,7 @@ def identify(shape: Shape, claimed: str) -> str:
 
 
 @cache
-def _shapes(char: str) -> list[Shape]:
+def _shapes(char: str) -> np.ndarray:
     from PIL import Image, ImageDraw
 
     shapes = []
@@ -84,12 +76,12 @@ def _shapes(char: str) -> list[Shape]:
         ImageDraw.Draw(image).text((_EM / 2, 1.5 * _EM), char, 255, font, "ls")
         if box := image.getbbox():
             left, top, right, bottom = (edge / _EM for edge in box)
-            shapes.append(Shape.of(image.crop(box), right - left, 1.5 - top, 1.5 - bottom))
-    return shapes
+            shapes.append(shape_of(image.crop(box), right - left, 1.5 - top, 1.5 - bottom))
+    return np.reshape(shapes, (-1, _GRID**2 + 3))
 
 
 @cache
-def _fonts() -> list:
+def _fonts() -> list[FreeTypeFont]:
     """Those that come with matplotlib, which is slow to import."""
     from PIL import ImageFont
 

@@ -104,8 +104,10 @@ class Walk:
     def is_prose(self, line: Line) -> bool:
         """Whether it is a line of a paragraph, in one column of text or in two."""
         chunks = line.chunks()
+        if len(chunks) > 3:
+            return False
         long = [chunk for chunk in chunks if self._is_sentence(chunk)]
-        if not long or len(chunks) > 3 or sum(phrase.is_value for phrase in line.phrases) > 2:
+        if not long or sum(phrase.is_value for phrase in line.phrases) > 2:
             return False
         if (size := self.size) and long[0].size > 1.04 * size:
             return True

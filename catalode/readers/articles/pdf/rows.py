@@ -54,7 +54,7 @@ class Row:
             if _CITATION.fullmatch(above.text) and _CITATION.fullmatch(below.text):
                 return True
             measures += all(_MEASURE.fullmatch(phrase.text) for phrase in (above, below))
-        return measures > 0 and measures * 3 >= len(lower.cells) > 1
+        return measures > 0 and measures * 3 >= max(len(self.cells), len(lower.cells)) > 1
 
 
 def find_rows(lines: list[Line], columns: Columns, rules: list[Rule]) -> list[Row]:

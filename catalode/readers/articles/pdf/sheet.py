@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from catalode.readers.articles.labels import is_value
-from catalode.readers.articles.pdf.document import Box, union
+from catalode.readers.articles.pdf.document import union
 from catalode.readers.articles.pdf.frames import Frame
 from catalode.readers.articles.pdf.rules import Drawing, Rule
 from catalode.readers.articles.pdf.words import Word

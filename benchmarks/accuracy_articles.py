@@ -2,11 +2,11 @@
 
 The right answer is the same article's JATS file. The unit is a pair of filled cells that stand side
 by side in a row, compared by their letters, digits, points and minus signs. These articles were at
-hand while the reader was written, so expect less on others. Time is CPU time, imports aside, and the
-best of three. Catalode reads each whole article, and also its DOI, title and authors.
+hand while the reader was written, so expect less on others. Time is CPU time, imports aside, and
+the best of three. Catalode reads each whole article, and also its DOI, title and authors.
 
-Camelot runs in its best mode, stream, and is told which pages hold a table. Its figures are left out
-unless CATALODE_CAMELOT_PYTHON names the Python of an environment that has it.
+Camelot runs in its best mode, stream, and is told which pages hold a table. Its figures are left
+out unless CATALODE_CAMELOT_PYTHON names the Python of an environment that has it.
 """
 
 import json

@@ -6,6 +6,7 @@ Each format gives an `Article` of tables as printed. `records` turns one of them
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from catalode.errors import CatalodeError
@@ -32,7 +33,12 @@ def accepts(name: str, content: bytes) -> bool:
 
 def read(source: RawFile) -> Table:
     from catalode.readers.articles.records import as_records
+    from catalode.readers.tables import delimited
 
+    if source.header_row is not None and _format(source.name, source.content) == "text":
+        return delimited.read(source)  # The user counts the file's own lines.
+    label = source.table_label or (source.sheet and source.sheet.partition(", page ")[0])
+    source = replace(source, table_label=label)
     return as_records(read_article(source), source)
 
 
@@ -66,21 +72,18 @@ def read_article(source: RawFile) -> Article:
 
 def _format(name: str, content: bytes) -> str | None:
     suffix = name.lower().rpartition(".")[2]
-    if (_MARKUP.match(content) and content.rstrip()[-1:] == b">") or (
-        suffix in ("html", "htm", "xml", "nxml") and _MARKUP.match(content)
-    ):
+    closed = content[-100:].rstrip().endswith(b">") or suffix in ("html", "htm", "xml", "nxml")
+    if closed and _MARKUP.match(content):
         if _HTML.search(content[:2048]) or suffix in ("html", "htm"):
             return "html"
         return "xml" if _ARTICLE.search(content) else None
-    if is_pdf(content) or suffix == "pdf":
+    if suffix == "pdf" or is_pdf(content):
         return "pdf"
-    if suffix in ("docx", "doc") or (
-        archives.is_zip(content) and b"word/_rels/" in content[-20_000:]
-    ):
+    is_word = archives.is_zip(content) and b"word/_rels/" in content[-20_000:] and suffix != "zip"
+    if is_word or suffix in ("docx", "doc"):
         return "docx"
-    if suffix in ("stdin", "txt") and len(content) <= _PASTED_BYTES and _is_pasted(content, suffix):
-        return "text"
-    return None
+    pasted = suffix in ("stdin", "txt") and len(content) <= _PASTED_BYTES
+    return "text" if pasted and _is_pasted(content, suffix) else None
 
 
 def _is_pasted(content: bytes, suffix: str) -> bool:

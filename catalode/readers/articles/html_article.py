@@ -49,7 +49,7 @@ def _table(name: str, element: Element) -> PrintedTable:
 
 
 def _caption_near(table: Element) -> str:
-    """The elements before it, back to one that starts with a label, or else its figure's caption."""
+    """Its figure's caption, or else the elements before it, back to one with a label."""
     figure = next(table.iterancestors("figure"), None)
     if figure is not None and opens_caption(
         text := " ".join(map(text_of, children(figure, "figcaption")))

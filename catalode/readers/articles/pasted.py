@@ -1,6 +1,6 @@
-"""A table copied out of a PDF viewer, where the same single space parts both words and cells.
+"""A table that was copied as text. From a PDF viewer, one space parts both its words and its cells.
 
-The rows show which columns hold numbers, and each row is then fitted to that pattern.
+The rows then show which columns hold numbers, and each row is fitted to that pattern.
 """
 
 from __future__ import annotations
@@ -16,91 +16,96 @@ from catalode.readers.raw_file import RawFile
 from catalode.schema.units.parse import parse_unit
 from catalode.util import limits
 
-_WORD = re.compile(r"(?:[^\s(\[]|[(\[][^()\[\]]*(?:\([^()]*\)[^()\[\]]*)?[)\]]|[(\[])+")
+_WORD = re.compile(r"(?:[(\[][^()\[\]]{0,80}(?:\([^()]{0,40}\)[^()\[\]]{0,40})?[)\]]|\S)+")
 _JOINS = ("±", "×", "+/-", "+/−")
 _JOINS_NEXT = (*_JOINS, "<", ">", "≤", "≥", "~", "∼", "≈")
 _WIDE_GAP = re.compile(r"\t| {2,}")
+_NO_TRACE = "has too few or too many cells, and an empty cell leaves no trace among spaces"
 _MOST_WORDS = 200
+_NUMBER, _TEXT = "0", "a"
 
 
 def read_pasted(source: RawFile) -> Article:
     lines = [line.rstrip() for line in source.text().splitlines() if line.strip()]
     starts = [at for at, line in enumerate(lines) if at == 0 or opens_caption(line.strip())]
-    parts = (lines[start:end] for start, end in pairwise([*starts, len(lines)]))
-    return Article(source.name, [table for part in parts if (table := _table(source.name, part))])
-
-
-def _table(name: str, lines: list[str]) -> PrintedTable | None:
-    label, caption = None, ""
-    if opens_caption(lines[0].strip()):
-        label, caption = split_caption(" ".join(lines.pop(0).split()))
-        while (
-            lines
-            and not _WIDE_GAP.search(lines[0].strip())
-            and (
-                not caption
-                or (
-                    re.match(r"[a-z]{2,}\b", lines[0])
-                    and not caption.endswith(".")
-                    and len(lines) > 1
-                    and not _is_record(_words(lines[1]))
-                )
+    tables = []
+    for start, end in pairwise([*starts, len(lines)]):
+        label, caption, rest = _caption(lines[start:end])
+        parted = sum(bool(_WIDE_GAP.search(line.strip(" "))) for line in rest) * 2 > len(rest)
+        cells, used = (_parted if parted else _fitted)(source.name, rest)
+        if cells:
+            tables.append(
+                PrintedTable(label, caption, cells, None if parted else 1, _notes(rest[used:]))
             )
-        ):
-            caption = f"{caption} {lines.pop(0)}".strip()
-    if sum(bool(_WIDE_GAP.search(line.strip(" "))) for line in lines) * 2 > len(lines):
-        rows = [
-            line.split("\t") if "\t" in line else _WIDE_GAP.split(line.strip()) for line in lines
-        ]
-        end = max(at for at, row in enumerate(rows, 1) if len(row) > 1)
-        limits.check(name, "columns", max(map(len, rows)), limits.COLUMNS)
-        cells = [
-            Cell(text.strip(), down, across)
-            for down, row in enumerate(rows[:end])
-            for across, text in enumerate(row)
-            if text.strip()
-        ]
-        return PrintedTable(label, caption, cells, None, _notes(lines[end:]))
-    rows = [_words(line) for line in lines]
-    limits.check(
-        name,
-        "words in a line",
-        max(map(len, rows), default=0),
-        _MOST_WORDS,
-        "Paste the table alone.",
-    )
-    patterns = Counter(_pattern(row) for row in rows[1:] if _is_record(row))
-    if not patterns:
-        return None
-    pattern = max(patterns, key=lambda each: (patterns[each], len(each)))
-    fitting = [
-        at
-        for at, row in enumerate(rows)
-        if at
-        and (
-            _pattern(row) == pattern
-            or (sum(map(is_value, row)) * 2 > pattern.count("0") and not _is_note(lines[at], row))
+    return Article(source.name, tables)
+
+
+def _caption(lines: list[str]) -> tuple[str | None, str, list[str]]:
+    """The label, the caption, which may be wrapped, and the other lines."""
+    if not opens_caption(lines[0].strip()):
+        return None, "", lines
+    label, caption = split_caption(" ".join(lines[0].split()))
+    end = 1
+    for line, following in pairwise(lines[1:]):
+        goes_on = not caption or (re.match(r"[a-z]{2,}\b", line) and not caption.endswith("."))
+        if not goes_on or _WIDE_GAP.search(line.strip()) or any(map(_is_number, _words(following))):
+            break
+        caption, end = f"{caption} {line.strip()}".strip(), end + 1
+    return label, caption, lines[end:]
+
+
+def _parted(name: str, lines: list[str]) -> tuple[list[Cell], int]:
+    """The cells of lines with tabs or wide gaps, and how many of the lines are rows."""
+    rows = [line.split("\t") if "\t" in line else _WIDE_GAP.split(line.strip()) for line in lines]
+    end = max(at for at, row in enumerate(rows, 1) if len(row) > 1)
+    limits.check(name, "columns", max(map(len, rows)), limits.COLUMNS)
+    width = Counter(map(len, rows[:end])).most_common(1)[0][0]
+    cells = []
+    for down, row in enumerate(rows[:end]):
+        if down and "\t" not in lines[down] and len(row) not in (1, width):
+            cells.append(Cell(" ".join(row), down, 0, doubt=_NO_TRACE, unusable=True))
+        else:
+            cells += [Cell(text.strip(), down, at) for at, text in enumerate(row) if text.strip()]
+    return cells, end
+
+
+def _fitted(name: str, lines: list[str]) -> tuple[list[Cell], int]:
+    """The same for single spaces. A unit is a cell only if the header has a label for it."""
+    longest = max((line.count(" ") for line in lines), default=0)
+    limits.check(name, "words in a line", longest, _MOST_WORDS, "Paste the table alone.")
+    for with_units in (False, True):
+        rows = [_words(line, with_units and at > 0) for at, line in enumerate(lines)]
+        counts = Counter(_pattern(row) for row in rows[1:] if len(row) > 1 and _numbers(row))
+        if not counts:
+            return [], 0
+        pattern = max((count, len(each), each) for each, count in counts.items())[-1]
+        first = next(
+            at for at, row in enumerate(rows) if at and _numbers(row) * 2 > pattern.count(_NUMBER)
         )
-    ]
-    header = [word for row in rows[: fitting[0]] for word in row]
-    body = rows[fitting[0] : fitting[-1] + 1]
-    pattern = _widened(pattern, body, len(_starts(header)) + 1)
+        header = [word for row in rows[:first] for word in row]
+        if len(pattern) <= len(_starts(header)) + 1:
+            break
+    end = max(at for at, row in enumerate(rows, 1) if _pattern(row) == pattern)
+    while end < len(rows) and _numbers(rows[end]) and not _is_note(lines[end]):
+        end += 1
+    pattern = _widened(pattern, rows[first:end], len(_starts(header)) + 1)
     if len(header) < len(pattern):
         raise CatalodeError(
-            f"{name}: the rows have {len(pattern)} cells, and the header has fewer words. Put tabs between the cells, or give the PDF itself."
+            f"{name}: the rows have {len(pattern)} cells, and the header has fewer words. Put tabs "
+            "between the cells, or give the PDF itself."
         )
-    cells = _header(header, len(pattern))
-    for down, row in enumerate(body, 1):
-        cells += _record(row, pattern, down)
-    return PrintedTable(label, caption, cells, 1, _notes(lines[fitting[-1] + 1 :]))
+    records = (_record(row, pattern, down) for down, row in enumerate(rows[first:end], 1))
+    return _header(header, len(pattern)) + [cell for record in records for cell in record], end
 
 
-def _words(line: str) -> list[str]:
+def _words(line: str, with_units: bool = False) -> list[str]:
     """Brackets stay whole and with what they follow, and so do `1.2 ± 0.1` and `< 5`."""
     words: list[str] = []
     for word in _WORD.findall(line):
-        if words and (
-            word.startswith((*_JOINS, "(")) or word == "%" or words[-1].endswith(_JOINS_NEXT)
+        last = words[-1] if words else ""
+        bound = word.startswith((*_JOINS, "(")) or word == "%" or last.endswith(_JOINS_NEXT)
+        if last and (
+            bound or (with_units and is_value(last) and not is_value(word) and parse_unit(word))
         ):
             words[-1] += f" {word}"
         else:
@@ -108,49 +113,50 @@ def _words(line: str) -> list[str]:
     return words
 
 
+def _is_number(word: str) -> bool:
+    number, _, unit = word.rpartition(" ")
+    return is_value(word) or (is_value(number) and parse_unit(unit) is not None)
+
+
+def _numbers(row: list[str]) -> int:
+    return sum(map(_is_number, row))
+
+
+def _runs(row: list[str]) -> list[tuple[bool, int]]:
+    return [(numeric, len(list(run))) for numeric, run in groupby(row, _is_number)]
+
+
 def _pattern(row: list[str]) -> str:
-    """`0` for each number, and `a` for each run of other words."""
-    return "".join(
-        "0" * len(list(run)) if numeric else "a" for numeric, run in groupby(row, is_value)
-    )
+    """A sign for each number, and one for each run of other words."""
+    return "".join(_NUMBER * length if numeric else _TEXT for numeric, length in _runs(row))
 
 
-def _is_record(row: list[str]) -> bool:
-    return len(row) > 1 and any(map(is_value, row))
-
-
-def _is_note(line: str, row: list[str]) -> bool:
-    return bool(FOOTNOTE.match(line.strip())) and sum(map(is_value, row)) * 2 < len(row)
+def _is_note(line: str) -> bool:
+    return bool(FOOTNOTE.match(line.strip()) or re.search(r"(?: [a-z]{2,}){3}|[a-z]{3}[.:]$", line))
 
 
 def _widened(pattern: str, body: list[list[str]], labels: int) -> str:
-    """Words side by side are columns of their own if the header has labels for them, and if no
-    row has fewer."""
-    runs = [
-        [len(list(run)) for numeric, run in groupby(row, is_value) if not numeric]
-        for row in body
-        if _pattern(row) == pattern
-    ]
-    fewest = iter(map(min, zip(*runs, strict=True)))
-    spare, widened = labels - len(pattern), ""
+    """Words side by side are columns of their own, if the header has labels for them and no row
+    has fewer."""
+    usual = (_runs(row) for row in body if _pattern(row) == pattern)
+    lengths = ([length for numeric, length in runs if not numeric] for runs in usual)
+    fewest = map(min, zip(*lengths, strict=True))
+    spare, widened = max(labels - len(pattern), 0), ""
     for kind in pattern:
-        more = min(next(fewest) - 1, max(spare, 0)) if kind == "a" else 0
+        more = min(next(fewest) - 1, spare) if kind == _TEXT else 0
         widened, spare = widened + kind * (1 + more), spare - more
     return widened
 
 
 def _starts(header: list[str]) -> list[int]:
     """The words with which a label may start."""
-    return [at for at in range(1, len(header)) if _start_rank(header, at) > 0]
+    return [at for at in range(1, len(header)) if _start_rank(header[at - 1], header[at]) > 0]
 
 
-def _start_rank(header: list[str], at: int) -> int:
-    before, word = header[at - 1], header[at]
-    if (
-        (word.startswith(("[", "/")) and parse_unit(word.strip("[]/")))
-        or before.endswith(("/", ","))
-        or word == "/"
-    ):
+def _start_rank(before: str, word: str) -> int:
+    """Highest after a unit, which ends a label, and lowest before one."""
+    is_unit = word.startswith("/") or (word.startswith("[") and parse_unit(word.strip("[]")))
+    if is_unit or before.endswith(("/", ",")):
         return -1
     if re.search(r"[)\]%][a-z*]?$", before):
         return 3
@@ -160,52 +166,33 @@ def _start_rank(header: list[str], at: int) -> int:
 
 
 def _header(words: list[str], width: int) -> list[Cell]:
-    ranked = sorted(range(1, len(words)), key=lambda at: -_start_rank(words, at))
+    ranked = sorted(range(1, len(words)), key=lambda at: -_start_rank(words[at - 1], words[at]))
     cuts = sorted(ranked[: width - 1])
     sure = cuts == _starts(words) or len(words) == width
     doubt = None if sure else "is a guess at where one header ends and the next starts"
-    spans = pairwise([0, *cuts, len(words)])
-    return [
-        Cell(" ".join(words[start:end]), 0, at, doubt=doubt)
-        for at, (start, end) in enumerate(spans)
-    ]
+    spans = enumerate(pairwise([0, *cuts, len(words)]))
+    return [Cell(" ".join(words[start:end]), 0, at, doubt=doubt) for at, (start, end) in spans]
 
 
 def _record(words: list[str], pattern: str, row: int) -> list[Cell]:
-    """The only way to fit the pattern. A number may be part of a name, but fills a cell alone."""
+    """A number may be part of a name, but fills a number's cell alone."""
     ways: dict[int, list[list[int]]] = {0: [[0]]}
     for kind in pattern:
         reached: dict[int, list[list[int]]] = {}
         for start, paths in ways.items():
-            ends = range(start + 1, len(words) + 1)
-            for end in (
-                ends
-                if kind == "a"
-                else [
-                    end
-                    for end in ends[:1]
-                    if is_value(words[start]) or not start or words[start] in ("trace", "tr")
-                ]
-            ):
+            alone = start < len(words) and _is_number(words[start])
+            for end in range(start + 1, (len(words) if kind == _TEXT else start + alone) + 1):
                 reached[end] = [*reached.get(end, []), *([*path, end] for path in paths)][:2]
         ways = reached
-    found = ways.get(len(words), [])
-    if not found:
-        if not any(map(is_value, words)):
-            return [Cell(" ".join(words), row, 0, columns=len(pattern))]
-        doubt = f"cannot be parted into {len(pattern)} cells, since an empty cell leaves no trace in pasted text"
-        return [Cell(" ".join(words), row, 0, doubt=doubt, unusable=True)]
-    first, other = (list(pairwise(path)) for path in (found[0], found[-1]))
+    if not (found := ways.get(len(words))):
+        if _numbers(words):
+            return [Cell(" ".join(words), row, 0, doubt=_NO_TRACE, unusable=True)]
+        return [Cell(" ".join(words), row, 0, columns=len(pattern))]
+    doubt = "may share its words otherwise with the cell beside it"
+    spans = enumerate(zip(pairwise(found[0]), pairwise(found[-1]), strict=True))
     return [
-        Cell(
-            " ".join(words[start:end]),
-            row,
-            at,
-            doubt=None
-            if (start, end) == other[at]
-            else "may share its words otherwise with the next cell",
-        )
-        for at, (start, end) in enumerate(first)
+        Cell(" ".join(words[slice(*span)]), row, at, doubt=None if span == other else doubt)
+        for at, (span, other) in spans
     ]
 
 

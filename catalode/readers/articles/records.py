@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 import polars as pl
@@ -11,143 +12,79 @@ import polars as pl
 from catalode.errors import CatalodeError
 from catalode.readers.articles.article import Article, Cell, Citation, PrintedTable
 from catalode.readers.articles.labels import find_doi, is_value
+from catalode.readers.articles.orientation import has_samples_in_columns, transposed
 from catalode.readers.notation.marks import PRINTED, marks_in, split_footnotes
 from catalode.readers.notation.missing import shown
-from catalode.readers.raw_file import RawFile
-from catalode.readers.table import PLACES, REMARKS, Table
+from catalode.readers.raw_file import RawFile, unique_headers
+from catalode.readers.table import PLACES, REMARKS, Column, Table
 from catalode.readers.tables.find_header import Header, Row, stated_header
 from catalode.readers.tables.grid_to_table import locate, tabulate
-from catalode.schema.units.convert import split_header
 
-SECTION = "Section"
+_SECTION = "Section"
 _Places = dict[tuple[int, int], Cell]
+"""By row and column. A cell that spans rows stands in each."""
 
 
 def as_records(article: Article, source: RawFile) -> Table:
-    printed = article.table(source.table_label or source.sheet)
-    source = replace(source, sheet=article.name_of(printed))
+    printed, settings = article.table(source.table_label), source.article
+    # A store tells the parts of one file apart by this name.
+    on_page = f", page {settings.page}" if settings.page and not printed.caption else ""
+    source = replace(source, sheet=article.name_of(printed) + on_page)
     if not printed.cells:
         raise CatalodeError(
             f"{source.name} shows {source.sheet} as a picture, which has no text to read. "
             "Use the article in another format, or type the table."
         )
-    notices = []
-    turned = source.article.transpose
-    if turned is None and (turned := _has_samples_in_columns(printed, source)):
-        notices.append(
-            f"{source.sheet} was read with one sample in each column. --no-transpose reads its rows."
-        )
-    table = _tabulated(_transposed(printed) if turned else printed, source)
-    citation = _cited(article.citation, source.article.doi)
+    guessed = settings.transpose is None and has_samples_in_columns(printed, source)
+    table = _tabulated(transposed(printed) if settings.transpose or guessed else printed, source)
+    if guessed:
+        table.notices.append("Each column was read as one sample. --no-transpose reads the rows.")
+    citation = _cited(article.citation, settings.doi)
     if not citation.doi:
-        notices.append(f"No DOI was found in {source.name}. --doi gives it.")
-    elif not source.article.doi:
-        notices.append(f"{source.name} is taken to be {citation.doi}. --doi gives another DOI.")
-    stated = {"doi": citation.doi, "figure": printed.label}
-    table.constants = {name: text for name, text in stated.items() if text}
-    table.notices += notices
-    table.context = _context(printed)
+        table.notices.append(f"No DOI was found in {source.name}. --doi gives it.")
+    elif not settings.doi:
+        table.notices.append(f"{source.name} is taken to be {citation.doi}. --doi gives another.")
     if citation.doi and citation.title:
         table.related = {"publications": _publication(citation, source)}
+    stated = {"doi": citation.doi, "figure": printed.label}
+    table.constants = {name: text for name, text in stated.items() if text}
+    table.context = _context(printed)
     return table
 
 
 def _context(table: PrintedTable) -> str:
-    """The caption, and the footnotes that hold for every row: those that no single cell points to."""
+    """The caption, and the footnotes that hold for every row, as no single cell points to them."""
     body = (cell.text for cell in table.cells if cell.row >= (table.header_rows or 1))
-    own = {
-        mark
-        for text in body
-        for marks in re.findall(rf"{PRINTED}|(?<=\d) ?[a-z]$", text)
-        for mark in marks_in(marks)
-    }
+    runs = (run for text in body for run in re.findall(rf"{PRINTED}|(?<=\d) ?[a-z]$", text))
+    own = {mark for run in runs for mark in marks_in(run)}
     notes = (split_footnotes(note) or {"": note} for note in table.footnotes)
     shared = [text for note in notes for mark, text in note.items() if mark not in own]
     return "\n".join([re.sub(rf"{PRINTED}$", "", table.caption), *shared]).strip()
 
 
-def _has_samples_in_columns(table: PrintedTable, source: RawFile) -> bool:
-    """Whether the quantities are named down the first column, and not across the top."""
-    top = table.header_rows or 1
-    down = [cell.text for cell in table.cells if cell.column == 0 and cell.row >= top]
-    across = [cell.text for cell in table.cells if cell.column > 0 and cell.row < top]
-    if source.count_known(down) >= max(2, source.count_known(across) + 1):
-        return True
-    with_units = [
-        sum(bool(re.search(r"[(\[/,]", text) and split_header(text)[1]) for text in texts)
-        for texts in (down, across)
-    ]
-    return (
-        with_units[0] >= max(2, len(down) / 2) and not with_units[1] and len(set(down)) == len(down)
-    )
-
-
-def _transposed(table: PrintedTable) -> PrintedTable:
-    cells = [
-        replace(c, row=c.column, column=c.row, rows=c.columns, columns=c.rows) for c in table.cells
-    ]
-    corner = next((cell for cell in cells if cell.row == cell.column == 0), None)
-    if corner is None or re.fullmatch(
-        r"(?i)propert\w+|parameters?|quantit\w+|characteristics?", corner.text
-    ):
-        cells = [Cell("Sample", 0, 0), *(cell for cell in cells if cell is not corner)]
-    numbers = [
-        cell.row
-        for cell in cells
-        if cell.column >= (table.header_rows or 1) and is_value(cell.text)
-    ]
-    return replace(
-        table,
-        cells=cells,
-        header_rows=min(max(min(numbers, default=1), 1), 2) if corner and corner.rows > 1 else 1,
-    )
-
-
 def _tabulated(printed: PrintedTable, source: RawFile) -> Table:
-    width = printed.width
-    header = _header(printed, source)
-    places: _Places = {
-        (row, cell.column): cell
-        for cell in printed.cells
-        for row in range(
-            cell.row,
-            min(cell.row + cell.rows, printed.height) if cell.row >= header.end else cell.row + 1,
-        )
-    }
-    headings = _headings(printed, header.end, places)
-    if headings:
-        heading = None
-        for row in range(header.end, printed.height):
-            if row in headings:
-                heading = places.pop((row, headings[row].column))
-            elif heading:
-                places[row, width] = heading
-        column = replace(
-            header.columns[0],
-            header=SECTION if all(c.header != SECTION for c in header.columns) else f"{SECTION} #2",
-            position=width,
-            unit=None,
-            group=None,
-        )
-        header = replace(header, columns=[*header.columns, column], named=header.named | {width})
-    rows: list[list[str | None]] = [[None] * len(header.columns) for _ in range(printed.height)]
+    height, header = printed.height, _header(printed, source)
+    places: _Places = {}
+    for cell in printed.cells:
+        end = min(cell.row + cell.rows, height) if cell.row >= header.end else cell.row + 1
+        places |= {(row, cell.column): cell for row in range(cell.row, end)}
+    if headings := _headings(places, header.end) if printed.width > 1 else {}:
+        header = _with_sections(header, places, headings, height)
+    width = len(header.columns)
+    rows: list[list[str | None]] = [[None] * width for _ in range(height)]
     for (row, position), cell in places.items():
         rows[row][position] = cell.text
     rows += [
-        [note, *[None] * (len(header.columns) - 1)]
+        [note, *[None] * (width - 1)]
         for note in printed.footnotes
         if width > 1 and split_footnotes(note)
     ]
     table = tabulate(_frame(rows), header, source)
-    skipped = {row: why for row, why in table.skipped.items() if row <= printed.height}
-    table.skipped = dict(
-        sorted((skipped | {row + 1: "heads a section" for row in headings}).items())
-    )
+    skipped = {row: why for row, why in table.skipped.items() if row <= height}
+    skipped |= {row + 1: "heads a section" for row in headings}
+    table.skipped = dict(sorted(skipped.items()))
     table.remarks = pl.concat([table.remarks, _doubts(places, header.end)])
-    if printed.page:
-        boxes = [
-            (row + 1, at, cell.page, *cell.box) for (row, at), cell in places.items() if cell.box
-        ]
+    if boxes := [(row + 1, at, c.page, *c.box) for (row, at), c in places.items() if c.box]:
         table.places = pl.DataFrame(boxes, PLACES, orient="row")
     return table
 
@@ -162,24 +99,19 @@ def _header(table: PrintedTable, source: RawFile) -> Header:
     stacks: dict[int, list[Cell]] = defaultdict(list)
     for cell in sorted((cell for cell in table.cells if cell.row < end), key=lambda cell: cell.row):
         for column in range(cell.column, cell.column + cell.columns):
-            stacks[column].append(cell)
-    groups: list[str | None] = []
-    names: list[str | None] = []
-    for column in range(table.width):
-        stack = stacks[column]
-        own = next(
-            (at for at, cell in enumerate(stack) if all(c.columns == 1 for c in stack[at:])),
-            len(stack) - 1,
-        )
-        if stack and stack[own].column != column and not any(row[column] for row in rows[end:]):
-            stack = []
-        groups.append(" ".join(cell.text for cell in stack[:own]) or None)
-        names.append(" ".join(cell.text for cell in stack[own:]) or None)
+            if column == cell.column or any(row[column] for row in rows[cell.row + 1 :]):
+                stacks[column].append(cell)
+    groups, names = [], []
+    for stack in (stacks[column] for column in range(table.width)):
+        spanning = max((at for at, cell in enumerate(stack[:-1], 1) if cell.columns > 1), default=0)
+        groups.append(" ".join(cell.text for cell in stack[:spanning]) or None)
+        names.append(" ".join(cell.text for cell in stack[spanning:]) or None)
     return stated_header(groups, names, end, rows, source)
 
 
-def _headings(table: PrintedTable, start: int, places: _Places) -> dict[int, Cell]:
-    """The rows that hold one text over further rows, by number."""
+def _headings(places: _Places, start: int) -> dict[int, Cell]:
+    """By row, the lone texts over further rows. One that does not span may be a sample with no
+    values, unless the table starts with such a row."""
     filled: dict[int, list[Cell]] = defaultdict(list)
     for (row, _), cell in places.items():
         filled[row].append(cell)
@@ -187,12 +119,24 @@ def _headings(table: PrintedTable, start: int, places: _Places) -> dict[int, Cel
     return {
         row: cell
         for row, cell in lone.items()
-        if table.width > 1
-        and len(filled[row + 1]) > 1
-        and not cell.unusable
-        and cell.rows == 1
-        and (cell.columns > 1 or (cell.column == 0 and start in lone and not is_value(cell.text)))
+        if len(filled[row + 1]) > 1 and cell.rows == 1 and not cell.unusable
+        if cell.columns > 1 or (cell.column == 0 and start in lone and not is_value(cell.text))
     }
+
+
+def _with_sections(
+    header: Header, places: _Places, headings: dict[int, Cell], height: int
+) -> Header:
+    """Move each heading into a new last column of the rows under it."""
+    position, heading = len(header.columns), None
+    for row in range(header.end, height):
+        if row in headings:
+            heading = places.pop((row, headings[row].column))
+        elif heading:
+            places[row, position] = heading
+    names = [*(column.header for column in header.columns), _SECTION]
+    column = Column(unique_headers(names, range(position + 1))[-1], position)
+    return replace(header, columns=[*header.columns, column], named=header.named | {position})
 
 
 def _doubts(places: _Places, start: int) -> pl.DataFrame:
@@ -211,7 +155,7 @@ def _doubts(places: _Places, start: int) -> pl.DataFrame:
     return pl.DataFrame(remarks, REMARKS, orient="row")
 
 
-def _frame(rows: list[Row] | list[list[str | None]]) -> pl.DataFrame:
+def _frame(rows: Sequence[Row]) -> pl.DataFrame:
     return pl.DataFrame(rows, {str(at): pl.String for at in range(len(rows[0]))}, orient="row")
 
 
@@ -232,6 +176,5 @@ def _publication(citation: Citation, source: RawFile) -> Table:
         "year": citation.year and str(citation.year),
         "journal": citation.journal,
     }
-    return replace(
-        source.table(pl.DataFrame([row], dict.fromkeys(row, pl.String))), sheet=source.sheet
-    )
+    frame = pl.DataFrame([row], dict.fromkeys(row, pl.String))
+    return replace(source.table(frame), sheet=source.sheet)

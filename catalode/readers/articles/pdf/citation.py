@@ -6,112 +6,71 @@ import html
 import re
 import unicodedata
 from collections import Counter
+from itertools import pairwise
 
 from catalode.readers.articles.article import Citation
 from catalode.readers.articles.labels import DOI, find_doi
-from catalode.readers.articles.pdf.pages import Pages
-from catalode.readers.articles.pdf.sheet import Line, Phrase, Sheet, usual_size
+from catalode.readers.articles.pdf.page.pages import Pages
+from catalode.readers.articles.pdf.page.sheet import Line, Phrase, Sheet, usual_size
 
 _YEAR = r"((?:19|20)\d\d)\b"
+_DAY = r"\D{0,25}(?:\d\d?\D{1,12})?"
 _YEARS = (
-    rf"\({_YEAR}\),? ?\d|\b{_YEAR}[,;] ?(?:Vol\w*\.? )?\d+ ?[,:(]|Vol\w*\.? {_YEAR}",  # a journal's own citation
-    rf"(?i:published|available online)\D{{0,25}}(?:\d\d?\D{{1,12}})?{_YEAR}",
-    rf"\b{_YEAR}[ ,;]+(?:[A-Z][a-z]{{2,8}}[-;, ]+){{1,2}}\d+\(|\b(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]*[ ,.-]+{_YEAR}",
-    rf"(?:©|Copyright)\D{{0,30}}{_YEAR}",
+    rf"\({_YEAR}\),? ?\d",  # 12 (2017) 345
+    rf"\b{_YEAR}[,;] ?(?:Vol\w*\.? )?\d+ ?[,:(]",  # 2017, 12, 345
+    rf"\b{_YEAR}[ ,;]+(?:[A-Z][a-z]{{2,8}}[-;, ]+){{1,2}}\d+\(",  # 2017 May; 12(3)
+    rf"\b(?:Vol|Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]*[ ,.-]+{_YEAR}",
+    rf"(?i:published|available online|©|copyright){_DAY}{_YEAR}",
 )
-_PARTICLES = {
-    "van",
-    "von",
-    "de",
-    "der",
-    "den",
-    "da",
-    "di",
-    "del",
-    "dos",
-    "das",
-    "du",
-    "la",
-    "le",
-    "bin",
-    "al",
-    "el",
-    "ter",
-    "ten",
-}
+_PARTICLE = re.compile(r"v[ao]n|de[lnr]?|d[aio]s?|du|l[ae]|bin|[ae]l|te[nr]|[ey]")
 _INSTITUTION = re.compile(
-    r"(?i)universi|institut|department|laborator|college|school|facult|cent(?:er|re)\b|academy|abstract|receiv|division|@"
+    r"(?i)universi|institut|department|laborator|college|school|facult|cent(?:er|re)\b|academy"
+    r"|division|abstract|receiv|@"
 )
 _DEGREE = re.compile(r"(?:[A-Z][a-z]?\.?){2,4}")
 _KIND = re.compile(
     r"(?i)(?:\w+ ){0,2}(?:article|communication|paper|review|letter|report|research)"
 )
-_NOT_A_TITLE = re.compile(
-    r"(?i)(?:electronic )?(?:supp\w+|esi) (?:information|materials?|data)(?: for)?:? ?"
+_SUPPLEMENT = re.compile(
+    r"(?i)^(?:electronic )?supp\w+ (?:information|materials?|data)(?: for)?:? ?"
 )
 
 
 def read_citation(pages: Pages) -> Citation:
-    metadata = {
-        key: html.unescape(text) for key, text in pages.pdf.document.get_metadata_dict().items()
-    }
+    metadata = pages.pdf.document.get_metadata_dict()
+    subject, title = (
+        " ".join(html.unescape(metadata[key]).split()) for key in ("Subject", "Title")
+    )
     text = pages.text(1)
-    citation = Citation(_doi(metadata, text), year=_year(f"{metadata.get('Subject', '')}\n{text}"))
-    if sheets := pages.sheets(1):
-        title = _title(sheets[0], metadata.get("Title", ""))
-        if title:
-            printed, stated = (
-                sheets[0].run_on(line.text for line in title),
-                " ".join(metadata.get("Title", "").split()),
+    citation = Citation(
+        find_doi(f"{subject} {title}") or _doi(text), year=_year(f"{subject}\n{text}")
+    )
+    for sheet in pages.sheets(1)[:1]:
+        if lines := _title(sheet, title):
+            printed = sheet.run_on(line.text for line in lines)
+            citation.title = _SUPPLEMENT.sub(
+                "", title if _letters(title) == _letters(printed) else printed
             )
-            citation.title = (
-                _NOT_A_TITLE.sub("", stated if _letters(stated) == _letters(printed) else printed)
-                or None
-            )
-            citation.authors = _authors(sheets[0], title)
+            citation.authors = _authors(sheet, lines)
     return citation
 
 
-def _doi(metadata: dict[str, str], text: str) -> str | None:
-    """The metadata's, or the one that the first page prints most often. A list of references
-    prints many, and then none is taken."""
-    if stated := find_doi(
-        " ".join(metadata.get(key, "") for key in ("Subject", "Title", "Keywords"))
-    ):
-        return stated
-    text = re.sub(r"(10\.\d{4,9}) ?/\s+", r"\1/", text.replace("\ufffe", "-").replace("\x02", "-"))
+def _doi(text: str) -> str | None:
+    """The one that the page prints most often. Of several that it prints once, none is taken."""
+    text = re.sub(r"(10\.\d{4,9}) ?/\s+", r"\1/", re.sub("[\ufffe\x02]", "-", text))
     text = re.sub(r"(10\.\d{4,9}/\S*[-.])\r\n(?=[\da-z]\S*\d)", r"\1", text)
-    found = Counter(find_doi(match[0]) for match in DOI.finditer(text))
-    whole = [
-        doi
-        for doi in found
-        if doi
-        and not any(
-            other and other != doi and other.startswith(doi) and other[len(doi)] not in "/"
-            for other in found
-        )
-    ]
-    ranked = sorted(whole, key=lambda doi: (-found[doi], len(doi)))
-    is_clear = len(ranked) == 1 or (
-        ranked
-        and (
-            found[ranked[0]] > found[ranked[1]] or all(doi.startswith(ranked[0]) for doi in ranked)
-        )
-    )
-    return ranked[0] if is_clear else None
+    found = Counter(filter(None, (find_doi(match[0]) for match in DOI.finditer(text))))
+    ranked = [doi for doi, _ in found.most_common(10)]
+    if ranked and all(doi.startswith(shortest := min(ranked, key=len)) for doi in ranked):
+        longest = max(ranked, key=len)  # One was cut at a line's end, or one leads to a supplement.
+        return shortest if longest.startswith(f"{shortest}/") else longest
+    return ranked[0] if ranked and found[ranked[0]] > found[ranked[1]] else None
 
 
 def _year(text: str) -> int | None:
     """The latest that the page gives as a date of publication, since it also cites earlier work."""
-    text = re.sub(r"(?i)(?:received|revised|accepted)\D{0,25}(?:\d\d?\D{1,12})?\d{4}", "", text)
-    years = [
-        int(year)
-        for pattern in _YEARS
-        for match in re.finditer(pattern, text)
-        for year in match.groups()
-        if year
-    ]
-    return max(years, default=None)
+    text = re.sub(rf"(?i)(?:received|revised|accepted|downloaded){_DAY}{_YEAR}", "", text)
+    return max((int(year) for form in _YEARS for year in re.findall(form, text)), default=None)
 
 
 def _letters(text: str) -> str:
@@ -119,65 +78,57 @@ def _letters(text: str) -> str:
 
 
 def _title(sheet: Sheet, stated: str) -> list[Line]:
-    """The lines that the metadata quotes, or else the largest type with enough words for a title."""
+    """The large lines that the metadata quotes, or else the largest that have names under them."""
     body, height = usual_size(sheet.phrases), sheet.frame.size[1]
     large = [p for p in sheet.phrases if p.size > 1.05 * body and p.base < 0.6 * height]
     blocks: list[list[Line]] = []
     for size in sorted({round(phrase.size) for phrase in large}, reverse=True):
-        last = None
-        for line in sheet.lines_of(phrase for phrase in large if round(phrase.size) == size):
-            if last is None or line.base - last.base > 2.1 * size:
+        lines = sheet.lines_of(phrase for phrase in large if round(phrase.size) == size)
+        for above, line in pairwise([None, *(ln for ln in lines if not _KIND.fullmatch(ln.text))]):
+            assert line
+            if above is None or line.base - above.base > 2.1 * size:
                 blocks.append([])
-            if not _KIND.fullmatch(line.text):
-                blocks[-1].append(last := line)
-    texts = [sheet.run_on(line.text for line in block) for block in blocks]
-    quoted = [
-        b
-        for b, text in zip(blocks, texts, strict=True)
-        if len(stated) > 20 and _letters(stated)[:25] in _letters(text)
-    ]
-    worded = [b for b, text in zip(blocks, texts, strict=True) if len(text.split()) > 3]
-    signed = [block for block in worded if _authors(sheet, block)]
-    return next(iter(quoted or signed or [b for b in worded if len(b) > 1]), [])
+            blocks[-1].append(line)
+    texts = [(block, " ".join(line.text for line in block)) for block in blocks]
+    start = _letters(stated)[:25]
+    quoted = (block for block, text in texts if len(start) > 15 and start in _letters(text))
+    worded = [block for block, text in texts if len(text.split()) > 3]
+    signed = (block for block in worded if _authors(sheet, block))
+    return next(quoted, None) or next(signed, None) or next((b for b in worded if len(b) > 1), [])
 
 
 def _authors(sheet: Sheet, title: list[Line]) -> list[str]:
-    """The names in the lines under the title, without the marks of their affiliations."""
-    last = title[-1]
-    left, right = min(line.x0 for line in title), max(line.x1 for line in title)
+    """The names in the lines under the title. None, if anything among them is no name."""
+    last, left = title[-1], min(line.x0 for line in title)
     texts: list[str] = []
-    for line in sheet.lines(
-        left, last.bottom, sheet.frame.size[0] if right > left + 200 else right, last.bottom + 200
-    ):
-        if texts and (
-            abs(line.size - last.size) > 0.05 * last.size
-            or line.base - last.base > 2 * last.size
-            or _INSTITUTION.search(line.text)
-        ):
-            break
+    for line in sheet.lines(left, last.bottom, sheet.frame.size[0], last.bottom + 200):
+        alike = (
+            abs(line.size - last.size) < 0.05 * last.size and line.base - last.base < 2 * last.size
+        )
         if not line.text.strip("*∗,⁎ "):
             continue
+        if texts and (not alike or _INSTITUTION.search(line.text)):
+            break
         texts.append(" ".join(map(_without_marks, line.phrases)))
         last = line
+    parts = re.split(r"[,;|·•&]| \. |\b(?:and|AND)\b", sheet.run_on(texts))
     names = [
-        name.strip(" .") for name in re.split(r"[,;|·•&]| \. |\band\b|\bAND\b", sheet.run_on(texts))
+        name for part in parts if len(name := part.strip(" .")) > 3 and not _DEGREE.fullmatch(name)
     ]
-    names = [name for name in names if len(name) > 3 and not _DEGREE.fullmatch(name)]
     return names if all(map(_is_name, names)) else []
 
 
 def _without_marks(phrase: Phrase) -> str:
-    text = ""
-    for before, word in zip([None, *phrase.words], phrase.words, strict=False):
-        spaced = before is not None and word.x0 - before.x1 > 0.1 * word.size
-        text += "," if word.level > 0 else " " * spaced + word.text
-    return unicodedata.normalize("NFKC", re.sub(r"[\d*∗⁎†‡§¶#✉\ufffd]+", ",", text))
+    """With a comma for each mark of an affiliation."""
+    text, end = "", phrase.x0
+    for word in phrase.words:
+        spaced = word.spaced or word.x0 - end > 0.1 * word.size
+        text, end = text + ("," if word.level > 0 else " " * spaced + word.text), word.x1
+    text = re.sub(r"\.(?=[A-Z][a-z])", ". ", re.sub(r"[\d*∗⁎†‡§¶#✉\ufffd]+", ",", text))
+    return unicodedata.normalize("NFKC", text)
 
 
 def _is_name(name: str) -> bool:
-    words = name.replace(".", ". ").split()
-    return (
-        1 < len(words) < 7
-        and all(word.lstrip("-‐")[:1].isupper() or word in _PARTICLES for word in words)
-        and not _INSTITUTION.search(name)
-    )
+    words = name.split()
+    capitals = all(word.lstrip("-‐")[:1].isupper() or _PARTICLE.fullmatch(word) for word in words)
+    return 1 < len(words) < 8 and capitals and not _INSTITUTION.search(name)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from catalode.readers.articles.labels import CONTINUED, FIGURE, opens_caption, split_caption
 from catalode.readers.articles.pdf.document import Box, union
-from catalode.readers.articles.pdf.sheet import Line, Phrase, Sheet
+from catalode.readers.articles.pdf.page.sheet import Line, Phrase, Sheet
 
 _MOST_LINES = 25
 _MAY_OPEN = re.compile(r"(?:[SEAC]\S{0,24})?T[Aa][Bb]")

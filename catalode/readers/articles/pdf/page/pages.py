@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from catalode.readers.articles.pdf.characters import Characters
 from catalode.readers.articles.pdf.document import Pdf
-from catalode.readers.articles.pdf.frames import Frame
-from catalode.readers.articles.pdf.rules import Drawing
-from catalode.readers.articles.pdf.sheet import Sheet
-from catalode.readers.articles.pdf.symbols import Symbols
-from catalode.readers.articles.pdf.words import find_words
+from catalode.readers.articles.pdf.page.characters import Characters
+from catalode.readers.articles.pdf.page.frames import Frame
+from catalode.readers.articles.pdf.page.rules import Drawing
+from catalode.readers.articles.pdf.page.sheet import Sheet
+from catalode.readers.articles.pdf.page.symbols import Symbols
+from catalode.readers.articles.pdf.page.words import find_words
 from catalode.util import limits
 
 _FEWEST_CHARACTERS = 200

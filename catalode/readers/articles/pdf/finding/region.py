@@ -7,11 +7,11 @@ from functools import cached_property
 from itertools import pairwise
 
 from catalode.readers.articles.labels import CONTINUED, FOOTNOTE
-from catalode.readers.articles.pdf.captions import Caption, is_caption
 from catalode.readers.articles.pdf.document import Box
-from catalode.readers.articles.pdf.rules import Rule
-from catalode.readers.articles.pdf.sheet import Line, Phrase, Sheet, usual_size
-from catalode.readers.articles.pdf.walk import Walk
+from catalode.readers.articles.pdf.finding.captions import Caption, is_caption
+from catalode.readers.articles.pdf.finding.walk import Walk
+from catalode.readers.articles.pdf.page.rules import Rule
+from catalode.readers.articles.pdf.page.sheet import Line, Phrase, Sheet, usual_size
 
 _NARROWEST = 60
 
@@ -184,7 +184,7 @@ def under(
 
 def within(sheet: Sheet, box: Box) -> Region | None:
     """The words in a curator's region."""
-    left, top, right, bottom = box
+    left, _, right, bottom = box
     inside = (
         [word for word in phrase.words if left < (word.x0 + word.x1) / 2 < right]
         for line in sheet.lines(*box)

@@ -16,7 +16,7 @@ import numpy as np
 import pypdfium2.raw as pdfium
 
 from catalode.readers.articles.pdf.document import Box
-from catalode.readers.articles.pdf.frames import Frame
+from catalode.readers.articles.pdf.page.frames import Frame
 from catalode.readers.notation.marks import raised
 
 _SPACES = [9, 10, 13, 32, 0xA0, *range(0x2000, 0x200B)]
@@ -169,7 +169,7 @@ class Characters:
     def _fill(
         self, name: str, indices: np.ndarray, kind: Any, width: int, pointers: int = 1
     ) -> np.ndarray:
-        """What one writes for each: `width` numbers, through one pointer or through one for each."""
+        """What one writes for each: `width` numbers, through one pointer or through as many."""
         values = np.zeros((len(indices), width), kind)
         start, step = values.ctypes.data, width * values.itemsize
         places = (

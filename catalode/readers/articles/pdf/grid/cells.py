@@ -6,12 +6,12 @@ import re
 from collections.abc import Sequence
 
 from catalode.readers.articles.article import Cell, PrintedTable
-from catalode.readers.articles.pdf.blocks import Block
-from catalode.readers.articles.pdf.columns import Columns
-from catalode.readers.articles.pdf.header import header_blocks, header_lines, underline
-from catalode.readers.articles.pdf.region import Region
-from catalode.readers.articles.pdf.rows import find_rows
-from catalode.readers.articles.pdf.spans import span_rows
+from catalode.readers.articles.pdf.finding.region import Region
+from catalode.readers.articles.pdf.grid.blocks import Block
+from catalode.readers.articles.pdf.grid.columns import Columns
+from catalode.readers.articles.pdf.grid.header import header_blocks, header_lines, underline
+from catalode.readers.articles.pdf.grid.rows import find_rows
+from catalode.readers.articles.pdf.grid.spans import span_rows
 
 _TWO_NUMBERS = re.compile(r"[-−]?[\d.]+(?: [-−]?[\d.]+)+")
 

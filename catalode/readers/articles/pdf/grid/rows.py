@@ -8,9 +8,9 @@ from collections.abc import Callable
 from itertools import pairwise
 from statistics import median
 
-from catalode.readers.articles.pdf.columns import Columns, Piece
-from catalode.readers.articles.pdf.rules import Rule
-from catalode.readers.articles.pdf.sheet import Line, Phrase
+from catalode.readers.articles.pdf.grid.columns import Columns, Piece
+from catalode.readers.articles.pdf.page.rules import Rule
+from catalode.readers.articles.pdf.page.sheet import Line, Phrase
 
 GOES_ON = re.compile(r"[a-z]{2,}(?![-\d]|[a-z])|[(\[±×&]")
 """How a line starts if it carries on the one above."""
@@ -76,7 +76,7 @@ def _middle(pieces: list[Piece]) -> float:
 
 
 def _are_centred(rows: list[Row]) -> bool:
-    """Whether cells of several lines are level with their row at their middle, and not their top."""
+    """Whether wrapped cells are level with their row at their middle, and not at their top."""
     votes = 0
     for row in rows:
         single = [pieces[0].phrase.base for pieces in row.cells.values() if len(pieces) == 1]

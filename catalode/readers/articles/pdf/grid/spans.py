@@ -6,17 +6,17 @@ from collections import defaultdict
 from itertools import pairwise
 from statistics import median
 
-from catalode.readers.articles.pdf.blocks import Block
-from catalode.readers.articles.pdf.columns import Columns
-from catalode.readers.articles.pdf.rows import GOES_ON
-from catalode.readers.articles.pdf.rules import Rule
+from catalode.readers.articles.pdf.grid.blocks import Block
+from catalode.readers.articles.pdf.grid.columns import Columns
+from catalode.readers.articles.pdf.grid.rows import GOES_ON
+from catalode.readers.articles.pdf.page.rules import Rule
 
 _Span = tuple[Block, int, int]
 """A cell, with its first row and its last."""
 
 
 def span_rows(blocks: list[Block], columns: Columns, rules: list[Rule]) -> list[Block]:
-    """The cells, with `row` and `rows` set where the rules or their own place show that they span."""
+    """The cells, with `row` and `rows` set where the rules or their place show a span."""
     by_row: dict[int, list[Block]] = defaultdict(list)
     for block in blocks:
         by_row[block.row].append(block)
@@ -95,7 +95,7 @@ def _bands(middles: dict[int, float], rules: list[float]) -> list[list[int]]:
 def _centred(
     blocks: list[Block], band: list[int], middles: dict[int, float], sure: bool
 ) -> list[_Span]:
-    """Spans that fill the band, each with its text in its middle. Nothing if there are none such."""
+    """Spans that fill the band, each with its text in its middle, if there are such."""
     spans, first = [], band[0]
     for block in blocks:
         ends = range(max(block.row, first), band[-1] + 1)

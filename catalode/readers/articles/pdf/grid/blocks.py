@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from catalode.readers.articles.pdf.columns import Piece
 from catalode.readers.articles.pdf.document import Box, union
+from catalode.readers.articles.pdf.grid.columns import Piece
 
 
 @dataclass(eq=False)

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from catalode.readers.articles.pdf.characters import Characters
+from catalode.readers.articles.pdf.page.characters import Characters
 
 _SCRIPT_SIZE = 0.9
 

@@ -13,7 +13,7 @@ import pypdfium2.raw as pdfium
 from pypdfium2 import PdfMatrix
 
 from catalode.readers.articles.pdf.document import Box
-from catalode.readers.articles.pdf.frames import Frame
+from catalode.readers.articles.pdf.page.frames import Frame
 
 _THICKEST = 3.5
 _MOST_SEGMENTS = 5_000

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from catalode.readers.articles.pdf.sheet import SPACE, Line, Phrase
-from catalode.readers.articles.pdf.words import Word
+from catalode.readers.articles.pdf.page.sheet import SPACE, Line, Phrase
+from catalode.readers.articles.pdf.page.words import Word
 
 _Rows = list[tuple[list[Phrase], float]]
 """Each line's phrases, and how much it counts against a gap that one of them crosses."""

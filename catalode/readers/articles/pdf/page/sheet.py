@@ -12,9 +12,9 @@ from itertools import pairwise
 
 from catalode.readers.articles.labels import is_value
 from catalode.readers.articles.pdf.document import union
-from catalode.readers.articles.pdf.frames import Frame
-from catalode.readers.articles.pdf.rules import Drawing, Rule
-from catalode.readers.articles.pdf.words import Word
+from catalode.readers.articles.pdf.page.frames import Frame
+from catalode.readers.articles.pdf.page.rules import Drawing, Rule
+from catalode.readers.articles.pdf.page.words import Word
 from catalode.readers.articles.scripts import Run, flatten
 
 # Distances here and in the modules that build on this one are in ems of the text.

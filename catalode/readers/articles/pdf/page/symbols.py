@@ -15,8 +15,8 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 
-from catalode.readers.articles.pdf.characters import Characters
 from catalode.readers.articles.pdf.document import POINTS_PER_INCH, Pdf
+from catalode.readers.articles.pdf.page.characters import Characters
 from catalode.readers.articles.scripts import UNREADABLE, in_symbol_font
 
 _SYMBOLS = "±×+=<>≤≥~≈°′*·()[]/%†‡→μαβγδεηθλνπρστφχωΔΣΦΩ"

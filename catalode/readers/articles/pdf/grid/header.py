@@ -7,11 +7,11 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import pairwise
 
-from catalode.readers.articles.pdf.blocks import Block
-from catalode.readers.articles.pdf.columns import Columns, Piece
-from catalode.readers.articles.pdf.region import Region
-from catalode.readers.articles.pdf.rules import Rule
-from catalode.readers.articles.pdf.sheet import Line, Phrase
+from catalode.readers.articles.pdf.finding.region import Region
+from catalode.readers.articles.pdf.grid.blocks import Block
+from catalode.readers.articles.pdf.grid.columns import Columns, Piece
+from catalode.readers.articles.pdf.page.rules import Rule
+from catalode.readers.articles.pdf.page.sheet import Line, Phrase
 
 _MOST_LINES = 12
 _GOES_ON = re.compile(r"[a-z(\[/%]")
@@ -47,7 +47,7 @@ def header_lines(region: Region) -> int:
 
 
 def underline(phrase: Phrase, region: Region, count: int) -> Rule | None:
-    """The rule under a label with further labels below: as wide as the label, if others share it."""
+    """The rule under a label with others below it. One that is shared is cut to the label."""
     header = region.lines[:count]
     for rule in region.rules:
         if phrase.base < rule.at < header[-1].middle and rule.start < phrase.middle < rule.end:

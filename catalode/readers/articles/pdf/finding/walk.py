@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from statistics import median
 
 from catalode.readers.articles.labels import CONTINUED, FOOTNOTE
-from catalode.readers.articles.pdf.captions import is_caption
-from catalode.readers.articles.pdf.sheet import Line, Phrase, Sheet, usual_size
+from catalode.readers.articles.pdf.finding.captions import is_caption
+from catalode.readers.articles.pdf.page.sheet import Line, Phrase, Sheet, usual_size
 
 _WIDE_GAP = 3
 _FOOTER = 0.94

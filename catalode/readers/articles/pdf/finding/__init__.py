@@ -1,0 +1,1 @@
+"""Where the tables are: their captions, their extent and their parts on later pages."""

@@ -1,0 +1,1 @@
+"""From a table's lines to its columns, rows and cells."""

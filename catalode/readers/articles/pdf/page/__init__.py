@@ -1,0 +1,1 @@
+"""What stands on a page: characters, words, lines and rules."""

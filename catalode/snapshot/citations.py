@@ -5,9 +5,6 @@ import re
 
 from catalode.util.typesetting import to_tex
 
-_NAME = r"(?:\w\.[- ]?)+[^\W\d][^,.]+"
-"""Initials and a surname, which no one lists as BibTeX's "Surname, Initials"."""
-
 
 def entry(kind: str, **fields: object) -> str:
     """One entry, under a key that comes from its content."""
@@ -24,8 +21,6 @@ def _escaped(name: str, text: str) -> str:
     if name == "doi":  # Styles read this field verbatim.
         return re.sub(r"[{}\\]", "", text)
     if name == "author":  # Braces make one name of an institution.
-        if re.fullmatch(rf"{_NAME}(?:, {_NAME})+(?:,? and {_NAME})?", text):
-            text = re.sub(",(?: and)? ", " and ", text)
         pieces = enumerate(map(to_tex, re.split(r"\{([^{}]*)\}", text)))
         return " ".join(f"{{{it}}}" if place % 2 else it for place, it in pieces if it)
     if name == "title":  # Braces keep a style from making "Tio2" of "TiO2".

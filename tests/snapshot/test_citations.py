@@ -40,14 +40,3 @@ def test_an_institution_stays_one_author():
 @pytest.mark.parametrize("text", [r"\input{x}", r"$\input{x}$", r"$_{\input{x}}$", "a}, b = {c"])
 def test_text_never_becomes_a_command(text):
     assert r"\input" not in to_tex(text) and to_tex(text).count("{") == to_tex(text).count("}")
-
-
-@pytest.mark.parametrize(
-    ("typed", "listed"),
-    [
-        ("A.B. Cee, D.-E. van Eff and G. Aitch", "A.B. Cee and D.-E. van Eff and G. Aitch"),
-        ("Cee, A.B.", "Cee, A.B."),
-    ],
-)
-def test_authors_between_commas_are_several(typed, listed):
-    assert f"author = {{{listed}}}" in entry("misc", author=typed)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from catalode.readers import Readable
     from catalode.schema.collection import Collection
     from catalode.schema.collection_folder import Bundle
+    from catalode.schema.field import Role
 
 
 class Definitions(StoreBase):
@@ -130,6 +131,64 @@ class Definitions(StoreBase):
         return self._change(
             "define", reason(why), dry_run, lambda tx: update_collection(tx, bundle)
         )
+
+    def set_field(
+        self,
+        collection: str,
+        field: str,
+        *,
+        role: Role | None = None,
+        name: str | None = None,
+        unit: str | None = None,
+        source: int | str | None = None,
+        store_in: str | None = None,
+        alias: str | None = None,
+        why: str | None = None,
+        dry_run: bool = False,
+    ) -> Change:
+        """Change one field, as one revision. Features, mappings, rules and views follow.
+
+        `unit` is what the files' cells are really in, so they are read anew: those of `source`,
+        or of the header `alias`, if one is given. `store_in` converts values that are right.
+        """
+        from catalode.curate.definitions.set_one import FieldChange, set_field
+
+        change = FieldChange(role, name, unit, source, store_in, alias)
+        return self._change(
+            "define", why, dry_run, lambda tx: set_field(tx, collection, field, change)
+        )
+
+    def set_task(
+        self,
+        collection: str,
+        task: str | None = None,
+        *,
+        group: str | None = None,
+        target: str | None = None,
+        accept_relation: bool | None = None,
+        why: str | None = None,
+        dry_run: bool = False,
+    ) -> Change:
+        """Change one task, by default the collection's namesake. A `group` of "" means none."""
+        from catalode.curate.definitions.set_one import set_task
+
+        settings = (task or collection, group, target, accept_relation)
+        return self._change("define", why, dry_run, lambda tx: set_task(tx, collection, *settings))
+
+    def outdated_collections(self) -> list[str]:
+        """The store's built-in collections of which this release has a newer version."""
+        from catalode.db.definitions.built_in_versions import outdated
+
+        with self.database.read() as reader:
+            return outdated(reader)
+
+    def upgrade_collections(
+        self, name: str | None = None, why: str | None = None, dry_run: bool = False
+    ) -> Change:
+        """Take this release's built-in definitions, or one, and keep your own changes to them."""
+        from catalode.curate.definitions.upgrade import upgrade
+
+        return self._change("define", why, dry_run, lambda tx: upgrade(tx, name))
 
     def export_collection(self, name: str, out: str | Path) -> None:
         """Write a collection's definition, views and mappings into a folder, to edit or pass on."""

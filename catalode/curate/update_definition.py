@@ -1,5 +1,7 @@
 """Changing a collection's definition. Records stay, whatever the new rules say of them."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from catalode.db.edits import (
@@ -16,12 +18,14 @@ from catalode.db.transaction import Transaction
 from catalode.ingest.insert import land_again
 from catalode.ingest.install_collection import install
 from catalode.ingest.merge_by_key import records_fed_by
+from catalode.ingest.settle import settle_records
 from catalode.ingest.sources import StoredSource, note_reading, read_again
 from catalode.schema.collection_folder import Bundle
 from catalode.validation.derive import as_given
 
 
-def update_collection(tx: Transaction, bundle: Bundle) -> list[str]:
+def update_collection(tx: Transaction, bundle: Bundle, read_anew: Sequence[str] = ()) -> list[str]:
+    """`read_anew` are fields for which the kept sources' readings have been changed."""
     new = bundle.collection
     old = tx.collection(new.name)
     install(tx, bundle)
@@ -34,11 +38,14 @@ def update_collection(tx: Transaction, bundle: Bundle) -> list[str]:
     ]
     sources = "SELECT source_id FROM sources WHERE collection = ? AND kind IN ('file', 'seed')"
     added = [name for name in reread if name not in old.given]
-    for (source_id,) in tx.rows(sources, new.name) if reread else []:
+    for (source_id,) in tx.rows(sources, new.name) if reread or read_anew else []:
         kept = read_again(tx, source_id, reread)
+        if read_anew:  # The conversions that the old reading recorded go with it.
+            tx.retire("readings", pl.DataFrame({"source_id": [source_id]}))
         note_reading(tx, kept)
-        _fill_from(tx, kept, reread)
+        _fill_from(tx, kept, [*reread, *read_anew])
         _part_duplicates(tx, kept, added)
+    settled = settle_records(tx, new) if read_anew else []
     recheck(tx, new)
     check_keys(tx, new)
     errors = tx.value(
@@ -47,7 +54,7 @@ def update_collection(tx: Transaction, bundle: Bundle) -> list[str]:
     )
     recheck_dependents(tx, new.name)
     tx.detail = f"updated collection {new.name}"
-    notices = [
+    notices = settled + [
         f"{name} leaves the view. Its values stay in the history."
         for name in old.given
         if name not in new.columns
@@ -66,9 +73,21 @@ def _fill_from(tx: Transaction, kept: StoredSource, fields: list[str]) -> None:
     records = records_fed_by(tx, kept)
     others = attached_to(tx, "origins", records).filter(pl.col("source_id").ne_missing(source_id))
     cells = kept.filled_cells().filter(pl.col("field").is_in(fields)).join(records, "line")
-    cells = cells.join(others, CELL, "anti").sort("line").unique(CELL, keep="first")
-    if cells.height:
-        apply(tx, propose(tx, collection, kept.edits(cells)))
+    cells = cells.sort("line").unique(CELL, keep="first")
+    by_hand = others.filter("by_hand").drop("as_read")
+    by_hand = by_hand.join(kept.as_read(cells.join(by_hand, CELL, "semi")), CELL)
+    tx.retire("origins", by_hand.select(CELL))
+    tx.add("origins", by_hand)
+    if (cells := cells.join(others, CELL, "anti")).height:
+        base = as_given(collection, stored(tx, collection, cells))
+        bounds = kept.lines.select("_bounds", _line="line", source_id=pl.lit(source_id, pl.Int64))
+        base = base.update(
+            bounds, ["source_id", "_line"], include_nulls=True, maintain_order="left"
+        )
+        edits, same = kept.edits(cells), [*CELL, "cause", "message"]
+        waivers = attached_to(tx, "findings", cells).select(*same, "waived").drop_nulls()
+        edits.findings = edits.findings.join(waivers.unique(same), same, "left")
+        apply(tx, propose(tx, collection, edits, base))
 
 
 def _part_duplicates(tx: Transaction, kept: StoredSource, fields: list[str]) -> None:

@@ -1,1 +1,5 @@
 """Definitions: collections, fields, tasks, mappings and units."""
+
+from pathlib import Path
+
+BUILT_IN = Path(__file__).parent / "collections"

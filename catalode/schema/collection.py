@@ -15,7 +15,7 @@ from catalode.schema.task import Task
 SYSTEM_COLUMNS = ("record_id", "source_id", "source_row")
 RESERVED = (*SYSTEM_COLUMNS, "line", "rev_from", "rev_to", "record_ids", "excluded")
 
-_CITATION = {
+CITATION = {
     "doi": Field(type="doi", description="DOI of the paper"),
     "reference": Field(
         type="text",
@@ -70,7 +70,7 @@ class Collection(Definition):
                     type="composition", role=field.role, description=f"Atomic fractions of {name}"
                 )
                 columns[system] = Field(type="text", description=f"The elements of {name}")
-        citation = {} if self.lookup else _CITATION
+        citation = {} if self.lookup else CITATION
         return columns | {name: field for name, field in citation.items() if name not in columns}
 
     @cached_property

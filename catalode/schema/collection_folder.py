@@ -3,11 +3,10 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from catalode.errors import unknown
+from catalode.errors import CatalodeError, unknown
+from catalode.schema import BUILT_IN
 from catalode.schema.base import read_text
 from catalode.schema.collection import Collection
-
-BUILT_IN = Path(__file__).parent / "collections"
 
 
 @dataclass(frozen=True)
@@ -34,6 +33,11 @@ class Bundle:
             path /= "collection.toml"
         if path.name != "collection.toml":
             return cls(read_text(path), where=str(path))
+        _refuse_links(path.parent)
+        return cls._read_folder(path)
+
+    @classmethod
+    def _read_folder(cls, path: Path) -> "Bundle":
         views, seed = path.with_name("views.sql"), path.with_name("seed.csv")
         return cls(
             read_text(path),
@@ -53,6 +57,17 @@ class Bundle:
                 (folder / name).write_text(text, encoding="utf-8")
 
 
+def _refuse_links(folder: Path) -> None:
+    """A colleague's folder must not bring a file from elsewhere on this machine into the store."""
+    parts = [folder / name for name in ("collection.toml", "views.sql", "seed.csv", "mappings")]
+    for part in (*parts, *folder.glob("mappings/*.toml")):
+        if part.is_symlink() or not part.resolve().is_relative_to(folder.resolve()):
+            raise CatalodeError(
+                f"{part} is a link, and a definition reads nothing through one. "
+                "Put a copy of the file in its place."
+            )
+
+
 def built_in_names() -> list[str]:
     return sorted(path.parent.name for path in BUILT_IN.glob("*/collection.toml"))
 
@@ -60,4 +75,4 @@ def built_in_names() -> list[str]:
 def built_in(name: str) -> Bundle:
     if name not in built_in_names():
         raise unknown("collection", name, built_in_names())
-    return Bundle.read(BUILT_IN / name)
+    return Bundle._read_folder(BUILT_IN / name / "collection.toml")  # An installer may use links.

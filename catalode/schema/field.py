@@ -20,6 +20,7 @@ FieldType = Literal[
     "doi",
 ]
 Role = Literal["recipe", "condition", "property", "outcome", "meta"]
+FEATURE_ROLES = ("recipe", "condition", "property")
 
 _STORED_AS: dict[str, tuple[str, pl.DataType]] = {
     "number": ("DOUBLE", pl.Float64()),

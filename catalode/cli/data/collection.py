@@ -2,7 +2,7 @@
 
 import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,8 @@ from catalode.cli.reading import (
     table_option,
 )
 from catalode.cli.root import EXISTING, PATH, cli, current_store, dry_run_option, format_option
+
+_why_option = click.option("--why", help="The reason, which the log keeps.")
 
 
 @cli.group()
@@ -137,7 +139,7 @@ def export(name: str, out: Path | None) -> None:
 
 @collection.command()
 @click.argument("definition", type=EXISTING)
-@click.option("--why", help="The reason, which the log keeps.")
+@_why_option
 @dry_run_option
 def update(definition: Path, why: str | None, dry_run: bool) -> None:
     """Take an edited definition, as one revision that loses no record.
@@ -149,10 +151,78 @@ def update(definition: Path, why: str | None, dry_run: bool) -> None:
       catalode collection update my_hydrides --why "Add the cycle count" --dry-run
     """
     store, why = current_store(), why or f"updated from {definition.name}"
+    _preview_and_apply(lambda dry: store.update_collection(definition, why, dry), dry_run)
+
+
+@collection.command()
+@click.argument("name", required=False)
+@_why_option
+@dry_run_option
+def upgrade(name: str | None, why: str | None, dry_run: bool) -> None:
+    """Take newer built-in definitions, and keep your own changes.
+
+    Without NAME, it takes all of them. At a terminal, it shows the effect and asks first.
+
+    \b
+    Example:
+      catalode collection upgrade --dry-run
+    """
+    store = current_store()
+    _preview_and_apply(lambda dry: store.upgrade_collections(name, why, dry), dry_run)
+
+
+def _preview_and_apply(change: Callable[[bool], object], dry_run: bool) -> None:
     if not dry_run and sys.stdin.isatty() and sys.stdout.isatty():
-        click.echo(store.update_collection(definition, why, dry_run=True))
+        click.echo(change(True))
         click.confirm("Apply it?", abort=True)
-    click.echo(store.update_collection(definition, why, dry_run))
+    click.echo(change(dry_run))
+
+
+@collection.command("set")
+@click.argument("collection_name", metavar="COLLECTION")
+@click.argument("part", metavar="[FIELD or TASK]", required=False)
+@click.option(
+    "--role",
+    type=click.Choice(["recipe", "condition", "property", "outcome", "meta"]),
+    help="The field's role. The first three make it a feature.",
+)
+@click.option("--name", help="The field's new name.")
+@click.option("--unit", help="What the files' cells are really in. They are read anew.")
+@click.option("--source", help="The id or name of the one file that --unit is for.")
+@click.option("--store-in", metavar="UNIT", help="Convert the field's values to this unit.")
+@click.option("--alias", metavar="HEADER", help="Also read the field from this column.")
+@click.option("--group", metavar="FIELD", help='What the task holds out together, or "".')
+@click.option("--target", metavar="FIELD", help="What the task learns.")
+@click.option(
+    "--accept-relation/--no-accept-relation",
+    default=None,
+    help="Whether a few of the task's features may give its target exactly.",
+)
+@_why_option
+@dry_run_option
+def set_one(
+    collection_name: str, part: str | None, why: str | None, dry_run: bool, **options: Any
+) -> None:
+    """Change a field's role, unit or name, or a task's group.
+
+    It is one revision, in which features, mappings, rules and views follow. Without a TASK, the
+    options of a task are for the one named like the collection.
+
+    \b
+    Example:
+      catalode collection set my_runs k_app --role outcome
+      catalode collection set my_runs t_c --unit K
+      catalode collection set my_runs --group catalyst
+    """
+    of_task = {key: options.pop(key) for key in ("group", "target", "accept_relation")}
+    for_task, for_field = (set(it.values()) != {None} for it in (of_task, options))
+    store = current_store()
+    if for_task and not for_field:
+        click.echo(store.set_task(collection_name, part, why=why, dry_run=dry_run, **of_task))
+    elif part and not for_task:
+        click.echo(store.set_field(collection_name, part, why=why, dry_run=dry_run, **options))
+    else:
+        raise click.UsageError("Name a FIELD and give its options, or give those of a task.")
 
 
 @cli.command()

@@ -6,13 +6,14 @@ from typing import Any
 
 from catalode.mapping.cells.wrong_unit import likelier_unit
 from catalode.mapping.draft.columns import limit_percentages
-from catalode.mapping.draft.guess import FEATURE_ROLES, Guess
+from catalode.mapping.draft.guess import Guess
 from catalode.mapping.headers.match_columns import choose_mapping
 from catalode.mapping.headers.meaning import stated_unit
 from catalode.mapping.normalise import normalise
 from catalode.readers.table import Table
 from catalode.schema.collection import Collection
 from catalode.schema.collection_folder import Bundle
+from catalode.schema.field import FEATURE_ROLES
 from catalode.schema.mapping import Mapping
 from catalode.schema.units.convert import SAME, same_unit
 

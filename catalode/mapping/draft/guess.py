@@ -12,10 +12,9 @@ import polars as pl
 from anyascii import anyascii
 
 from catalode.mapping.draft.wording import in_english
-from catalode.schema.field import FieldType, Role
+from catalode.schema.field import FEATURE_ROLES, FieldType, Role
 from catalode.schema.units.convert import suffix
 
-FEATURE_ROLES = ("recipe", "condition", "property")
 FEW_GROUPS = 5
 _LONGEST_STEM = 40
 _SIGNS = {"=": "ene", "-": "minus", "+": "plus", "*": "star", "'": "prime"}

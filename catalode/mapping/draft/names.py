@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from catalode.mapping.draft.guess import Guess
 from catalode.schema.collection import RESERVED, companions
-from catalode.util import sql_sandbox
+from catalode.schema.editing.keywords import keywords
 
-_KEYWORDS = """SELECT keyword_name FROM duckdb_keywords()
-    WHERE keyword_category NOT IN ('unreserved', 'column_name')"""
 _TAKEN = (
     *("doi", "reference", "figure", "digitised", "paper", "recipe_key"),
     *("outlier", "fold_random", "fold_grouped", "prediction", "lower", "upper", "in_domain"),
@@ -16,7 +14,7 @@ _TAKEN = (
 
 def give_names(guesses: list[Guess]) -> None:
     """A file's only formula is called `formula`, as in the built-in collections."""
-    taken = {*RESERVED, *_TAKEN, *sql_sandbox.query(_KEYWORDS).to_series()}
+    taken = {*RESERVED, *_TAKEN, *keywords()}
     formulas = [guess for guess in guesses if guess.type == "formula"]
     if len(formulas) == 1:
         formulas[0].name = "formula"

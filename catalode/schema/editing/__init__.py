@@ -1,0 +1,1 @@
+"""Changing definitions as text, so that their authors' comments stay."""

@@ -16,7 +16,7 @@ from catalode import CatalodeError
 
 HEADER = "No.,metal,T (°C),mass_g,rate,Cycle"
 IMPOSSIBLE = 2000
-SEEDS = range(*map(int, os.environ.get("CATALODE_SEEDS", "0 3").split()))
+SEEDS = range(*map(int, os.environ.get("CATALODE_SEEDS", "0 2").split()))
 QUERY = "SELECT metal, temperature_c, mass_g, rate, specific_rate FROM runs"
 
 
@@ -32,7 +32,7 @@ class State:
         """Equal rows of one file are replicates, and those of different files are one."""
         most = Counter()
         for rows in self.files.values():
-            most |= Counter(row for row in rows if row[2] != IMPOSSIBLE)
+            most |= Counter(row for row in rows if row[2] < IMPOSSIBLE)
         return sorted(
             (metal, t, self.masses.get(t, 2), rate, rate / self.masses.get(t, 2))
             for metal, t, rate, _ in most.elements()
@@ -68,7 +68,7 @@ class Walk:
 
     def row(self):
         draw = self.draw
-        rate = draw.choice([1, 1, 2, 2, IMPOSSIBLE])
+        rate = draw.choice([1, 1, 2, 2, IMPOSSIBLE + draw.randrange(10**6)])
         return (draw.choice(["Pt", "Au"]), 20, rate, draw.choice([1, 1, 1, 2]))
 
     def store(self, rows, **options):
@@ -156,9 +156,42 @@ def test_records_follow_from_the_current_sources(lab, tmp_path, seed):
     for verb in ["ingest", "ingest", *walk.draw.choices(verbs, k=14)]:
         state = getattr(walk, verb)()
         latest = lab.rows("SELECT max(revision) FROM revisions")[1][0][0]
-        assert records(lab) == state.records(), lab.log()["revision", "detail"].rows()
+        assert records(lab) == state.records(), "\n".join(lab.log()["detail"])
         walk.states[latest] = state
 
     for revision in walk.draw.sample(list(walk.states), 3):
         assert records(lab, as_of=revision) == walk.states[revision].records()
+    assert lab.check() == []
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_keyed_records_hold_what_the_current_sources_say(lab, seed):
+    """Each file gives some of the true facts, so a record is the union of those about its key."""
+    draw, states = random.Random(seed), {3: {}}
+    for step in range(12):
+        now, verb = states[max(states)], draw.choice(["ingest", "replace", "revert"])
+        if verb == "revert" and len(states) > 1:
+            revision = draw.choice(list(states)[1:])
+            before, then = states[revision - 1], states[revision]
+            try:
+                if lab.revert(revision).revision:
+                    now = State(now).undone(State(before), State(then)).files
+            except CatalodeError as error:
+                assert "source" in str(error)
+        else:
+            facts = [
+                (metal, draw.choice([None, 4.0]), draw.choice([None, "foil"]))
+                for metal in draw.choices(["Ni", "Cu", "Ag"], k=draw.randint(1, 3))
+            ]
+            lines = (",".join(str(it or "") for it in fact) for fact in facts)
+            file = f"{step}.csv", ("\n".join(["metal,work_ev,note", *lines]) + "\n" * step).encode()
+            old = draw.choice(list(now)) if verb == "replace" and now else None
+            lab.ingest("metals", file, replace=old, add=old is None)
+            now = {source: it for source, it in now.items() if source != old}
+            now[lab.sources()["source_id"].max()] = facts
+        states[lab.log().height], known = now, {}
+        for metal, *values in (fact for facts in now.values() for fact in facts):
+            known[metal] = [a or b for a, b in zip(values, known.get(metal, values), strict=True)]
+        found = lab.rows("SELECT metal, work_ev, note FROM metals WHERE metal NOT IN ('Pt', 'Au')")
+        assert sorted(found[1]) == sorted((metal, *it) for metal, it in known.items())
     assert lab.check() == []

@@ -21,9 +21,11 @@ def alike(rows: pl.DataFrame, columns: Sequence[str], side: str) -> pl.DataFrame
     Only groups with several values of `side` are kept. Numbers split the groups one column at a
     time, so that rows which have nothing in common cost one pass.
     """
-    filled = [name for name in columns if rows[name].count()]
-    numbers = [name for name in filled if rows.schema[name].is_float()]
-    exact = [name for name in filled if name not in numbers]
+    filled = [it for it in map(rows.get_column, columns) if it.null_count() < len(it)]
+    numbers = [
+        it for it in filled if it.dtype.is_float() and (it.has_nulls() or it.min() != it.max())
+    ]
+    exact = [it.name for it in filled if not it.dtype.is_float()]
     group, value = pl.col(GROUP), pl.col("_value")
     mixed = pl.col(side).min().over(GROUP) != pl.col(side).max().over(GROUP)
     first = pl.col("_at").min()
@@ -34,10 +36,10 @@ def alike(rows: pl.DataFrame, columns: Sequence[str], side: str) -> pl.DataFrame
         .filter(mixed)
         .sort(GROUP)
     )
-    for name in numbers:
+    for column in numbers:
         if left.is_empty():
             break
-        left = left.with_columns(_value=rows[name].gather(left["_at"]))
+        left = left.with_columns(_value=column.gather(left["_at"]))
         starts = group.ne_missing(group.shift())
         differs = ~close(value, value.shift())
         if left.select((differs & ~starts).any()).item():

@@ -12,8 +12,8 @@ from catalode.schema.mapping import header_key
 
 _NAMELESS = re.compile(r"column [A-Z]+|Unnamed: \d+")
 _COUNTS = re.compile(
-    r"(?i)\W*(#|№|序号|编号|(row|line|item|entry|record|serial|s|sl|sr)?\W*_?(no|nr|num|number|#)?"
-    r"|index|idx|s/n)\W*"
+    r"(?i)\W*(#|№|序号|index|idx|s/n|row|line|item|entry"
+    r"|(row|line|item|entry|record|serial|s|sl|sr)?[\W_]*(no|nr|num|number|#))\W*"
 )
 _DATE = r"^([0-9]{1,4})[-/.]([0-9]{1,2})[-/.]([0-9]{1,4})(?:[ t]0?0:00(?::00)?)?$"
 
@@ -73,29 +73,32 @@ class UnusedColumns:
 
     def _load(self, source_id: int, names: list[str]) -> None:
         if names := [name for name in names if (source_id, name) not in self._cells]:
-            places = [self._columns(source_id)[name][0] for name in names]
-            picked = ", ".join(f"nullif(cells[{at}], '') AS _{at}" for at in places)
-            rows, *columns = self.reader.frame(
-                f"""SELECT source_row, {picked} FROM (
-                        SELECT source_row, string_split(cells, ?) AS cells FROM _store.source_rows
-                        WHERE source_id = ?) ORDER BY source_row""",
-                *(CELL_SEPARATOR, source_id),
+            sql = "SELECT source_row, cells FROM _store.source_rows WHERE source_id = ?"
+            rows = self.reader.frame(sql, source_id).sort("source_row")
+            split = rows["cells"].str.split(CELL_SEPARATOR).to_frame()
+            picked = (
+                pl.col("cells").list.get(self._columns(source_id)[name][0] - 1).alias(str(i))
+                for i, name in enumerate(names)
             )
-            self._cells[source_id, ""] = rows
-            for name, cells in zip(names, columns, strict=True):
+            self._cells[source_id, ""] = rows["source_row"]
+            for name, cells in zip(
+                names, split.select(picked).select(pl.all().replace("", None)), strict=True
+            ):
                 self._cells[source_id, name] = cells.alias("text")
 
     def _counts_rows(self, source_id: int, name: str) -> bool:
         """Whole numbers under a header that says so, or a first column that runs 1, 2, 3."""
         (ordinal, header), cells = self._columns(source_id)[name], self._cells[source_id, name]
+        if ordinal > 1 and not _COUNTS.fullmatch(header):
+            return False
         numbers = cells.drop_nulls().str.strip_suffix(".").cast(pl.Float64, strict=False)
         if numbers.has_nulls() or (numbers % 1 != 0).any():
             return False
         if _NAMELESS.fullmatch(header):
-            return ordinal == 1
+            return True
         if _COUNTS.fullmatch(header):
             return bool(numbers.is_unique().all())
-        return ordinal == 1 and numbers[0] in (0, 1) and (numbers.diff() == 1).all()
+        return numbers[0] in (0, 1) and bool((numbers.diff() == 1).all())
 
 
 def compared(names: list[str]) -> list[str]:

@@ -6,6 +6,7 @@ settled, so that they follow from the sources that remain.
 
 import polars as pl
 
+from catalode.curate.definitions.revert_guard import check_same_fields
 from catalode.curate.revert_rows import (
     held,
     refuse,
@@ -45,6 +46,7 @@ _KEYS = {
 def revert(tx: Transaction, revision: int) -> list[str]:
     tx.check_revision(revision)
     tx.detail = f"reverted revision {revision}"
+    check_same_fields(tx, revision)
     if not check_sources(tx, revision):
         return []
     collections = tx.collections()

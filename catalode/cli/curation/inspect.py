@@ -42,7 +42,14 @@ def status(as_of: int | None, style: str) -> None:
     Example:
       catalode status
     """
-    print_frame(current_store().status(as_of), style)
+    store = current_store()
+    print_frame(store.status(as_of), style)
+    if as_of is None and (outdated := store.outdated_collections()):
+        click.echo(
+            f"This release has newer definitions of {', '.join(outdated)}. "
+            "`catalode collection upgrade` shows and takes them.",
+            err=True,
+        )
 
 
 @cli.command()

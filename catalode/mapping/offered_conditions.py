@@ -19,8 +19,9 @@ _CLAUSE_END = re.compile(
     r"[;:\n]|,(?!\d)|\.(?= [A-Z]|$)| (?=(?:at|in|under|with|for|using|after|over) )"
 )
 _NUMBER = re.compile(
-    r"(?<![\w.,/^–-])[<>≤≥~]? ?[-−]?\d[\d.,]*(?: ?(?:[-–±]|to|and) ?\d[\d.]*| ?× ?10[⁻⁰-⁹¹²³]+)? ?"
+    r"(?<![\w.,/^–-])[<>≤≥~]? ?[-−]?\d[\d.,]*(?: ?(?:[-–±]|to|and) ?\d[\d.]*| ?× ?10[⁻⁰-⁹¹²³]+)* ?"
 )
+_LIST = re.compile(r"(?<= )(\d[\d.]*)(?:,? (?:or|and)|,) (?=\d)")
 _ROOM = re.compile(r"(?i)\b(?:room|ambient) temperature\b")
 _NARROWS = re.compile(r"[<>≤≥]|filter|cut")
 """What still describes the thing in the clause before, such as a lamp's filter."""
@@ -73,6 +74,7 @@ def _offers(context: str, collection: Collection) -> dict[str, Offer]:
         for name, field in collection.given.items()
         if field.role in ("condition", "recipe")
     }
+    context = _LIST.sub(r"\1 and ", context)
     clauses = [text for part in _CLAUSE_END.split(context) if (text := part.strip())]
     found: dict[str, dict[str, Offer]] = defaultdict(dict)
     for at, clause in enumerate(clauses):
@@ -115,8 +117,8 @@ def _quantities(clause: str, fields: dict[str, Field]) -> Iterator[tuple[str, st
             )
         ]
         chosen = named or [name for name, field in fitting.items() if field.role == "condition"]
-        if len(chosen) == 1 and " and " not in value:
-            yield chosen[0], value
+        for each in value.split(" and ") if len(chosen) == 1 else ():
+            yield chosen[0], each
 
 
 def _fits(unit: str, wanted: str) -> bool:

@@ -95,8 +95,8 @@ class Grid:
                 elif not is_hidden(row):
                     self.new_row(tag(section) == "thead" or {tag(cell) for cell in cells} == {"th"})
                     for cell in cells:
-                        spans = (count(cell.get(name)) for name in ("colspan", "rowspan"))
-                        self.add(text_of(cell), *spans, picture=has_picture(cell))
+                        columns, rows = count(cell.get("colspan")), count(cell.get("rowspan"))
+                        self.add(text_of(cell), columns, rows, picture=has_picture(cell))
             self.end_section()
 
     def add_cals(self, group: Element) -> None:

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from html.entities import html5
+from typing import TypeAlias
 
 from lxml import etree
 
 from catalode.errors import CatalodeError
 from catalode.readers.articles.scripts import BREAK, UNREADABLE, Run, flatten
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 _LEVELS = {"sup": 1, "superscript": 1, "sub": -1, "subscript": -1, "inf": -1}
 _MATH_LEVELS = {"msup": (0, 1), "msub": (0, -1), "msubsup": (0, -1, 1)}

@@ -52,9 +52,11 @@ class Symbols:
         for kind, row in zip(
             *(part.tolist() for part in np.unique(kinds, return_index=True)), strict=True
         ):
-            font, char = int(fonts[row]), chr(codes[row])
-            if _is_nameless(char) or (font not in spelling and char <= "ÿ" and char not in "±×°µ·"):
-                doubted[kind] = key = characters.fonts[font], char
+            number, char = int(fonts[row]), chr(codes[row])
+            if _is_nameless(char) or (
+                number not in spelling and char <= "ÿ" and char not in "±×°µ·"
+            ):
+                doubted[kind] = key = characters.fonts[number], char
                 if key not in self._names:
                     self._names[key] = self._look_at(page, characters, row, *key)
         suspect = {font for (font, char), name in self._names.items() if name.sure != char}

@@ -49,6 +49,8 @@ class Task(Definition):
     population: str | None = None
     """A SELECT of the rows to train on. By default, every record."""
     requires: list[Requirement] = []
+    optional: list[Name] = []
+    """Fields that rows to predict or a space may leave out even if all training rows have one."""
     keep: list[Name] = []
     """Further columns for the snapshot to carry, such as a class to leave out."""
     outliers: Outliers = Outliers()

@@ -11,6 +11,8 @@ from catalode.errors import CatalodeError
 FOLDS = 10
 REPORT = "_report"
 """Among a snapshot's inputs where sources repeat each other: the report that each row gives."""
+EXPERIMENT = "_experiment"
+"""Among a snapshot's inputs where there are replicates: the experiment that each row measures."""
 
 
 def with_folds(rows: pl.DataFrame, reports: pl.Series) -> pl.DataFrame:

@@ -15,7 +15,7 @@ import polars as pl
 from catalode.errors import CatalodeError
 from catalode.schema.task import Outliers
 from catalode.snapshot.croissant import croissant
-from catalode.snapshot.folds import REPORT
+from catalode.snapshot.folds import EXPERIMENT, REPORT
 from catalode.snapshot.outlier_fences import outliers_sql
 from catalode.snapshot.relations import Relation, find_relation
 from catalode.snapshot.task import CompiledTask, read_parquet
@@ -63,6 +63,12 @@ class Snapshot:
         return self.inputs.get_column(REPORT, default=pl.int_range(self.rows.height, eager=True))
 
     @property
+    def experiments(self) -> pl.Series:
+        """A number for each of `rows`, equal for replicates: one paper's runs of one experiment."""
+        every = pl.int_range(self.rows.height, eager=True)
+        return self.inputs.get_column(EXPERIMENT, default=every)
+
+    @property
     def data(self) -> pl.DataFrame:
         """The rows to train on."""
         return self.rows.filter(~pl.col("outlier")) if self.drop_outliers else self.rows
@@ -91,7 +97,8 @@ class Snapshot:
         variables = [(it.name, it.type, it.unit) for it in (*task.features, task.target)]
         digest = hashlib.sha256(json.dumps([settings, variables, self.drop_outliers]).encode())
         lookups = [in_content_order(task.lookups[name]) for name in sorted(task.lookups)]
-        for frame in (self.rows.drop("record_id", "source_row"), self.inputs, *lookups):
+        inputs = self.inputs.drop(EXPERIMENT, strict=False)
+        for frame in (self.rows.drop("record_id", "source_row"), inputs, *lookups):
             text = rounded(frame).write_csv(float_scientific=True, float_precision=_DIGITS - 1)
             digest.update(text.encode())
         return digest.hexdigest()[:16]

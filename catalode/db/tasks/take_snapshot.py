@@ -11,7 +11,7 @@ from catalode.db.reader import ReadSession
 from catalode.db.repeats.pairs import find_repeats
 from catalode.db.tasks.compile_features import freeze
 from catalode.errors import CatalodeError
-from catalode.snapshot.folds import read_folds, reports_of, shared_groups, with_folds
+from catalode.snapshot.folds import EXPERIMENT, read_folds, reports_of, shared_groups, with_folds
 from catalode.snapshot.snapshot import Snapshot, content_order, flag_outliers, rounded
 from catalode.snapshot.task import CompiledTask, features_of, unmet_requirement
 from catalode.util.sql_sandbox import quote, sql_errors
@@ -34,7 +34,8 @@ def take_snapshot(
         population = population.with_columns(pl.col("excluded").fill_null(unmet))
     kept = population.filter(pl.col("excluded").is_null())
     _check_population(task, kept, population)
-    task = replace(task, always_known=tuple(n for n in task.reads if not kept[n].has_nulls()))
+    expected = (name for name in task.reads if name not in settings.optional)
+    task = replace(task, always_known=tuple(n for n in expected if not kept[n].has_nulls()))
 
     fenced = [*settings.outliers.columns, *filter(None, [settings.outliers.per])]
     inputs = kept.select(list(dict.fromkeys([*task.reads, *task.inputs, *settings.keep, *fenced])))
@@ -63,6 +64,9 @@ def take_snapshot(
     else:
         rows = rows.hstack(kept.select("fold_random", "fold_grouped")[order])
         grouping = f"the folds of {Path(folds).name}"
+
+    if not (experiments := _experiments(task, kept[order], rows)).is_unique().all():
+        inputs = inputs.with_columns(experiments)
 
     used = records.join(_members(kept), "record_id", "semi")
     sources = reader.frame(
@@ -143,6 +147,15 @@ def _groups(
         grouping = "equal features"
     rank = rounded(features).select(pl.struct(pl.all()).rank("dense")).to_series()
     return rank.cast(pl.String), grouping
+
+
+def _experiments(task: CompiledTask, kept: pl.DataFrame, rows: pl.DataFrame) -> pl.Series:
+    """A number for each row, equal where one paper's rows differ in nothing but their results."""
+    fields = task.collection.columns.items()
+    stated = [n for n, it in fields if it.role not in ("meta", "outcome") and n in kept]
+    alike = rows.drop("record_id", "source_row", task.target.name, "^fold_(random|grouped)$")
+    alike = alike.with_columns(kept[n].alias(f"_{n}") for n in stated if n != task.target.name)
+    return rounded(alike).select(pl.struct(pl.all()).rank("dense").alias(EXPERIMENT)).to_series()
 
 
 def _reports(reader: ReadSession, task: CompiledTask, kept: pl.DataFrame) -> pl.Series:

@@ -114,6 +114,7 @@ def _series(
             "No markers or curves were found in the plot. Name their colour with --colour, or "
             "place the points by hand in WebPlotDigitizer, whose projects can be ingested."
         )
+    found = [it for it in found if not _is_trimming(*it, found, panel.box)]
     marked = [it for _, it in found if it.drawn_as != "line"]
 
     def is_guide(rank: int | None, line: Series) -> bool:
@@ -133,6 +134,8 @@ def _series(
             f"The legend seems to have {entries} entries, and the series match these: {places}. "
             "Check them with --plot."
         )
+    if not entries and len(kept) > 1 and not search.colours:
+        notices.append("No legend was found, so tell the series by their colours or with --plot.")
     return [series for _, series in kept], notices
 
 
@@ -164,14 +167,26 @@ def _colour(name: str) -> Colour:
     return red, green, blue
 
 
+def _is_trimming(
+    rank: int | None, series: Series, found: list[tuple[int | None, Series]], plot: Box
+) -> bool:
+    """Whether it is only the edges, or the crossed error bars, of other series' markers."""
+    is_open = series.drawn_as == "open markers"
+    if series.drawn_as == "line" or not (is_open or rank is None):
+        return False
+    faces = [
+        it.places for at, it in found if it.drawn_as == "markers" and (is_open or at is not None)
+    ]
+    distances = KDTree(np.vstack([np.empty((0, 2)), *faces])).query(series.places)[0]
+    return bool((distances < 0.004 * plot.size).mean() > 0.6)
+
+
 def _joins(line: Series, markers: Series, plot: Box) -> bool:
     """Whether a line runs through or along a series' markers."""
-    steps = 1 + 2000 // len(line.places)
-    path = np.linspace(line.places[:-1], line.places[1:], steps + 1).reshape(-1, 2)
     reach = Box.of_places(line.places).grown(0.03 * plot.size)
     beside = markers.places[reach.holds(markers.places)]
     near = (
-        KDTree(path).query(beside)[0]
+        KDTree(line.path()).query(beside)[0]
         < (0.05 if line.colour == markers.colour else 0.02) * plot.size
     )
     return near.sum() >= max(2, 0.6 * len(beside))

@@ -38,6 +38,11 @@ class Series:
     labels: dict[str, list[str | None]] = field(default_factory=dict)
     """More columns, with a cell for each point, such as the names of bars."""
 
+    def path(self) -> np.ndarray:
+        """Places close together on the straight lines from each point to the next."""
+        steps = 4 + 8000 // len(self.places)
+        return np.linspace(self.places[:-1], self.places[1:], steps).reshape(-1, 2)
+
 
 @dataclass(eq=False)
 class Digitised:

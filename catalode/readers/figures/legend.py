@@ -13,6 +13,7 @@ from catalode.readers.figures.digitised import Series
 
 class Entry(NamedTuple):
     key: Box
+    text: Box
     line: int | None
     """Its place among the lines of text. None where only the other entries give it away."""
 
@@ -27,14 +28,14 @@ def find_legend(lines: Sequence[Box], things: Sequence[Box], frames: Sequence[Bo
     """The entries, column by column. `things` are the boxes of all else that is drawn, and `frames`
     those of rectangles. A line's box is as high as its capitals."""
     boxes = np.array(things, dtype=float).reshape(-1, 4)
-    found = [Entry(key, at) for at, line in enumerate(lines) if (key := _key(line, boxes))]
+    found = [Entry(key, line, at) for at, line in enumerate(lines) if (key := _key(line, boxes))]
 
     def is_entry(entry: Entry) -> bool:
-        line = lines[entry.line or 0]
+        line = entry.text
         both = Box.around([entry.key, line])
         framed = any(it.encloses(both) and it.area < 25 * both.area for it in frames)
         is_line = entry.key.width > 1.8 * line.height
-        return framed or is_line or any(_aligned(entry, it, lines) for it in found if it != entry)
+        return framed or is_line or any(_aligned(entry, it) for it in found if it != entry)
 
     entries = list(filter(is_entry, found))
     entries += _unnamed(entries, lines, boxes)
@@ -60,8 +61,8 @@ def _key(line: Box, boxes: np.ndarray) -> Box | None:
     return key
 
 
-def _aligned(one: Entry, other: Entry, lines: Sequence[Box]) -> bool:
-    a, b = lines[one.line or 0], lines[other.line or 0]
+def _aligned(one: Entry, other: Entry) -> bool:
+    a, b = one.text, other.text
     size, rise = max(a.height, b.height), abs(one.key.centre[1] - other.key.centre[1])
     stacked = abs(one.key.centre[0] - other.key.centre[0]) < 0.6 * size and rise < 4 * size
     in_a_row = (
@@ -71,20 +72,27 @@ def _aligned(one: Entry, other: Entry, lines: Sequence[Box]) -> bool:
 
 
 def _unnamed(entries: list[Entry], lines: Sequence[Box], boxes: np.ndarray) -> list[Entry]:
-    """Keys whose text was not recognised, at the same pitch above, between or below the others."""
+    """Entries whose text was not recognised, at the pitch of the others above or below them."""
+    things = [*map(Box._make, boxes.tolist()), *lines]
     extra: list[Entry] = []
+
+    def is_drawn(zone: Box, size: float) -> bool:
+        in_row = (it for it in things if abs(it.centre[1] - zone.centre[1]) < 0.45 * size)
+        return any(
+            it.height < 2.4 * size and it.grown(1).within(zone.grown(1)).area for it in in_row
+        )
+
     for entry in entries:
-        line = lines[entry.line or 0]
-        column = [it.key.centre[1] for it in entries if _aligned(entry, it, lines)]
-        steps = [it for it in np.diff(sorted(column)) if it > line.height]
-        for step in (min(steps), -min(steps)) if steps else ():
-            place = line.moved(0, entry.key.centre[1] - line.centre[1] + step)
-            while (key := _key(place, boxes)) and place.holds(
-                (boxes[:, :2] + boxes[:, 2:]) / 2
-            ).any():
-                known = any(it.key.grown(1).within(key.grown(1)).area for it in entries + extra)
-                if known or abs(key.centre[0] - entry.key.centre[0]) > 0.3 * line.height:
+        size = entry.text.height
+        column = [it for it in entries if abs(it.key.left - entry.key.left) < size]
+        steps = [it for it in np.diff(sorted(it.key.centre[1] for it in column)) if it > size]
+        pitch = min(steps) / max(1, min(steps) // (1.9 * size)) if steps else 0
+        for step in (pitch, -pitch) if steps else ():
+            key, text = entry.key.moved(0, step), entry.text.moved(0, step)
+            while is_drawn(key, size) and is_drawn(text._replace(right=text.left + size), size):
+                if any(it.key.grown(0.3 * size).holds(key.centre) for it in entries + extra):
                     break
-                extra.append(Entry(key, None))
-                place = place.moved(0, step)
+                wide = text._replace(right=max(it.text.right for it in column))
+                extra.append(Entry(key, wide, None))
+                key, text = key.moved(0, step), text.moved(0, step)
     return extra

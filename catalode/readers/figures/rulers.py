@@ -163,10 +163,10 @@ def _texts(strip: np.ndarray, start: float, end: float, level: bool) -> Iterator
 def _whole(word: Box, glyphs: list[Box], size: float) -> Box:
     """An upright axis's label, from its end that is nearest to the axis: perhaps an exponent."""
     for glyph in glyphs:
-        in_line = word.left < glyph.centre[0] + 0.1 * size < word.right + 0.6 * size
-        if in_line and word.top < glyph.top < word.bottom + 0.5 * size:
+        in_line = glyph.left < word.right + 0.2 * size and word.left < glyph.centre[0]
+        if in_line and word.top < glyph.top < word.bottom + 0.7 * size:
             longer = Box.around([word, glyph])
-            word = longer if longer.width < 1.8 * size else word
+            word = longer if longer.width < 2.4 * size else word
     return word
 
 

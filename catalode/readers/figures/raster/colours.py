@@ -21,6 +21,7 @@ _SAME = np.cos(np.radians(4.5))
 _APART = np.cos(np.radians(8.5))
 _RELATED = np.cos(np.radians(15))
 _FEWEST_PIXELS = 60
+_LARGEST_FACE = 2500
 _MOST_COLOURS = 16
 
 
@@ -40,9 +41,11 @@ def colour_layers(ink: Ink, keys: Sequence[Box], wanted: Sequence[Colour]) -> li
     inked = ndimage.maximum_filter(ink.mask, 3) & (ink.strength > FAINTEST / 3)
     if not inked.any():
         return []
-    # JPEG smears hue more than lightness. Smearing both alike restores the direction.
-    near = _directions(ink, 0.7 * ink.grain + 0.3, inked)
-    wide = _directions(ink, 1.4 * ink.grain + 1, inked)
+    width = 2 * round(2 * ink.grain + 1.5) + 1
+    near, wide = (
+        _unit(ink.blurred[inked]),
+        _unit(ndimage.uniform_filter(ink.depth, (width, width, 1))[inked]),
+    )
     strength = ink.strength[inked]
     peak = ndimage.maximum_filter(ink.strength, 5)[inked]
     flat = ndimage.minimum_filter(ink.strength, 2 * round(ink.grain) + 1)[inked] > 0.8 * peak
@@ -68,16 +71,37 @@ def colour_layers(ink: Ink, keys: Sequence[Box], wanted: Sequence[Colour]) -> li
             full = own & (abs(strength - level) <= abs(strength[own] - level).min() + 0.1 * level)
             red, green, blue = (ink.ground - np.median(depth[full], axis=0)).clip(0, 255).round()
             layers.append(Layer((int(red), int(green), int(blue)), cover))
+    for dark in (it for it in layers if max(it.colour) < 90):
+        _give_edges(dark, [it for it in layers if it is not dark])
     return layers
+
+
+def _give_edges(dark: Layer, faces: list[Layer]) -> None:
+    """A coloured marker's dark edge is a part of the marker."""
+    outline = dark.cover > 0.4
+    holes, count = ndimage.label(~outline)
+    areas = np.bincount(holes.ravel())
+    small = (areas > 12) & (areas < _LARGEST_FACE) & (np.arange(count + 1) > 0)
+    for face in faces if small.any() else ():
+        filled = small & (np.bincount(holes.ravel(), face.cover.ravel() > 0.3) > 0.6 * areas)
+        if filled.sum() < 3:
+            continue
+        inside = filled[holes]
+        # The edge is as wide as the rings around the faces that are mostly dark.
+        for step in range(8):
+            ring = (
+                ndimage.binary_dilation(inside, ndimage.generate_binary_structure(2, 1 + step % 2))
+                & ~inside
+            )
+            if dark.cover[ring].mean() < 0.25:
+                break
+            inside |= ring
+        face.cover[inside] = np.where(filled[holes], 1, np.maximum(face.cover, dark.cover))[inside]
+        dark.cover[inside] = 0
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-6)
-
-
-def _directions(ink: Ink, blur: float, inked: np.ndarray) -> np.ndarray:
-    width = 2 * round(1.5 * blur) + 1
-    return _unit(ndimage.uniform_filter(ink.depth, (width, width, 1))[inked])
 
 
 def _modes(directions: np.ndarray) -> list[np.ndarray]:

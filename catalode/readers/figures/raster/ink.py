@@ -42,6 +42,19 @@ class Ink:
     def mask(self) -> np.ndarray:
         return solid_part(self.strength, FAINTEST)
 
+    @cached_property
+    def blurred(self) -> np.ndarray:
+        """JPEG smears hue more than lightness. Smearing both alike restores the colour."""
+        width = 2 * round(self.grain + 0.45) + 1
+        return ndimage.uniform_filter(self.depth, (width, width, 1))
+
+    @property
+    def is_grey(self) -> np.ndarray:
+        red, green, blue = np.moveaxis(self.blurred, -1, 0)
+        return abs(red - green) + abs(green - blue) + abs(blue - red) < 0.45 * _strength(
+            self.blurred
+        )
+
     def from_picture(self, box: Box) -> Box:
         return box.moved(-self.corner[0], -self.corner[1], self.zoom)
 

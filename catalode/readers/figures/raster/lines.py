@@ -107,7 +107,7 @@ def _rejoined(chains: list[Strand]) -> list[Strand]:
     for chain in sorted(chains, key=lambda it: it[0, 0]):
         if len(chain) < 12 and np.ptp(chain[:, 1:]) < _WIDEST_GAP:
             continue
-        before = [at for at, it in enumerate(joined) if it[-1, 0] < chain[0, 0] + 3]
+        before = [at for at, it in enumerate(joined) if _precedes(it, chain)]
         at = min(
             before, key=lambda it: np.hypot(*(joined[it][-1, :2] - chain[0, :2])), default=None
         )
@@ -116,6 +116,12 @@ def _rejoined(chains: list[Strand]) -> list[Strand]:
         else:
             joined[at] = np.vstack([joined[at], chain[chain[:, 0] > joined[at][-1, 0]]])
     return joined
+
+
+def _precedes(one: Strand, other: Strand) -> bool:
+    """Where they meet, the two may share a few columns."""
+    overlap = one[-1, 0] - other[0, 0]
+    return overlap < 3 or max(overlap, abs(one[-1, 1] - other[0, 1])) < _WIDEST_GAP
 
 
 def _centre_line(chain: Strand) -> tuple[np.ndarray, np.ndarray]:

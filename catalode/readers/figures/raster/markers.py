@@ -41,11 +41,13 @@ class _Candidates:
     gain: np.ndarray
 
 
-def place_markers(cover: np.ndarray, others: np.ndarray, shapes: list[Shape]) -> list[Placed]:
-    """`others` is the cover of all other ink."""
+def place_markers(
+    cover: np.ndarray, others: np.ndarray, shapes: list[Shape], pen: float
+) -> list[Placed]:
+    """`others` is the cover of all other ink, and `pen` the width of a joining line."""
     half = len(shapes[0].cover) // 2
     cover, others = (np.pad(it, 2 * half) for it in (cover, others))
-    board = _Board(cover, list(_candidates(cover, others, shapes)))
+    board = _Board(cover, list(_candidates(cover, others, shapes, pen)))
     board.fill()
     for _ in range(2):
         board.shuffle()
@@ -56,7 +58,7 @@ def place_markers(cover: np.ndarray, others: np.ndarray, shapes: list[Shape]) ->
 
 
 def _candidates(
-    cover: np.ndarray, others: np.ndarray, shapes: list[Shape]
+    cover: np.ndarray, others: np.ndarray, shapes: list[Shape], pen: float
 ) -> Iterator[_Candidates]:
     """The places at which a shape lies wholly on ink."""
     size = [fft.next_fast_len(it, real=True) for it in cover.shape]
@@ -77,7 +79,9 @@ def _candidates(
         core = shape.cover * (shape.cover > 0.55 * shape.cover.max())
         missing = (np.minimum(1.4 * core, 1) * core).sum() / core.sum() - under("any", core)
         own = under("own", core) / ((core**2).sum() / core.sum())
-        possible = (missing < (0.3 if shape.is_open else 0.07)) & (own > 0.36)
+        # A thick line alone fills much of a marker's place.
+        lined = 0 if shape.is_open else min(1.15 * pen / shape.size, 0.65)
+        possible = (missing < (0.3 if shape.is_open else 0.07)) & (own > max(0.36, lined + 0.2))
         rows, columns = np.nonzero(possible[: len(cover) - half, : cover.shape[1] - half])
         rim = ndimage.binary_dilation(body, iterations=3) & ~ndimage.binary_dilation(body)
         clear = 1 - under("any", rim)[rows, columns]
@@ -138,7 +142,7 @@ class _Board:
     def _best(self) -> tuple[int, int] | None:
         best, most = None, 0.0
         for number, it in enumerate(self.candidates):
-            least = _LEAST_NEW[it.shape.is_open] * (it.shape.cover**2).sum()
+            least = _LEAST_NEW[it.shape.is_open] * (it.shape.cover**2).sum() + it.shape.size
             score = np.where(it.gain > least, it.gain + it.fixed, 0)
             if len(score) and score[at := int(score.argmax())] > max(most, least):
                 best, most = (number, at), score[at]

@@ -19,7 +19,7 @@ from catalode.readers.figures.raster.colours import Layer, colour_layers
 from catalode.readers.figures.raster.ink import plot_ink
 from catalode.readers.figures.raster.lines import trace
 from catalode.readers.figures.raster.markers import Placed, place_markers
-from catalode.readers.figures.raster.shapes import LARGEST, learn_shapes, likeness
+from catalode.readers.figures.raster.shapes import LARGEST, learn_shapes, likeness, line_width
 from catalode.readers.figures.raster.text import Piece, pieces_of, text_lines
 
 _DOT = 12
@@ -32,7 +32,9 @@ class RasterPlot:
         self.ink = plot_ink(picture, panel)
         for box in ignored:
             self.ink.depth[self.ink.from_picture(box).slices] = 0
-        self.pieces = pieces_of(self.ink.mask)
+        # A coloured key may touch its black text.
+        grey = self.ink.is_grey
+        self.pieces = pieces_of(self.ink.mask & grey) + pieces_of(self.ink.mask & ~grey)
 
     @cached_property
     def words(self) -> list[Box]:
@@ -59,10 +61,13 @@ class RasterPlot:
             own = list(self._markers(layer)) if markers else []
             found += own
             traced += [layer] * (lines and not own)
-        found = _without_edges(found, 4 / self.ink.zoom)
         curves = [ranked for layer in traced for ranked in self._lines(layer)]
         reach = (3 + self.ink.grain) / self.ink.zoom
         return Findings(found + _without_fringes(curves, reach), len(self.legend))
+
+    @cached_property
+    def _text(self) -> list[Box]:
+        return self.words + [entry.text for entry in self.legend]
 
     @cached_property
     def _keys(self) -> list[Box]:
@@ -92,7 +97,7 @@ class RasterPlot:
     def _no_data(self) -> np.ndarray:
         """Text, keys, the frames around them, and filled areas."""
         mask = np.zeros(self.ink.mask.shape, bool)
-        for box in self.words + self._keys + self._areas:
+        for box in self._text + self._keys + self._areas:
             mask[box.grown(2).slices] = True
         for frame in self._frames:
             if any(map(frame.encloses, self.words)):
@@ -105,13 +110,18 @@ class RasterPlot:
         ).astype(np.float32)
 
     def _markers(self, layer: Layer) -> Iterator[_Ranked]:
-        shapes = learn_shapes(layer, self._keys, self.words + self._areas, self.ink.grain)
+        shapes = learn_shapes(layer, self._keys, self._text + self._areas, self.ink.grain)
         if not shapes:
             return
         keys = self._keys_of(layer)
         # A key may be drawn at another size, so it is the model only where the data give none.
-        seen = [it for it in shapes if it.count >= 3]
-        shapes = seen if len(seen) >= max(len(keys), 1) else shapes
+        seen = [it for it in shapes if it.in_data >= 3]
+        usual = min((it.size for it in seen), default=0)
+        shapes = (
+            seen
+            if len(seen) >= max(len(keys), 1)
+            else [it for it in shapes if it.size > 0.7 * usual]
+        )
         fits = np.reshape(
             [[likeness(it, layer.cover[self._keys[at].slices]) for at in keys] for it in shapes],
             (len(shapes), -1),
@@ -124,14 +134,20 @@ class RasterPlot:
         least = 0.75 * min(it.size for it in ranks) if ranks else _DOT * (len(self.legend) > 1)
         cover = np.where(self._no_data, 0, layer.cover)
         shapes = [it for it in shapes if it.size > least]
-        kinds = place_markers(cover, self._others(layer), shapes) if shapes else []
+        kinds = (
+            place_markers(cover, self._others(layer), shapes, line_width(layer.mask, shapes))
+            if shapes
+            else []
+        )
         explained = sum(len(it.places) * it.shape.cover.sum() for it in kinds)
         if explained < 0.12 * cover[self.ink.plot.slices].sum():
             return  # the knots of a noisy curve
         for kind in kinds:
             places, doubt = _data_points(kind, layer)
             keep = self.ink.plot.grown(3 + self.ink.grain).holds(places)
-            clear = kind.clear[keep]
+            others = np.vstack([np.empty((0, 2)), *(it.places for it in kinds if it is not kind)])
+            apart = KDTree(others).query(kind.places)[0] > 1.2 * max(it.size for it in shapes)
+            clear = kind.clear[keep & (apart | (kind.shape in ranks))]
             if len(clear) >= 2 if kind.shape in ranks else (clear > 0.55).sum() >= 3:
                 crowded = (0.6 - kind.clear).clip(0) * 0.4 * kind.shape.size
                 order = np.flatnonzero(keep)[np.argsort(places[keep, 0], kind="stable")]
@@ -191,22 +207,11 @@ def _data_points(kind: Placed, layer: Layer) -> tuple[np.ndarray, float]:
     return choices[0], shift
 
 
-def _without_edges(found: list[_Ranked], reach: float) -> list[_Ranked]:
-    """The dark edges of coloured markers are no open markers of their own."""
-    faces = [it.places for _, it in found if it.drawn_as == "markers"]
-    tree = KDTree(np.vstack([np.empty((0, 2)), *faces]))
-    return [
-        (rank, it)
-        for rank, it in found
-        if it.drawn_as == "markers" or (tree.query(it.places)[0] < reach).mean() < 0.6
-    ]
-
-
 def _without_fringes(curves: list[_Ranked], reach: float) -> list[_Ranked]:
     """A blurred curve has fringes of another tint, which trace the same curve again."""
     kept: list[_Ranked] = []
     for rank, curve in sorted(curves, key=lambda it: (it[0] is None, -len(it[1].places))):
-        others = [it.places for _, it in kept if rank is None or it.colour == curve.colour]
+        others = [it.path() for _, it in kept if rank is None or it.colour == curve.colour]
         tree = KDTree(np.vstack([np.empty((0, 2)), *others]))
         if (tree.query(curve.places)[0] < reach).mean() < 0.6:
             kept.append((rank, curve))

@@ -19,6 +19,8 @@ _SMALLEST = 7
 _DEPTHS = (1.2, 1.9, 2.5, 3.3, 4.3, 5.6, 7.3, 9.5)
 """A line vanishes once half its width is peeled off, and leaves the markers on it apart."""
 _MOST_SEEDS = 400
+_ALIKE = 0.86
+"""The share of their area that two markers of one shape have in common."""
 
 
 @dataclass(eq=False)
@@ -28,8 +30,13 @@ class Shape:
     cover: np.ndarray
     body: np.ndarray
     """As `cover`, with any hollow filled."""
-    count: float = 1
-    """How many markers it was learned from."""
+    in_data: int = 1
+    in_keys: int = 0
+    """How many markers it was learned from, among the data and in the legend."""
+
+    @property
+    def count(self) -> float:
+        return self.in_data + 2.5 * self.in_keys
 
     @cached_property
     def is_open(self) -> bool:
@@ -53,38 +60,44 @@ class Shape:
 
 
 def learn_shapes(
-    layer: Layer, keys: Sequence[Box], words: Sequence[Box], grain: float
+    layer: Layer, keys: Sequence[Box], no_data: Sequence[Box], grain: float
 ) -> list[Shape]:
-    """A shape counts if it is seen three times, or in one of a legend's `keys` and once more."""
+    """A shape counts if it is seen three times, or in one of a legend's `keys`."""
     mask = layer.mask.copy()
-    for box in words:
+    for box in no_data:
         mask[box.slices] = False
     seeds = list(_plump(mask)) or list(_crosses(mask))
     seeds = sorted(seeds, key=lambda it: -it[1].sum())[:_MOST_SEEDS]
     if not seeds:
         return []
     half = int(0.7 * max(max(footprint.shape) for _, footprint in seeds)) + 3
-    # The dots of a dash-dot line are as wide as its dashes.
-    dashes = [
-        it.mask
-        for it in pieces_of(mask)
-        if 12 < it.box.size < LARGEST and elongation(it.mask) > 2.5
-    ]
-    pen = np.median([2 * distance_inside(it).max() for it in dashes]) if len(dashes) > 3 else 0
-    dot, shapes = min(1.4 * pen, 15), []
+    least, shapes = max(_SMALLEST, 2.6 * grain, _dot_size(mask)), []
     for corner, footprint in seeds:
         shape = _cut_out(layer.cover, corner, footprint, half)
-        shape.count = (
-            2.5
-            if any(key.holds(corner + np.divide(footprint.shape[::-1], 2)) for key in keys)
-            else 1
-        )
-        if shape.size > max(_SMALLEST, 2.6 * grain, dot):
+        if any(key.holds(corner + np.divide(footprint.shape[::-1], 2)) for key in keys):
+            shape.in_data, shape.in_keys = 0, 1
+        if shape.size > least:
             shapes.append(shape)
-    groups = _grouped([_typical(it) for it in _grouped(shapes, 0.86)], 0.86)
+    groups = _grouped([_typical(it) for it in _grouped(shapes)])
     shapes = [it for it in map(_typical, groups) if it.count >= 2.5 and _is_regular(it)]
     sure = [it for it in shapes if it.count >= 3] or shapes
     return [it for it in shapes if not any(_is_by_product(it, other) for other in sure)]
+
+
+def line_width(mask: np.ndarray, shapes: list[Shape]) -> float:
+    """Of the line that joins the markers, or 0 if there is none."""
+    fattest = min(distance_inside(it.body > 0.5).max() for it in shapes)
+    inside = ndimage.distance_transform_cdt(mask)
+    ridge = inside[mask & (inside == ndimage.maximum_filter(inside, 3))]
+    thin = ridge[ridge < 0.62 * fattest]
+    return float(2 * np.median(thin) - 0.5) if len(thin) > 4 * LARGEST else 0
+
+
+def _dot_size(mask: np.ndarray) -> float:
+    """The dots of a dash-dot line are as wide as its dashes."""
+    pieces = (it.mask for it in pieces_of(mask) if 12 < it.box.size < LARGEST)
+    widths = [2 * distance_inside(it).max() for it in pieces if elongation(it) > 2.5]
+    return min(1.4 * float(np.median(widths)), 15) if len(widths) > 3 else 0
 
 
 def likeness(shape: Shape, key: np.ndarray) -> float:
@@ -143,7 +156,7 @@ def _overlap(one: np.ndarray, other: np.ndarray) -> float:
     return float(np.minimum(one, other).sum() / np.maximum(one, other).sum())
 
 
-def _grouped(shapes: list[Shape], least: float) -> list[list[Shape]]:
+def _grouped(shapes: list[Shape]) -> list[list[Shape]]:
     """Each group forms around the shape that has most others like it."""
     if not shapes:
         return []
@@ -151,7 +164,7 @@ def _grouped(shapes: list[Shape], least: float) -> list[list[Shape]]:
     shared = bodies @ bodies.T
     own = np.diag(shared)
     hollow = np.array([it.is_open for it in shapes])
-    alike = (shared / (own[:, None] + own - shared) > least) & (hollow[:, None] == hollow)
+    alike = (shared / (own[:, None] + own - shared) > _ALIKE) & (hollow[:, None] == hollow)
     weights, groups = np.array([it.count for it in shapes], dtype=float), []
     while weights.any():
         members = alike[((alike @ weights) * (weights > 0)).argmax()] & (weights > 0)
@@ -163,7 +176,7 @@ def _grouped(shapes: list[Shape], least: float) -> list[list[Shape]]:
 def _typical(group: list[Shape]) -> Shape:
     copies = [it for it in group for _ in range(int(it.count))]
     cover, body = (np.median([getattr(it, part) for it in copies], 0) for part in ("cover", "body"))
-    return Shape(cover, body, sum(it.count for it in group))
+    return Shape(cover, body, sum(it.in_data for it in group), sum(it.in_keys for it in group))
 
 
 def _is_regular(shape: Shape) -> bool:

@@ -64,7 +64,8 @@ def text_lines(pieces: list[Piece], colours: np.ndarray) -> list[Box]:
         ).any():
             members |= joined
             line = Box.around(pieces[at].box for at in np.flatnonzero(members))
-        if _is_word([pieces[at] for at in np.flatnonzero(members & glyphs)]):
+        dense = sum(pieces[at].mask.sum() for at in np.flatnonzero(members)) > 0.13 * line.area
+        if dense and _is_word([pieces[at] for at in np.flatnonzero(members & glyphs)]):
             free &= ~members
             lines.append(line)
     return lines
@@ -97,7 +98,7 @@ def _is_word(glyphs: list[Piece]) -> bool:
     tight = boxes[1:, 0] - boxes[:-1, 2] < 0.45 * size
     level = abs(boxes[:, 3, None] - boxes[:, 3]) < 0.08 * size + 1
     measures = np.log([(it.box.width, it.box.height, it.mask.sum()) for it in glyphs])
-    unlike = np.ptp(measures, axis=0).max() > 0.16
+    unlike = np.ptp(measures, axis=0).max() > 0.16 or len(lean) < len(glyphs)
     aligned = level.sum(axis=1).max() >= max(2, 0.5 * len(glyphs))
     bent = any(elongation(it.mask) < 2.8 for it in lean)
     return bool(tight.any() and aligned and unlike and bent)

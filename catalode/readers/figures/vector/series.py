@@ -4,37 +4,19 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from catalode.readers.figures.boxes import Box
-from catalode.readers.figures.digitised import Colour, Series
+from catalode.readers.figures.digitised import Series
 from catalode.readers.figures.legend import Entry, Findings, find_legend
 from catalode.readers.figures.vector.drawing import Drawing, Stroke
+from catalode.readers.figures.vector.markers import LARGEST_MARKER, anchors, marker_groups
 from catalode.readers.figures.vector.text import LINE_GAP, phrases
 
-_LARGEST_MARKER = 0.09
-"""As a share of the plot."""
 _FINEST = 0.1
 """In pixels: no drawn place is taken to be better known than this."""
-
-
-class _Marker(NamedTuple):
-    box: Box
-    colour: Colour
-    is_open: bool
-    outline: np.ndarray
-    """How far it reaches from its middle in each of `_DIRECTIONS`."""
-    centroid: np.ndarray
-
-    @property
-    def is_symmetric(self) -> bool:
-        return bool(abs(self.outline - np.roll(self.outline, 8)).max() < 0.03 * self.box.size)
-
-
-_DIRECTIONS = np.exp(2j * np.pi * np.arange(16) / 16).view(float).reshape(-1, 2)
 
 
 def drawn_series(
@@ -65,18 +47,29 @@ def drawn_series(
     curves = list(_curves([it for it in strokes if not _is_tick(it, plot)], plot))
     vertices = np.vstack([np.empty((0, 2)), *(it.places for it in curves)])
     found: list[tuple[int | None, Series]] = []
-    groups = _alike(_markers(strokes, plot))
-    for group in (it for it in groups if not _are_dashes(it, groups)):
+    for group in marker_groups(strokes, plot):
         entries = [entry_at(marker.box) for marker in group]
-        entry = next((it for it in entries if it is not None), None)
         data = [marker for marker, at in zip(group, entries, strict=True) if at is None]
-        places = _anchors(data, vertices)
+        entry, key = next(
+            ((at, it.box) for at, it in zip(entries, group, strict=True) if at is not None),
+            (None, None),
+        )
+        if not data:
+            continue
+        rules = (
+            it.box
+            for it in small
+            if it.box.height < 0.5 * it.box.width and entry_at(it.box) == entry
+        )
+        off_key = next((key.centre[1] - rule.centre[1] for rule in rules), None) if key else None
+        places, doubt = anchors(data, vertices, off_key)
         repeats = KDTree(places).query_pairs(2 * _FINEST, output_type="ndarray")[:, 1]
         places = np.delete(places, repeats, axis=0)
         places = places[is_data(places)]
         if len(places) >= (3 if entry is None else 1):
+            spread = np.hypot(_spread(places, zoom), doubt)
             drawn_as = "open markers" if group[0].is_open else "markers"
-            found.append((entry, Series(places, _spread(places, zoom), group[0].colour, drawn_as)))
+            found.append((entry, Series(places, spread, group[0].colour, drawn_as)))
     keys: dict[Hashable, list[int]] = defaultdict(list)
     for stroke in small:
         if not stroke.closed and (entry := entry_at(stroke.box)) is not None:
@@ -131,104 +124,12 @@ def _is_straight(curve: Stroke) -> bool:
     return len(steps) == 1 or (len(steps) < 8 and bool((steps.min(axis=1) < 0.05).all()))
 
 
-def _markers(strokes: list[Stroke], plot: Box) -> Iterator[_Marker]:
-    """A marker may be drawn in parts: a fill and then its edge, or the two bars of a cross."""
-    small = [it for it in strokes if 0 < it.box.size < _LARGEST_MARKER * plot.size]
-    stacks: list[list[Stroke]] = []
-    for stroke in _without_dashes(small):
-        last = stacks[-1][0].box if stacks else None
-        reach = 0.12 * stroke.box.size + 0.5
-        if (
-            last
-            and max(abs(np.subtract(last.centre, stroke.box.centre))) < reach
-            and _completes(stacks[-1], stroke)
-        ):
-            stacks[-1].append(stroke)
-        else:
-            stacks.append([stroke])
-    for stack in stacks:
-        box = Box.around(it.box for it in stack)
-        shaped = len(stack) > 1 or stack[0].closed
-        if not shaped or min(box.width, box.height) < 0.45 * box.size:
-            continue
-        fill = next((it.fill for it in stack if it.fill and min(it.fill) < 245), None)
-        colour = fill or next((it.line for it in stack if it.line and min(it.line) < 245), None)
-        if colour:
-            places = np.vstack([it.places for it in stack])
-            outline = ((places - box.centre) @ _DIRECTIONS.T).max(axis=0)
-            centroid = np.unique(stack[0].places.round(2), axis=0).mean(axis=0)
-            yield _Marker(box, colour, fill is None and stack[0].closed, outline, centroid)
-
-
-def _completes(stack: list[Stroke], stroke: Stroke) -> bool:
-    """Whether it adds to a marker, and is not the next marker at nearly the same place."""
-    if stroke.closed != stack[0].closed:
-        return False
-    if stroke.closed:
-        resized = abs(stroke.box.size / stack[-1].box.size - 1) > 0.02
-        return resized or all((it.fill, it.line) != (stroke.fill, stroke.line) for it in stack)
-    similar = 0.7 < stroke.box.size / stack[0].box.size < 1.4
-    return similar and len(stroke.places) == 2 and len(stack) < 4
-
-
-def _without_dashes(strokes: list[Stroke]) -> Iterator[Stroke]:
-    """A dashed line that was turned into outlines is one path with many unlike pieces."""
-    paths: dict[int, list[Stroke]] = defaultdict(list)
-    for stroke in strokes:
-        paths[stroke.path].append(stroke)
-    for pieces in paths.values():
-        sizes = np.array([(it.box.width, it.box.height) for it in pieces])
-        usual = np.median(sizes, axis=0)
-        congruent = (abs(sizes - usual) < 0.03 * usual.max()).all(axis=1).mean() > 0.9
-        if len(pieces) <= 2 or congruent or not pieces[0].fill:
-            yield from pieces
-
-
-def _alike(markers: Iterator[_Marker]) -> list[list[_Marker]]:
-    """Markers of one colour and shape. A legend may draw its key at another size."""
-    groups: list[list[_Marker]] = []
-    for marker in markers:
-        for group in groups:
-            first = group[0]
-            if (first.colour, first.is_open) == (marker.colour, marker.is_open):
-                shapes = [it.outline / it.box.size for it in (first, marker)]
-                if abs(shapes[0] - shapes[1]).max() < 0.075:
-                    group.append(marker)
-                    break
-        else:
-            groups.append([marker])
-    return groups
-
-
-def _are_dashes(group: list[_Marker], groups: list[list[_Marker]]) -> bool:
-    """Dashes that were turned into outlines are long, or smaller than the markers they join."""
-    first = group[0]
-    widths = first.outline[:8] + first.outline[8:]
-    joined = (it[0].box.size for it in groups if it[0].colour == first.colour and len(it) >= 4)
-    return widths.min() < 0.55 * widths.max() or first.box.size < 0.65 * max(joined, default=0)
-
-
-def _anchors(markers: list[_Marker], vertices: np.ndarray) -> np.ndarray:
-    """Programs differ in which point of a triangle is the datum. A joining line tells."""
-    choices = [
-        np.reshape([it.box.centre for it in markers], (-1, 2)),
-        np.reshape([it.centroid for it in markers], (-1, 2)),
-    ]
-    if not (markers and len(vertices)):
-        is_triangle = (
-            markers and np.hypot(*(choices[0] - choices[1])[0]) > 0.11 * markers[0].box.size
-        )
-        return choices[0] if is_triangle or not markers or markers[0].is_symmetric else choices[1]
-    misses = [np.median(KDTree(vertices).query(places)[0]) for places in choices]
-    return choices[int(misses[1] < min(0.5, misses[0] / 2))]
-
-
 def _curves(strokes: list[Stroke], plot: Box) -> Iterator[Stroke]:
     """Lines, with the pieces joined that are drawn one after the other from end to start."""
     chains: dict[Hashable, list[list[Stroke]]] = defaultdict(list)
     for stroke in strokes:
         if stroke.line and min(stroke.line) < 245 and not stroke.fill:
-            if stroke.closed and stroke.box.size < _LARGEST_MARKER * plot.size:
+            if stroke.closed and stroke.box.size < LARGEST_MARKER * plot.size:
                 continue
             same = chains[stroke.line, stroke.dashes]
             if same and np.hypot(*(same[-1][-1].places[-1] - stroke.places[0])) < 0.3:

@@ -106,7 +106,10 @@ def _values(axes, shares):
 def _rising(x, number, random):
     """Light-off curves that cross, and that leave room for the legend."""
     middle, width = random.uniform(0.45, 0.7), random.uniform(0.05, 0.16)
-    foot, top = 0.05 + 0.09 * number, random.uniform(0.5, 0.68) if number % 2 else random.uniform(0.6, 0.72)
+    foot, top = (
+        0.05 + 0.09 * number,
+        random.uniform(0.5, 0.68) if number % 2 else random.uniform(0.6, 0.72),
+    )
     return foot + (top - foot) / (1 + np.exp((middle - x) / width))
 
 
@@ -143,7 +146,12 @@ def _lines(axes, plot, kind, random):
             y = 0.68 - y * 0.8
         if kind == "spectra":
             peaks = np.exp(-(((x[:, None] - random.uniform(0.1, 0.9, 4)) / 0.012) ** 2))
-            y = 0.04 + 0.14 * number + peaks @ random.uniform(0.03, 0.15, 4) + random.normal(0, 0.002, 600)
+            y = (
+                0.04
+                + 0.14 * number
+                + peaks @ random.uniform(0.03, 0.15, 4)
+                + random.normal(0, 0.002, 600)
+            )
         points = _values(axes, np.column_stack([x, y]))
         style = random.choice(["--", "-."]) if kind == "dashed" else "-"
         axes.plot(*points.T, style, color=colours[number], lw=width, label=NAMES[number])
@@ -171,3 +179,15 @@ def _hits(true, ours, lines, within):
         return (KDTree(path).query(points, p=np.inf)[0] < within).sum()
 
     return [on(true, ours), on(ours, true)] if len(ours) > 1 else [0, 0]
+
+
+def published_isotherms(folder):
+    """The data of M. Witman's figure of three isotherms, in the order of its legend."""
+    series = [
+        np.loadtxt(
+            folder / f"{name}_PCT.csv", delimiter=",", skiprows=1, usecols=(0, 1), encoding="utf-8"
+        )
+        for name in ("AlTiVCr", "AlTiVNbTa", "TiVZrNbHf")
+    ]
+    limits = np.array([(0, 2.2), (0.01, 200)])
+    return Plot(b"", (0, 2.2), (0.01, 100), ("linear", "log"), limits, series)

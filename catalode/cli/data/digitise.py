@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from catalode.cli.printing import print_result
-from catalode.cli.root import EXISTING, PATH, cli, current_store, json_option, plot_option
+from catalode.cli.root import EXISTING, PATH, cli, current_store, json_option, pairs, plot_option
 from catalode.util.progress import note
 
 SCALE = click.Choice(["linear", "log", "reciprocal"])
@@ -39,12 +39,6 @@ def _boxes(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> Any
 
 def _keep(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[int]:
     return [click.INT(number) for numbers in given for number in numbers.split(",")]
-
-
-def _constants(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
-    if not all("=" in pair for pair in pairs):
-        raise click.BadParameter('write COLUMN=VALUE, such as "figure=Fig. 3".')
-    return {name.strip(): text.strip() for name, _, text in (it.partition("=") for it in pairs)}
 
 
 def _axis_options(name: str, first: str, sides: list[str]) -> Any:
@@ -85,7 +79,7 @@ def _axis_options(name: str, first: str, sides: list[str]) -> Any:
     "constants",
     multiple=True,
     metavar="COLUMN=VALUE",
-    callback=_constants,
+    callback=pairs,
     help="A column with one value for all points, such as doi. May be repeated.",
 )
 @click.option("--keep", multiple=True, metavar="N,N,...", callback=_keep, help="Only these series.")

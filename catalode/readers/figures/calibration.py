@@ -117,9 +117,16 @@ class _Axis:
         if given.is_placed:
             return self._placed()
         if len(self.places) < 2:
+            ends = self.plot[::2] if self.level else self.plot[::-2]
+            low, high = (round(it / self.picture.zoom, 1) for it in ends)
             raise CatalodeError(
-                f"No labelled ticks were found on the {self.name} axis. Give two with their places, "
-                f"as in --{self.name} 0@120 100@860. --plot shows the picture with a scale of places."
+                f"No labelled ticks were found on the {self.name} axis. Give two values with their "
+                f"places, which --plot shows. For arbitrary units from one end of the axis to the "
+                f"other, that is --{self.name} 0@{low:g} 1@{high:g}."
+            )
+        if not self.ruler.ticked:
+            self.notices.append(
+                f"The {self.name} axis shows no tick marks, so the middles of its labels were used."
             )
         if given.ticks is None:
             return self._read()
@@ -142,7 +149,8 @@ class _Axis:
                 self.places[rest], values[rest], self.ruler, self.given.scale, slack
             ):
                 self.notices.append(
-                    f"The {self.name} axis's label {values[odd]:g} is out of step with the others, and was passed over."
+                    f"The {self.name} axis's label {values[odd]:g} is out of step, and was "
+                    "passed over."
                 )
                 read = rest
                 break
@@ -185,7 +193,8 @@ class _Axis:
             if not title or text.UNKNOWN in title:
                 state = "is partly drawn as shapes" if title else "was not read"
                 notices.append(
-                    f"The {self.name} axis's title {state}. Give it, with its unit, as --{self.name}-title."
+                    f"The {self.name} axis's title {state}. "
+                    f"Give it, with its unit, as --{self.name}-title."
                 )
         return Calibrated(Axis(*ticks, scale, title), spread, notices)
 

@@ -89,7 +89,9 @@ def _chosen(
         return inside[0]
     if inside:
         listing = "".join(
-            f"\n  {panels.index(it) + 1}: at {','.join(f'{edge / picture.zoom:.0f}' for edge in it.box)}"
+            "\n  {}: at {:.0f},{:.0f},{:.0f},{:.0f}".format(
+                panels.index(it) + 1, *it.box.moved(0, 0, 1 / picture.zoom)
+            )
             for it in inside
         )
         raise CatalodeError(
@@ -115,13 +117,15 @@ def _series(
             "place the points by hand in WebPlotDigitizer, whose projects can be ingested."
         )
     found = [it for it in found if not _is_trimming(*it, found, panel.box)]
-    marked = [it for _, it in found if it.drawn_as != "line"]
+    marked = [(rank, it) for rank, it in found if it.drawn_as != "line"]
 
     def is_guide(rank: int | None, line: Series) -> bool:
-        unnamed = rank is None and marked and not search.colours
-        return line.drawn_as == "line" and (
-            bool(unnamed) or any(_joins(line, it, panel.box) for it in marked)
-        )
+        """A line that joins or fits markers, and is no series of its own in the legend."""
+        if line.drawn_as != "line" or not marked:
+            return False
+        if rank is None:
+            return not search.colours or any(it.colour == line.colour for _, it in marked)
+        return any(at == rank for at, _ in marked)
 
     kept = sorted((it for it in found if not is_guide(*it)), key=lambda it: (it[0] is None, it[0]))
     notices = []
@@ -179,17 +183,6 @@ def _is_trimming(
     ]
     distances = KDTree(np.vstack([np.empty((0, 2)), *faces])).query(series.places)[0]
     return bool((distances < 0.004 * plot.size).mean() > 0.6)
-
-
-def _joins(line: Series, markers: Series, plot: Box) -> bool:
-    """Whether a line runs through or along a series' markers."""
-    reach = Box.of_places(line.places).grown(0.03 * plot.size)
-    beside = markers.places[reach.holds(markers.places)]
-    near = (
-        KDTree(line.path()).query(beside)[0]
-        < (0.05 if line.colour == markers.colour else 0.02) * plot.size
-    )
-    return near.sum() >= max(2, 0.6 * len(beside))
 
 
 def _cropped(

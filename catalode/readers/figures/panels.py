@@ -54,7 +54,10 @@ def find_panels(image: Image.Image) -> list[Panel]:
             continue
         rulers = {side: read_ruler(ink, box, side) for side in SIDES}
         x, y = rulers["bottom"], rulers["left"]
-        if (x.is_scale and y.is_scale) and (x.labels or y.labels):
+        # A spectrum's intensity may have no scale at all.
+        if (x.is_scale and y.is_scale and (x.labels or y.labels)) or (
+            x.is_even and len(x.labels) > 3
+        ):
             panels.append(Panel(box, rulers))
     panels = [it for it in panels if not _is_false(it, panels)]
 
@@ -101,7 +104,7 @@ def _in_stack(ink: np.ndarray, stack: np.ndarray) -> Iterator[_Rule]:
     for _, first, last in zip(*runs(lengths > 0.85 * lengths.max()), strict=True):
         full = stack[first:last]
         if len(full) <= max(6, lengths.max() / 40):
-            # The faint end of each row's ink, so that a curve beside the rule does not draw it over.
+            # The faint end of each row's ink, so that a curve beside the rule does not shift it.
             contrast = np.array([np.percentile(ink[row, a:b], 25) for row, a, b in full])
             at = float(np.average(full[:, 0] + 0.5, weights=contrast**2))
             _, start, end = full[contrast.argmax()].tolist()

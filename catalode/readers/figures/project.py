@@ -214,7 +214,12 @@ def _document(figure: Digitised) -> Json:
         "noRotation": False,
         "metadata": {_OURS: ours | about},
         "calibrationPoints": [
-            {"px": at.x, "py": at.y, "dx": str(dx.value), "dy": str(dy.value), "dz": None}
+            {
+                "px": float(at.x),
+                "py": float(at.y),
+                "dx": str(float(dx.value)),
+                "dy": str(float(dy.value)),
+            }
             for at, dx, dy in ((x1, x1, y1), (x2, x2, y1), (y1, x1, y1), (y2, x2, y2))
         ],
     }

@@ -88,7 +88,8 @@ def _export_start(content: bytes) -> tuple[int, str] | None:
     for (at, names), (_, line) in pairwise(lines):
         if (pairs := _PAIRS.fullmatch(line)) and pairs[1] in names:
             cells = next(csv.reader([names], delimiter=pairs[1]))
-            if pairs[2] or (len(cells) == 2 and not cells[1].strip()):
+            # One pair under a title is an export only if it is spelled just as the program does.
+            if pairs[2] or (line == "X,Y" and len(cells) == 2 and not cells[1]):
                 return at, pairs[1]
     return None
 
@@ -104,8 +105,10 @@ def _export(source: RawFile) -> Table:
         raise CatalodeError(f"{source.name} cannot be split into cells ({error}).") from error
     count = sum(bool(cell.strip()) for cell in pairs) // 2
     names = [cell.strip() for cell in top[::2]][:count]
-    if any(map(str.strip, top[1::2])):
-        names = separator.join(top).rstrip(separator).split(separator * 2)
+    if any(
+        second.strip() not in ("", name) for name, second in zip(names, top[1::2], strict=False)
+    ):
+        names = lines[0].rstrip(separator).split(separator * 2)
     if len(names) != count:
         raise CatalodeError(
             f"{source.name}, row {start + 1} names {len(names)} series above {count} pairs of X "

@@ -193,8 +193,15 @@ def _placed(
         max(1.5, (0.003 if ticked else 0.01) * (end - start)),
     )
     labels = [(float(at), text) for at, text in zip(places, texts, strict=True) if at == at]
-    spread = len(labels) >= 2 and labels[-1][0] - labels[0][0] > 0.25 * (end - start)
-    return (labels, ticked) if spread else ([], False)
+    spread = len(labels) >= 2 and labels[-1][0] - labels[0][0] > (0.25 if ticked else 0.5) * (
+        end - start
+    )
+    # Without marks, only even spacing tells labels from the words of a title.
+    return (
+        (labels, ticked)
+        if spread and (ticked or _is_even([at for at, _ in labels]))
+        else ([], False)
+    )
 
 
 def _evened(places: np.ndarray, middles: np.ndarray, slack: float) -> np.ndarray:

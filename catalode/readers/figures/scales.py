@@ -57,7 +57,8 @@ def infer_scale(
         f"The {name} axis seems to have {len(places)} labelled ticks. From {first:g} to {last:g} "
         f"they would be {', '.join(f'{it:.4g}' for it in implied)} and so on, which is unlikely. "
         "Give the values of the first and the last label. If you did, see with --plot which ticks "
-        f"were found, and give two with their places, as in --{name} {first:g}@{low} {last:g}@{high}."
+        f"were found, and give two with their places, as in "
+        f"--{name} {first:g}@{low} {last:g}@{high}."
     )
 
 

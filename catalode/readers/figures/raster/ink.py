@@ -120,7 +120,7 @@ def _rules(depth: np.ndarray, plot: Box, labels: list[float]) -> Iterator[slice]
     rows = np.arange(len(depth))
     near_frame = np.minimum(abs(rows - plot.top), abs(rows - plot.bottom)) < 8
     ruled |= near_frame & (inked.mean(axis=1) > 0.93)
-    bands = [slice(a, b) for _, a, b in zip(*runs(ruled), strict=True) if b - a < 16]
+    bands = [slice(a, b) for _, a, b in zip(*runs(ruled), strict=True) if b - a < 26]
 
     def holds(band: slice, places: list[float]) -> bool:
         return any(band.start - 1 <= place <= band.stop + 1 for place in places)

@@ -31,8 +31,9 @@ def trace(
     """
     strands = sorted(_strands(mask, cover), key=lambda it: -len(it))[:_MOST_STRANDS]
     chains = _rejoined([np.vstack(chain) for chain in _chains(strands, hidden)])
+    longest = max(map(len, chains), default=0)
     for chain in sorted(chains, key=lambda it: it[:, 1].mean()):
-        if len(chain) > 0.4 * _SHORTEST and np.ptp(chain[:, 0]) > _SHORTEST:
+        if len(chain) > max(0.4 * _SHORTEST, 0.27 * longest) and np.ptp(chain[:, 0]) > _SHORTEST:
             yield _centre_line(chain)
 
 
@@ -125,7 +126,7 @@ def _precedes(one: Strand, other: Strand) -> bool:
 
 
 def _centre_line(chain: Strand) -> tuple[np.ndarray, np.ndarray]:
-    """The middle of each stretch. At the tip of a peak that is too low, and the pen's width tells."""
+    """The middle of each stretch, but half a pen's width inside the tip of a peak."""
     x, top, bottom = chain.T
     height, y = bottom - top, (top + bottom) / 2
     slope = np.gradient(ndimage.uniform_filter1d(y, 5), x)

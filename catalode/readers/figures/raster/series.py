@@ -51,7 +51,11 @@ class RasterPlot:
     @cached_property
     def legend(self) -> list[Entry]:
         things = [box for box, _ in self.pieces if not any(it.encloses(box) for it in self.words)]
-        return find_legend(self.words, things, self._frames)
+        plot = self.ink.plot
+        words, things = (
+            [it for it in boxes if plot.holds(it.centre)] for boxes in (self.words, things)
+        )
+        return find_legend(words, things, self._frames)
 
     def series(self, markers: bool, lines: bool, colours: Sequence[Colour]) -> Findings:
         """With both `markers` and `lines`, only colours that have no markers are traced."""
@@ -105,9 +109,12 @@ class RasterPlot:
         return mask
 
     def _others(self, layer: Layer) -> np.ndarray:
-        return (
-            ndimage.maximum_filter(self.ink.mask, 3) & (layer.cover == 0) & (self.ink.strength > 30)
-        ).astype(np.float32)
+        """Where a marker or a line may be hidden: under other colours, and under the frame."""
+        frame, width = np.zeros_like(layer.mask), 2 + self.ink.grain
+        frame[self.ink.plot.grown(width).slices] = True
+        frame[self.ink.plot.grown(-width).slices] = False
+        inked = ndimage.maximum_filter(self.ink.mask, 3) & (self.ink.strength > 30)
+        return ((inked | frame) & (layer.cover == 0)).astype(np.float32)
 
     def _markers(self, layer: Layer) -> Iterator[_Ranked]:
         shapes = learn_shapes(layer, self._keys, self._text + self._areas, self.ink.grain)
@@ -142,7 +149,7 @@ class RasterPlot:
         explained = sum(len(it.places) * it.shape.cover.sum() for it in kinds)
         if explained < 0.12 * cover[self.ink.plot.slices].sum():
             return  # the knots of a noisy curve
-        for kind in kinds:
+        for kind in (it for it in kinds if not _are_beads(it, self.ink.grain)):
             places, doubt = _data_points(kind, layer)
             keep = self.ink.plot.grown(3 + self.ink.grain).holds(places)
             others = np.vstack([np.empty((0, 2)), *(it.places for it in kinds if it is not kind)])
@@ -184,6 +191,14 @@ def _is_frame(piece: Piece) -> bool:
     return (
         min(mask.shape) > 25 and max(mask.shape) > 80 and sum(it.mean() > 0.8 for it in sides) >= 3
     )
+
+
+def _are_beads(kind: Placed, grain: float) -> bool:
+    """A small shape fits all along a line."""
+    if len(kind.places) < 25 or kind.shape.size > max(1.3 * _DOT, 5 * grain):
+        return False
+    spacing = KDTree(kind.places).query(kind.places, 2)[0][:, 1]
+    return bool(np.median(spacing) < 1.3 * kind.shape.size)
 
 
 def _data_points(kind: Placed, layer: Layer) -> tuple[np.ndarray, float]:

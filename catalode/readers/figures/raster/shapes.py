@@ -19,8 +19,8 @@ _SMALLEST = 7
 _DEPTHS = (1.2, 1.9, 2.5, 3.3, 4.3, 5.6, 7.3, 9.5)
 """A line vanishes once half its width is peeled off, and leaves the markers on it apart."""
 _MOST_SEEDS = 400
-_ALIKE = 0.86
-"""The share of their area that two markers of one shape have in common."""
+_ALIKE = (0.86, 0.74)
+"""The share of their area that two markers of one shape have in common: as a rule, and at least."""
 
 
 @dataclass(eq=False)
@@ -78,8 +78,11 @@ def learn_shapes(
             shape.in_data, shape.in_keys = 0, 1
         if shape.size > least:
             shapes.append(shape)
-    groups = _grouped([_typical(it) for it in _grouped(shapes)])
-    shapes = [it for it in map(_typical, groups) if it.count >= 2.5 and _is_regular(it)]
+    seen = shapes
+    for least in _ALIKE:
+        groups = _grouped([_typical(it) for it in _grouped(seen, least)], least)
+        if shapes := [it for it in map(_typical, groups) if it.count >= 2.5 and _is_regular(it)]:
+            break
     sure = [it for it in shapes if it.count >= 3] or shapes
     return [it for it in shapes if not any(_is_by_product(it, other) for other in sure)]
 
@@ -121,6 +124,9 @@ def _plump(mask: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
                 radius = inside[place.slices][core].max() if place.size < LARGEST else 0
                 if radius < 1.5 * depth + 0.5 or taken[place.slices][core].any():
                     continue
+                # A line that has only just vanished leaves stubs on its markers.
+                if depth < 0.3 * radius < _DEPTHS[-1] and box.size > 3.6 * radius + 4:
+                    continue
                 if core.sum() < 7 * (radius - depth + 0.5) ** 2 and elongation(core) < 1.8:
                     taken[place.slices] |= core
                     pad = int(depth) + 2
@@ -156,7 +162,7 @@ def _overlap(one: np.ndarray, other: np.ndarray) -> float:
     return float(np.minimum(one, other).sum() / np.maximum(one, other).sum())
 
 
-def _grouped(shapes: list[Shape]) -> list[list[Shape]]:
+def _grouped(shapes: list[Shape], least: float) -> list[list[Shape]]:
     """Each group forms around the shape that has most others like it."""
     if not shapes:
         return []
@@ -164,7 +170,7 @@ def _grouped(shapes: list[Shape]) -> list[list[Shape]]:
     shared = bodies @ bodies.T
     own = np.diag(shared)
     hollow = np.array([it.is_open for it in shapes])
-    alike = (shared / (own[:, None] + own - shared) > _ALIKE) & (hollow[:, None] == hollow)
+    alike = (shared / (own[:, None] + own - shared) > least) & (hollow[:, None] == hollow)
     weights, groups = np.array([it.count for it in shapes], dtype=float), []
     while weights.any():
         members = alike[((alike @ weights) * (weights > 0)).argmax()] & (weights > 0)
@@ -187,12 +193,6 @@ def _is_regular(shape: Shape) -> bool:
 def _is_by_product(shape: Shape, other: Shape) -> bool:
     """Whether it is only a dot of the line through `other`, a part of one that is half hidden, or
     two that overlap."""
-    if (
-        shape is other
-        or other.count < 0.5 * shape.count < 3 * other.count
-        and shape.size > other.size
-    ):
-        return False
     if shape.size < 0.55 * other.size:
         return True
     longer = elongation(shape.body > 0.5) > 1.15 * elongation(other.body > 0.5)

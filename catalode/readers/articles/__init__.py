@@ -88,7 +88,8 @@ def _format(name: str, content: bytes) -> str | None:
 
 def _is_pasted(content: bytes, suffix: str) -> bool:
     """Under a caption, or on standard input with nothing but single spaces between its cells."""
-    lines = [line for line in content[:20_000].decode(errors="ignore").splitlines() if line.strip()]
+    text = content[:20_000].decode(errors="ignore").replace("\xa0", " ")
+    lines = [line for line in text.splitlines() if line.strip()]
     if len(lines) < 2 or sum(bool(_SEPARATED.search(line)) for line in lines) * 2 >= len(lines):
         return False
     spaced = all(

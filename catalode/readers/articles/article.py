@@ -141,13 +141,16 @@ class Article:
     def table(self, wanted: str | int | None = None) -> PrintedTable:
         """By label ("Table 2", "2", "S1") or by place ("#2"). None takes an only table."""
         text = "" if wanted is None else str(wanted).strip()
-        found = [
-            table
-            for place, table in enumerate(self.tables, 1)
-            if not text
-            or text == f"#{place}"
-            or label_key(table.label or str(place)) == label_key(text)
-        ]
+        places = {f"#{place}": [table] for place, table in enumerate(self.tables, 1)}
+        found = (
+            places.get(text, [])
+            if text.startswith("#")
+            else self._labelled(text)
+            if text
+            else self.tables
+        )
+        if not any(table.label for table in self.tables):
+            found = found or places.get(f"#{label_key(text)}", [])
         if len(found) == 1:
             return found[0]
         names = ", ".join(map(self.name_of, found or self.tables))
@@ -160,10 +163,13 @@ class Article:
 
     def name_of(self, table: PrintedTable) -> str:
         """Its label, or its place where it has no label of its own."""
-        labels = [label_key(other.label) for other in self.tables if other.label]
-        if table.label and labels.count(label_key(table.label)) == 1:
+        if table.label and len(self._labelled(table.label)) == 1:
             return table.label
         return next(f"#{place}" for place, other in enumerate(self.tables, 1) if other is table)
+
+    def _labelled(self, label: str) -> list[PrintedTable]:
+        key = label_key(label)
+        return [table for table in self.tables if table.label and label_key(table.label) == key]
 
 
 def _printable(text: str) -> str:

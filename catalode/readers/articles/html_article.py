@@ -36,7 +36,9 @@ def read_html(source: RawFile) -> Article:
             if table.height > 1 and (table.width > 1 or table.label):
                 tables.append(table)
     labelled = [table for table in tables if table.label] or tables
-    distinct = {(table.label, str(table.rows)): table for table in reversed(labelled)}
+    distinct = {
+        (table.label, *(cell.text for cell in table.cells)): table for table in reversed(labelled)
+    }
     return Article(source.name, list(distinct.values())[::-1], _citation(root))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _TABLE = r"T ?(?:a ?b ?l ?e|A ?B ?L ?E|ab\.|ab(?:elle|leau|ela|ella|la))"
 _SUPPLEMENT = (
@@ -46,6 +47,7 @@ def split_caption(text: str) -> tuple[str | None, str]:
     return label.strip(), match["caption"] or match["continued"] or ""
 
 
+@lru_cache(maxsize=4096)
 def label_key(label: str) -> str:
     """What `Table S1`, `TABLE S-1` and `s1` have in common."""
     text = unicodedata.normalize("NFKC", label).casefold().strip(" .:")

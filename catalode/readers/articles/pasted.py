@@ -26,7 +26,8 @@ _NUMBER, _TEXT = "0", "a"
 
 
 def read_pasted(source: RawFile) -> Article:
-    lines = [line.rstrip() for line in source.text().splitlines() if line.strip()]
+    text = re.sub(r"[^\S\t\r\n]", " ", source.text())
+    lines = [line.rstrip() for line in text.splitlines() if line.strip()]
     starts = [at for at, line in enumerate(lines) if at == 0 or opens_caption(line.strip())]
     tables = []
     for start, end in pairwise([*starts, len(lines)]):

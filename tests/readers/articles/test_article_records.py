@@ -1,6 +1,7 @@
 """From an article's table to records that lead back to the page."""
 
 import json
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -161,3 +162,35 @@ def test_real_articles_give_the_same_from_pdf_and_xml(store, data, name):
 
     assert numbers(read) == numbers(right)
     assert (read.citation.doi, read.citation.year) == (right.citation.doi, right.citation.year)
+
+
+def test_the_tutorials_article_goes_into_hydrides(cli, store, data, tmp_path):
+    tutorial = (Path(__file__).parents[3] / "docs/tutorials/article.md").read_text()
+    (tmp_path / "table3.toml").write_text(tutorial.partition("```toml")[2].partition("```")[0])
+    paper = data.parent / "articles/domain/hydride_actamat_2025.pdf"
+    cli("ingest", "hydrides", paper, "--mapping", tmp_path / "table3.toml")
+    found = store.sql("FROM hydrides")
+    assert found["absorption_enthalpy_kj_mol"].to_list() == [
+        -31.3,
+        -30.2,
+        -38.2,
+        -36.5,
+        -39.3,
+        -40.5,
+    ]
+    assert set(found["doi"]) == {"10.1016/j.actamat.2025.121226"}
+
+
+def test_a_collection_is_drafted_from_a_table_and_its_model_predicts_for_one(cli, tmp_path):
+    rows = [["T (K)", "Loading (wt%)", "Yield (%)"]]
+    rows += [[str(300 + 10 * at), str(1 + at % 4), str(5 + 2 * at)] for at in range(24)]
+    page = (
+        Page().table(60, XS, rows, "Table 1.").table(500, XS, [r[:2] for r in rows[:3]], "Table 2.")
+    )
+    paper = tmp_path / "paper.pdf"
+    paper.write_bytes(pdf(page))
+    cli("collection", "new", "runs", "--from", paper, "--table", 1, "--target", "Yield (%)")
+    cli("ingest", "runs", paper, "--table", 1)
+    cli("train", "runs", "--model", "ridge", "--out", tmp_path / "model")
+    cli("predict", tmp_path / "model", paper, "--table", 2, "--out", tmp_path / "predicted.csv")
+    assert len((tmp_path / "predicted.csv").read_text().splitlines()) == 3

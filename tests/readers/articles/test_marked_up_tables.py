@@ -152,6 +152,9 @@ def test_a_table_is_chosen_by_label_number_or_place():
     found = article("a.xml", f"<article>{''.join(wraps)}</article>")
     chosen = [found.table(name).label for name in (1, "table 1", "s1", "TABLE S-1", "#2")]
     assert chosen == ["Table 1"] * 2 + ["Table S1"] * 3
+    found.tables.reverse()
+    assert [found.table(name).label for name in ("1", "#1")] == ["Table 1", "Table S1"]
+    found.tables.reverse()
     for name, fault in ((None, "has 2 tables"), (3, 'has no table "3"')):
         with pytest.raises(
             CatalodeError, match=f"{fault}. Choose with --table from: Table 1, Table S1"

@@ -91,7 +91,7 @@ def _end_of_scheme(
     sheet: Sheet, left: float, right: float, top: float, size: float
 ) -> float | None:
     """The foot of the drawing, such as a reaction, that stands between a caption and its header."""
-    boxes = (sheet.frame.box(*picture) for picture in sheet.drawing.pictures)
+    boxes = (sheet.frame.box(*picture) for picture in sheet.drawing.images + sheet.drawing.sketches)
     spans = sorted(
         (y0, y1) for x0, y0, x1, y1 in boxes if y0 > top - size and x0 < right and x1 > left
     )

@@ -125,5 +125,7 @@ def _from_top(blocks: list[Block], band: list[int]) -> list[_Span]:
         if end - start > 1
     ]
     if len(spans) == 1 and len(blocks) > 2:
+        if spans[0][0].pieces[0].phrase.is_value:  # the last entry's number, over the totals
+            return []
         spans[0][0].doubt = "is taken to hold for the empty cell under it too"
     return spans

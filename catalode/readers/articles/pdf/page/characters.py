@@ -85,9 +85,11 @@ class Characters:
         spaces, held = np.isin(codes, _SPACES), np.zeros(len(codes), bool)
         held[spaces] = self._ask("IsGenerated", np.flatnonzero(spaces).tolist()) == 0
         in_number = np.roll((codes >= 46) & (codes <= 57), 1)
-        odd = np.flatnonzero(held & (in_number | (codes != 32)))
+        odd = np.flatnonzero(held & ((codes < 32) | (in_number & (codes == 32))))
         left, bottom, right, top = self._ink(odd).T
-        inked = odd[np.minimum(right - left, top - bottom) > 0.2]
+        # Where the file gives a text for a run of glyphs, PDFium shares their box out evenly.
+        shared = abs(self._ink(odd + 1)[:, 0] - right) < 0.001
+        inked = odd[(np.minimum(right - left, top - bottom) > 0.2) & ~shared]
         spaces[inked] = held[inked] = False
         codes[inked] += _PRIVATE
         return spaces, held

@@ -35,8 +35,9 @@ class Drawing:
     strokes: list[Box] = field(default_factory=list)
     shades: dict[tuple[int, ...], list[Box]] = field(default_factory=lambda: defaultdict(list))
     """By colour."""
-    pictures: list[Box] = field(default_factory=list)
-    """Images, and paths with slanted lines, such as bonds."""
+    sketches: list[Box] = field(default_factory=list)
+    """Paths with slanted lines, such as bonds."""
+    images: list[Box] = field(default_factory=list)
     hidden: set[int] = field(default_factory=set)
     """The addresses of text that is clipped away, as is the page around a figure cut from it."""
 
@@ -66,11 +67,9 @@ class Drawing:
         return _joined(along), _joined(across)
 
     def is_scan(self, frame: Frame) -> bool:
-        """Whether one picture covers most of the page."""
+        """Whether one image covers most of the page."""
         width, height = frame.size
-        return any(
-            (x1 - x0) * (y1 - y0) > 0.75 * width * height for x0, y0, x1, y1 in self.pictures
-        )
+        return any((x1 - x0) * (y1 - y0) > 0.75 * width * height for x0, y0, x1, y1 in self.images)
 
     def _add(self, objects: Iterable[Any], outer: PdfMatrix, clip: Box, depth: int = 0) -> None:
         own = pdfium.FS_MATRIX()
@@ -88,7 +87,7 @@ class Drawing:
                 self._add_path(item, matrix)
             elif kind == pdfium.FPDF_PAGEOBJ_IMAGE:  # Some rules are one stretched pixel.
                 box = matrix.on_rect(0, 0, 1, 1)
-                (self.strokes if _is_thin(box) else self.pictures).append(box)
+                (self.strokes if _is_thin(box) else self.images).append(box)
             elif kind == pdfium.FPDF_PAGEOBJ_FORM and depth < _DEEPEST_FORM:
                 count = pdfium.FPDFFormObj_CountObjects(item)
                 inner = (pdfium.FPDFFormObj_GetObject(item, at) for at in range(count))
@@ -102,7 +101,7 @@ class Drawing:
         for points in _outlines(path, matrix) if fill or stroke else ():
             sides, box = list(map(_around, pairwise(points))), _around(points)
             if not all(map(_is_thin, sides)):
-                self.pictures.append(box)
+                self.sketches.append(box)
             elif _is_thin(box):
                 self.strokes.append(box)
             elif stroke:

@@ -2,7 +2,9 @@
 
 Each simulated figure is the worst error over its cases, with fresh noise in each. A value that an
 analysis withholds fails the run. Films are 0.15-2 µm thick, with 0.2% noise and varied index, band
-gap and haze. `simulated_signals.py` makes the signals, by other models than the analyses fit.
+gap and haze. Mixed titania has 5-95% rutile. Hydrogen runs have 1% noise, and are dark for their
+first and last quarter, which the analysis must find. `simulated_signals.py` makes the signals, by
+other models than the analyses fit, except that rutile's scattering is Spurr and Myers'.
 """
 
 import numpy as np
@@ -10,6 +12,7 @@ import numpy as np
 import catalode
 from benchmarks.harness import Figure, data_folder
 from catalode.science.instruments.afm import analyse_map
+from catalode.science.instruments.hydrogen import analyse_run
 from catalode.science.instruments.isotherms import analyse_isotherms
 from catalode.science.instruments.nox import analyse_trace
 from catalode.science.instruments.transient import analyse_decay
@@ -85,3 +88,11 @@ def _recoveries(rng):
         found = analyse_isotherms(*simulated.isotherms(enthalpy, 110, rng)).values
         yield "desorption enthalpy", "%", found["enthalpy_kj_mol"], enthalpy
         yield "desorption entropy", "%", found["entropy_j_mol_k"], 110
+    for share in np.linspace(0.05, 0.95, 10):
+        sizes = rng.uniform([8, 15], [30, 50])
+        pattern = simulated.anatase_pattern(sizes[0], rng, rutile=(share, sizes[1]))
+        found = analyse_pattern(*pattern, instrument_width_deg=0.1).values
+        yield "rutile share", "points", found["rutile_pct"], 100 * share
+    for readings in np.geomspace(13, 3000, 10):
+        found = analyse_run(*simulated.hydrogen_run(50, rng, int(readings))).values
+        yield "hydrogen rate while lit", "%", found["rate_umol_h"], 50

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from catalode.errors import CatalodeError, unknown
 from catalode.instruments.columns import Signals
-from catalode.instruments.kinds import Kind, kind_named
+from catalode.instruments.kinds.by_name import kind_named
+from catalode.instruments.kinds.kind import Kind
 from catalode.instruments.samples import read_samples
 from catalode.instruments.settings import READING, Settings
 from catalode.science.instruments.measurement import Measurement

@@ -83,8 +83,10 @@ class Signals:
             cells = self.table.frame[column.header].drop_nulls().head(50).cast(pl.String)
             return bool(cells.str.contains(r"^[-+−.,]*\d").any())
 
-        others = [*self.headed(_NO_SAMPLE), self.series()]
-        return [it for it in self.table.columns if it not in others and holds_numbers(it)]
+        series, others = self.series(), set(self.headed(_NO_SAMPLE))
+        numbers = [it for it in self.table.columns if it != series and holds_numbers(it)]
+        readings = [column for column in numbers if column not in others]
+        return readings if len(readings) > 1 else numbers
 
     @property
     def unnamed(self) -> bool:

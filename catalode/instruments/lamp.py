@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+import re
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,13 +19,16 @@ from catalode.instruments.wavelengths import WAVELENGTH, wavelength_column, wave
 from catalode.readers.table import Column, Table
 from catalode.science.instruments.traces import sweeps
 from catalode.science.light import LightError, Spectrum
-from catalode.science.light.detector import edge_end_nm, without_noise
+from catalode.science.light.detector import edge_end_nm, is_padding, without_noise
 from catalode.science.light.records import SPECTRA
 from catalode.science.light.wording import LONGEST, tidy
 
 if TYPE_CHECKING:
     from catalode.db.transaction import Transaction
 
+_PHOTONS = re.compile(
+    r"(?i)(mol|photons?|quanta|[µμu]e)\b[^\n,;:]{0,20}\bnm\b|(photon|quantum) irradiance|\bqntm\b"
+)
 _FIELDS = {"power": "irradiance", "photons": "photon_irradiance"}
 
 
@@ -68,8 +72,9 @@ class LampFile:
         frame = pl.DataFrame({columns[0].header: x, columns[1].header: y})
         rows = file.table.rows.gather(order)
         plain = [Column(it.header, it.position) for it in columns]
-        table = Table(file.table.name, file.table.content, frame, rows, plain, file.table.sheet)
-        return cls(replace(table, decimal="."), quantity, spectrum, file.notes)
+        read = file.table
+        table = Table(read.name, read.content, frame, rows, plain, read.sheet, decimal=".")
+        return cls(table, quantity, spectrum, file.notes)
 
     def store(self, tx: Transaction, name: str) -> None:
         from catalode.db.edits import recheck_dependents, remove
@@ -125,6 +130,10 @@ def _quantity(file: Signals, column: Column, unit: str | None) -> str:
     """Whether the readings are of power or of photons."""
     header = stem(file.label(column))
     label = header if quantity_of(header) else file.stated.signal
+    if not re.search(r"(?i)w(att)?\b", label or "") and quantity_of(label) in (None, "power"):
+        # "Irradiance" may be either, so a unit of photons anywhere among the settings tells more.
+        named = _PHOTONS.search(file.preamble)
+        label = named[0] if named else label
     stated, given = quantity_of(label), unit if unit in _FIELDS else quantity_of(unit)
     if unit is not None and given not in _FIELDS:
         raise CatalodeError(f'A spectrum\'s --unit is power or photons, and not "{unit}".')
@@ -160,4 +169,4 @@ def _light(
     if noise > 0.002:
         file.notes.append(f"Noise about zero, {100 * noise:.2g}% of the signal, is left out.")
     low, high = range_nm or (0, np.inf)
-    return np.where((x >= low) & (x <= high), light, np.nan)
+    return np.where((x >= low) & (x <= high) & ~is_padding(y), light, np.nan)

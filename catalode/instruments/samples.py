@@ -13,7 +13,7 @@ from catalode.errors import CatalodeError, unknown
 from catalode.instruments.columns import Signals, stem
 from catalode.instruments.formats import read_export
 from catalode.instruments.formats.scans import refuse_map
-from catalode.instruments.kinds import Kind
+from catalode.instruments.kinds.kind import Kind
 from catalode.instruments.settings import Settings
 from catalode.readers.table import Column
 from catalode.science.instruments.traces import sweeps

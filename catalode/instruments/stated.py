@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from catalode.schema.units.parse import parse_unit, plain
-from catalode.science.instruments.diffraction import ANODES_NM
+from catalode.science.instruments.crystals.diffraction import ANODES_NM
 
 Pair = tuple[str, str]
 _ALONE = r"\s*([(\[/,_].*|%|#\d+)?$"
@@ -20,7 +20,7 @@ QUANTITIES = {
     "transmittance": rf"transm|% ?t\b|\bt ?%|^t{_ALONE}",
     "absorbance": rf"(?<![a-z])abs(?!olute)|\bod\b|optical density|^a{_ALONE}",
     "reflectance": rf"refl|% ?r\b|\br ?%|^r{_ALONE}",
-    "photons": r"mol\b|photon(?! ?en)|quanta|einstein|qntm",
+    "photons": r"mol\b|photon(?! ?en)|quant(a|um)|einstein|qntm|(?<![a-z])[µμu]e ?[/ ] ?[ms]",
     "power": r"irradiance|watt|(?<![a-z])[mµμun]?w ?[/.·* ] ?c?m",
     "counts": r"\bcounts\b|\bscope\b",
     "volts": r"volt",
@@ -48,7 +48,7 @@ _SETTING = re.compile(
 _RADIATION = re.compile(rf"\b({'|'.join(ANODES_NM)})[ _-]?K[ _-]?(?:α|[aA](?:lpha)?\d?\b)")
 _MENTION = re.compile(
     r"(?<![a-z-])(?<!anti )(transmittance|transmission|absorbance|reflectance|reflection"
-    r"|(?:absolute ?)?irradiance)(?![a-z])"
+    r"|(?:absolute ?|photon |quantum )?irradiance)(?![a-z])"
 )
 _UNNAMED = re.compile(
     r"(?i)|commander sample id|untitled|processed spectrum|spectrasuite.*|no title|none|n/?a|\W*"

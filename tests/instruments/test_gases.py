@@ -107,6 +107,12 @@ def test_a_sensors_log_with_several_times_and_other_sensors(export):
     assert "--liquid" in found.withheld["rate_umol_h"]
 
 
+def test_catalysts_side_by_side_but_not_other_gases(store, export):
+    header = "Time (h),Co (umol),N2-treated (umol),CO (umol),O2 (umol)"
+    table = store.measure_each("hydrogen", export(header, [HOURS, *[3 * HOURS] * 4])).table
+    assert table["sample"].to_list() == ["Co", "N2-treated"]
+
+
 def test_a_figures_series_per_gram(store, export):
     names = np.repeat(["Pt 1 wt%", "bare"], len(HOURS))
     cells = [f"{amount:.3f} ± 0.004" for amount in np.r_[2 * HOURS, 0.5 * HOURS]]
@@ -153,3 +159,9 @@ def test_isotherms_in_series_that_are_named_by_temperature(store, export, rng):
     alloys = [f"alloy {name[:3]} at 25 °C" for name in names]
     file = export("series,H (wt%),P (atm)", [alloys, content, atm])
     assert len(store.measure_each("pct", file).samples) == 3
+
+
+@pytest.mark.parametrize("cell", ["", "n/a", "#REF!"])
+def test_a_first_row_with_no_time_is_no_header(export, cell):
+    file = export("Time (h),H2 (umol)", [[cell, *HOURS[1:]], 10 * HOURS])
+    assert measure("hydrogen", [file]).values["rate_umol_h"] == approx(10)

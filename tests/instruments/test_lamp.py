@@ -84,6 +84,9 @@ def active(store, file, **settings):
     [
         ('"REM: test tube (QNTM)"\n"LIMS: 180- 860NM"', {}),
         ("Units: µmol/m2/s/nm\n", {}),
+        ('"REM: test tube (QNTM)"\r"LIMS: 180- 860NM"', {}),
+        ("Readings are in µmol m-2 s-1 nm-1\nWavelength Irradiance", {}),
+        ("nm Irradiance[µE/m2/s/nm]", {}),
         ("nm photons", {}),
         ("", {"unit": "photons"}),
     ],
@@ -128,6 +131,12 @@ def test_the_detectors_edge_is_no_light_here_or_in_the_store(store, export):
 )
 def test_deep_ultraviolet_lamps_keep_their_light(light):
     assert edge_end_nm(NM, light) is None
+
+
+def test_uncalibrated_pixels_do_not_hide_that_the_light_goes_on(store, export):
+    nm = np.arange(200, 1000, 0.8)
+    with pytest.raises(CatalodeError, match="still bright where it ends, at 979"):
+        active(store, export("", [nm, (nm - 200) * (nm < 979.5)]))
 
 
 def test_noise_about_zero_is_no_light(store, export, rng):

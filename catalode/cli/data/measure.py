@@ -250,23 +250,29 @@ def afm() -> None:
     callback=_standards,
     help='A standard\'s peak area, as in "5200=1000 ppm". May be repeated.',
 )
-@click.option("--headspace", "headspace_ml", type=POSITIVE, help="The reactor's gas, in mL.")
-@click.option("--flow", "flow_ml_min", type=POSITIVE, help="The carrier gas, in mL/min.")
-@click.option("--liquid", "liquid_ml", type=POSITIVE, help="In mL, for dissolved hydrogen.")
+@click.option("--headspace", "headspace_ml", type=float, metavar="ML", help="The reactor's gas.")
+@click.option("--flow", "flow_ml_min", type=float, metavar="ML/MIN", help="The gas stream.")
+@click.option("--liquid", "liquid_ml", type=float, metavar="ML", help="For dissolved hydrogen.")
 @click.option(
-    "--injection", "injection_ml", type=POSITIVE, help="In mL, if the µmol are of one injection."
+    "--injection",
+    "injection_ml",
+    type=float,
+    metavar="ML",
+    help="If the µmol are of one injection.",
 )
 @click.option(
     "--gas-temperature",
     "gas_temperature_c",
-    type=click.FloatRange(-200, 1000),
-    help="In °C, of the volumes. Default: 25. For sccm, 0.",
+    type=float,
+    metavar="CELSIUS",
+    help="Of the volumes. Default: 25. For sccm, 0.",
 )
-@click.option("--gas-pressure", "gas_pressure_atm", type=POSITIVE, help="In atm. Default: 1.")
+@click.option("--gas-pressure", "gas_pressure_atm", type=float, metavar="ATM", help="Default: 1.")
 def hydrogen() -> None:
     """The rate of hydrogen evolution while lit, in each cycle.
 
-    Hydrogen may be in µmol, µmol/g, mL, ppm, vol%, µmol/L or peak areas.
+    Hydrogen may be in µmol, µmol/g, mL, ppm, vol%, Pa, µmol/L or peak areas.
+
     Roles: time, amount.
 
     \b

@@ -15,7 +15,7 @@ _OCEAN_COLUMNS = {"W": "Wavelength", "D": "Dark", "R": "Reference", "S": "Raw", 
 
 
 def read(source: RawFile) -> list[Signals]:
-    text = source.text()
+    text = "\n".join(source.text().splitlines())
     layouts = (layout(text) for layout in (_perkin_elmer, _li_cor_1800, _li_cor_180, _macam))
     text, pairs = next(filter(None, layouts), (text, []))
     files = []
@@ -43,7 +43,7 @@ def _perkin_elmer(text: str) -> tuple[str, list[Pair]] | None:
 def _li_cor_1800(text: str) -> tuple[str, list[Pair]] | None:
     """The remark ends in (QNTM) where the readings have been turned into photons."""
     remark = re.search(r'(?m)^"?REM: *(.*?) *(\(QNTM\))? *"?\s*$', text[:1000])
-    if not remark or "LIMS:" not in text[:1000]:
+    if not remark:
         return None
     return text, [("sample", remark[1]), ("y units", "photons (QNTM)" if remark[2] else "")]
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from catalode.errors import CatalodeError
 from catalode.instruments.columns import Signals
-from catalode.instruments.kinds import Kind
+from catalode.instruments.kinds.kind import Kind
 from catalode.instruments.settings import Settings
 from catalode.readers.table import Column
 from catalode.schema.units.convert import convert

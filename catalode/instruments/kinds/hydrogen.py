@@ -11,7 +11,7 @@ import numpy as np
 
 from catalode.errors import CatalodeError
 from catalode.instruments.columns import TIME, Signals
-from catalode.instruments.kinds import Kind
+from catalode.instruments.kinds.kind import Kind
 from catalode.instruments.settings import Settings
 from catalode.instruments.typed import read_quantity
 from catalode.readers.table import Column
@@ -35,12 +35,13 @@ _VOLUMES = {
 """Each one's option, and its name among a file's settings."""
 _GAS = {"headspace_ml", "flow_ml_min"}
 _HYDROGEN = r"(?<![a-z])h_?2(?!o)|hydrogen"
-_OTHER_GAS = r"(?<![a-z])(o2|n2|co2|ch4|co(?= *([(\[]|area|$))|oxygen|nitrogen|methane)\b"
+_OTHER_GAS = r"(?<![\w/-])(O2|N2|CO2?|CH4|(?i:oxygen|nitrogen|methane))(?![^\W_]|[/-])"
 ROOM_C, ROOM_ATM = 25.0, 1.0
 
 
 def readings(file: Signals, settings: Settings) -> list[Column]:
-    others = file.headed(_OTHER_GAS) + file.headed(TIME)
+    gases = {it for it in file.table.columns if re.search(_OTHER_GAS, file.label(it))}
+    others = gases - set(file.headed(_HYDROGEN)) | set(file.headed(TIME))
     first_is_time = not file.headed(TIME) and "time" not in file.chosen
     columns = [it for it in file.number_columns[first_is_time:] if it not in others]
     if settings.calibration:
@@ -111,7 +112,7 @@ def _volumes(file: Signals, unit: str, settings: Settings) -> dict[str, float]:
         needed = _GAS | {"injection_ml"}
     needed = needed - _GAS if _GAS & volumes.keys() else needed
     volumes = {name: stated[name] for name in needed & stated.keys()} | volumes
-    if min(volumes.values(), default=1) <= 0:
+    if not all(0 < volume < np.inf for volume in volumes.values()):
         raise CatalodeError("A volume or a flow must be above zero.")
     return volumes
 
@@ -185,7 +186,10 @@ def _density(file: Signals, settings: Settings) -> float:
         file.assume(f"gas volumes are at {ROOM_C:g} °C", "--gas-temperature")
     if atm is None:
         file.assume(f"gas volumes are at {ROOM_ATM:g} atm", "--gas-pressure")
-    return gas_umol_per_ml(ROOM_C if celsius is None else celsius, atm or ROOM_ATM)
+    celsius, atm = ROOM_C if celsius is None else celsius, ROOM_ATM if atm is None else atm
+    if not (-250 < celsius < 2000 and 0 < atm < np.inf):
+        raise CatalodeError("Give the gas's temperature in °C, and its absolute pressure in atm.")
+    return gas_umol_per_ml(celsius, atm)
 
 
 KIND = Kind(

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from catalode.instruments.columns import Signals
-from catalode.instruments.kinds import Kind
+from catalode.instruments.kinds.kind import Kind
 from catalode.instruments.settings import Settings
 from catalode.schema.units.parse import plain
 from catalode.science.instruments.measurement import Measurement

@@ -10,7 +10,7 @@ import polars as pl
 
 from catalode.errors import CatalodeError
 from catalode.instruments.columns import Signals
-from catalode.instruments.kinds import Kind
+from catalode.instruments.kinds.kind import Kind
 from catalode.instruments.settings import Settings
 from catalode.science.instruments.isotherms import analyse_isotherms
 from catalode.science.instruments.measurement import Measurement

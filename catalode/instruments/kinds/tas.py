@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from catalode.errors import CatalodeError
 from catalode.instruments.columns import TIME, Signals, stem
-from catalode.instruments.kinds import Kind
+from catalode.instruments.kinds.kind import Kind
 from catalode.instruments.settings import Settings
 from catalode.readers.table import Column
 from catalode.schema.units.parse import plain

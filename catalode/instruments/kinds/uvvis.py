@@ -9,7 +9,7 @@ import numpy as np
 
 from catalode.errors import CatalodeError, unknown
 from catalode.instruments.columns import Signals, stem
-from catalode.instruments.kinds import Kind
+from catalode.instruments.kinds.kind import Kind
 from catalode.instruments.settings import Settings
 from catalode.instruments.stated import quantity_of
 from catalode.instruments.wavelengths import WAVELENGTH, wavelengths_nm

@@ -10,11 +10,11 @@ import numpy as np
 
 from catalode.errors import CatalodeError, unknown
 from catalode.instruments.columns import Signals
-from catalode.instruments.kinds import Kind
+from catalode.instruments.kinds.kind import Kind
 from catalode.instruments.settings import Settings
 from catalode.instruments.stated import Stated
 from catalode.readers.table import Column
-from catalode.science.instruments.diffraction import ANODES_NM, CU_K_ALPHA_NM
+from catalode.science.instruments.crystals.diffraction import ANODES_NM, CU_K_ALPHA_NM
 from catalode.science.instruments.measurement import Measurement
 from catalode.science.instruments.xrd import analyse_pattern, likelier_anode
 

@@ -19,7 +19,7 @@ _NUMERIC = re.compile(
     r"(?: ?± ?[\d.,eE+-]+)?"
     r"|(?:\d+[-/.]\w+[-/.]\d+[ T]?)?(?:\d+:\d\d[\d:.]*(?: ?[AP]M|Z|[-+][\d:]+)?)?(?<=\w)"
 )
-NO_READING = re.compile(r"(?i)[-+]?inf(inity)?|nan|over\w*|ovf|under\w*|\*+|#[\w/]+[!?A]")
+NO_READING = re.compile(r"(?i)[-+]?inf(inity)?|nan|n/a|over\w*|ovf|under\w*|\*+|#[\w/]+[!?A]")
 _SEPARATORS = ("\t", ";", "|", ", ", " ", ",")
 _UNSPLIT = re.compile(r"[^\d\s],[-\d.]+,|,\d*\.\d+,|\d[\t;]-?\d")
 _LABEL = re.compile(r'"([^"]*)"|<\s*([^<>]*?)\s*>|(\S+(?: [(\[][^)\]]*[)\]])?)')
@@ -116,7 +116,8 @@ def _usual_width(rows: list[list[str]]) -> int:
 
 def _is_spoilt(cells: list[str]) -> bool:
     return all(
-        _NUMERIC.fullmatch(cell.strip()) or NO_READING.fullmatch(cell.strip()) for cell in cells
+        _NUMERIC.fullmatch(cell) or NO_READING.fullmatch(cell)
+        for cell in filter(None, map(str.strip, cells))
     )
 
 

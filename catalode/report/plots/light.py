@@ -23,7 +23,7 @@ def photon_flux(flux: Flux) -> Figure:
         linewidth=0,
         label=f"AcP {flux.acp_cm2_s:.3g} of {flux.app_cm2_s:.3g}",
     )
-    left.axvline(edge, color=BLUE, linestyle="--", label=f"band edge, {edge:.0f} nm")
+    left.axvline(edge, ymax=0.88, color=BLUE, linestyle="--", label=f"band edge, {edge:.0f} nm")
     lit = x[photons >= photons.max() / 200]
     left.set(
         xlim=(min(lit[0], edge) - 30, max(min(lit[-1], 1200), edge) + 30),

@@ -5,7 +5,7 @@ from scipy.interpolate import BSpline
 from scipy.ndimage import gaussian_filter1d, grey_opening, median_filter
 from scipy.optimize import least_squares
 
-from catalode.science.instruments.diffraction import (
+from catalode.science.instruments.crystals.diffraction import (
     ANATASE,
     ANATASE_CELL,
     ANODES_NM,
@@ -18,8 +18,8 @@ from catalode.science.instruments.diffraction import (
     pseudo_voigt,
     scherrer,
 )
+from catalode.science.instruments.crystals.phases import SHARES, line_area, phase_shares
 from catalode.science.instruments.measurement import Measurement, Panel, Trace
-from catalode.science.instruments.phases import SHARES, line_area, phase_shares
 from catalode.science.instruments.traces import in_order, noise, standard_errors, thinned
 
 TEXTURE_PLANES = ("101", "200", "211", "220")

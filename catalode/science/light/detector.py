@@ -36,6 +36,12 @@ def edge_end_nm(wavelength_nm: np.ndarray, reading: np.ndarray) -> float | None:
     return float(x[y[: rising[0] if len(rising) else None].argmin()])
 
 
+def is_padding(reading: np.ndarray) -> np.ndarray:
+    """The zeros that stand for an array's last few pixels, which have no calibration."""
+    zeros = np.logical_and.accumulate(reading[::-1] == 0)[::-1]
+    return zeros & (len(reading) > 500 and zeros.mean() < 0.1)
+
+
 def without_noise(wavelength_nm: np.ndarray, reading: np.ndarray) -> np.ndarray:
     """Zero where readings swing about zero. Dropping only those below it would leave light."""
     if (reading >= 0).all():

@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from catalode.science.instruments.afm import analyse_map
-from catalode.science.instruments.diffraction import (
+from catalode.science.instruments.crystals.diffraction import (
     ANATASE,
     ANATASE_CELL,
     RUTILE,

@@ -30,7 +30,7 @@ def test_the_shares_are_against_an_independent_structure_calculation():
     from pymatgen.analysis.diffraction.xrd import XRDCalculator
     from pymatgen.core import Lattice, Structure
 
-    from catalode.science.instruments.phases import ANATASE_WEIGHT
+    from catalode.science.instruments.crystals.phases import ANATASE_WEIGHT
 
     def per_gram(group, cell, oxygen):
         lattice = Lattice.tetragonal(*cell)

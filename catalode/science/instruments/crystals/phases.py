@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.optimize import least_squares
 
-from catalode.science.instruments.diffraction import (
+from catalode.science.instruments.crystals.diffraction import (
     CU_K_ALPHA_NM,
     PHASES,
     SAME_LINE_DEG,

@@ -1,0 +1,26 @@
+"""What each kind of measurement tells the reader of its files."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from catalode.instruments.columns import Signals
+from catalode.instruments.settings import Settings
+from catalode.readers.table import Column
+from catalode.science.instruments.measurement import Measurement
+
+
+@dataclass(frozen=True)
+class Kind:
+    roles: tuple[str, ...]
+    settings: tuple[str, ...]
+    analyse: Callable[[Sequence[Signals], Settings], Measurement]
+    readings: Callable[[Signals, Settings], list[Column]] | None = None
+    """For a kind with two roles, the second one's column for each sample."""
+    sweep: Callable[[Signals], np.ndarray] | None = None
+    """The x of a scan, which a second scan would go over again."""
+    keeps_series: Callable[[Signals], bool] | None = None
+    """Whether a file's series are parts of one measurement."""
+    belong_together: Callable[[Sequence[Signals], Settings], bool] | None = None
+    """Whether several files are one measurement."""

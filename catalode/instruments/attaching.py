@@ -82,6 +82,36 @@ def attach_each(
     tx: Transaction, collection: Collection, samples: list[Sample], only: Sequence[str]
 ) -> list[str]:
     """Attach the samples that have records. Those that fail lose them, and `Refused` is raised."""
+    values = _undisputed_values(collection, samples, only)
+    names = {name for each in values.values() for name in each}
+    any_given = " OR ".join(["false", *(f"{quote(name)} IS NOT NULL" for name in names)])
+    filled = set(
+        tx.frame(f"SELECT record_id FROM {quote(collection.name)} WHERE {any_given}")[:, 0]
+    )
+    # A record that has a value is the likeliest to refuse, so little is lost by trying those first.
+    doubtful = {number for number in values if filled & set(samples[number].records)}
+    changed = False
+    for numbers in (sorted(doubtful), sorted(values.keys() - doubtful)):
+        for number in numbers:
+            sample = samples[number]
+            try:
+                for record in sample.records:
+                    file, settings = load(sample.path), sample.measurement.settings
+                    attach(tx, collection, record, values[number], file, settings)
+                    changed |= tx.changed
+            except CatalodeError as error:
+                _leave(sample, error)
+        if not all(samples[number].records for number in numbers):
+            raise Refused
+    tx.changed = changed
+    tx.detail = f"{len(values):,} measured samples of {collection.name}"
+    return []
+
+
+def _undisputed_values(
+    collection: Collection, samples: list[Sample], only: Sequence[str]
+) -> dict[int, dict[str, str]]:
+    """By the sample's place. Two that disagree about one record both lose it."""
     values: dict[int, dict[str, str]] = {}
     claims: dict[tuple[int, str], list[int]] = {}
     for number, sample in enumerate(samples):
@@ -94,24 +124,10 @@ def attach_each(
             claims.setdefault(cell, []).append(number)
     for (record, name), rivals in claims.items():
         if len({values[number][name] for number in rivals}) > 1:
-            labels = " and ".join(samples[number].label for number in rivals)
+            labels = " and ".join(samples[number].label for number in rivals[:5])
             for number in rivals:
                 _leave(samples[number], f"{labels} give record {record} different {name}.")
-    changed, refused = False, False
-    for number, sample in enumerate(samples):
-        try:
-            for record in sample.records:
-                file = load(sample.path)
-                attach(tx, collection, record, values[number], file, sample.measurement.settings)
-                changed |= tx.changed
-        except CatalodeError as error:
-            _leave(sample, error)
-            refused = True
-    if refused:
-        raise Refused
-    tx.changed = changed
-    tx.detail = f"{sum(bool(it.records) for it in samples):,} measured samples of {collection.name}"
-    return []
+    return {number: each for number, each in values.items() if samples[number].records}
 
 
 def _leave(sample: Sample, reason: object) -> None:

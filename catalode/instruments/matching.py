@@ -9,10 +9,12 @@ from catalode.errors import nearest
 from catalode.instruments.folder import Sample
 
 Words = tuple[str, ...]
-_OF_THE_FILE = re.compile(
-    r"uv|vis|uvvis|drs|abs|absorbance|trans|transmittance|refl|reflectance|p?xrd|gixrd|nox|tas|afm"
-    r"|h2|gc|hydrogen|pct|spectrum|scan|raw|data|rawdata|export(ed)?|sample|probe"
-)
+_OF_ANY_FILE = {"spectrum", "scan", "raw", "data", "rawdata", "export", "sample", "probe"}
+_OF_THE_KIND = {
+    "uvvis": "uv vis drs abs absorbance trans transmittance refl reflectance",
+    "xrd": "pxrd gixrd",
+    "hydrogen": "h2 gc",
+}
 """Words that say what was measured, and not of what."""
 _DATE = r"(?<![a-z\d])20\d\d([-_.]?)[01]\d\1[0-3]\d(?:[-_t ]\d\d([-_.:]?)\d\d\2\d\d)?(?![a-z\d])"
 
@@ -27,7 +29,9 @@ def match(samples: list[Sample], records: list[tuple[int, str]], shared: bool) -
         stem = re.sub(r"(?i)(\.[a-z]\w{1,9})(\.gz)?$", "", sample.path.name)
         stated = sample.measurement.stated.get("sample")
         names = [*filter(None, [stated, stem if files[sample.path] == 1 else None])]
-        found = {tuple(it) for name in names if (it := _records(name, known))}
+        kind = sample.measurement.settings["kind"]
+        spare = {kind, *_OF_THE_KIND.get(kind, "").split(), *_OF_ANY_FILE}
+        found = {tuple(it) for name in names if (it := _records(name, spare, known))}
         if not found:
             guess = nearest(names[0], [name for _, name in records])
             tried = " or ".join(f'"{name}"' for name in dict.fromkeys(names))
@@ -42,12 +46,16 @@ def match(samples: list[Sample], records: list[tuple[int, str]], shared: bool) -
             sample.records, sample.unattached = [record_id for record_id, _ in fitting], None
 
 
-def _records(name: str, known: dict[Words, list[tuple[int, str]]]) -> list[tuple[int, str]]:
-    """Those of the whole name, or of the most of it that is left of dates and words of the file."""
+def _records(
+    name: str, spare: set[str], known: dict[Words, list[tuple[int, str]]]
+) -> list[tuple[int, str]]:
+    """Those of the whole name, or else of what is left without dates and `spare` words."""
     whole, words = _words(name), _words(re.sub(_DATE, " ", name.lower()))
-    first = next((n for n, word in enumerate(words) if not _OF_THE_FILE.fullmatch(word)), 0)
-    last = max((n for n, word in enumerate(words) if not _OF_THE_FILE.fullmatch(word)), default=0)
-    cuts = [words[a:b] for a in range(first + 1) for b in range(last + 1, len(words) + 1)]
+    own = [number for number, word in enumerate(words) if word not in spare] or [0]
+    # The number of "scan 7" is the instrument's own count.
+    counted = len(own) == 1 and "".join(words[own[0] :][:1]).isdecimal()
+    starts = range(1 if counted else own[0] + 1)
+    cuts = [words[a:b] for a in starts for b in range(own[-1] + 1, len(words) + 1)]
     for cut in [whole, *sorted(cuts, key=len, reverse=True)]:
         if cut and cut in known:
             return [record for record in known[cut] if record[1] == name] or known[cut]

@@ -23,7 +23,7 @@ def gaps(store, collection="nox_coatings", name="sample"):
 
 
 def test_previews_then_attaches_as_one_revision(cli, store, export, powder, tmp_path):
-    names = ["S1", "S10", "S2", "Pt 0.5", "TiO2", "full", "twice", "S3"]
+    names = ["S1", "S10", "S2", "Pt 0.5", "TiO2", "full", "twice", "S3", "7"]
     filled = [2.5 if name == "full" else "" for name in names]
     store.ingest("nox_coatings", export("sample,band_gap_ev", [names, filled], name="samples.csv"))
     powder("s-1_DRS.txt", 3.0)
@@ -32,12 +32,12 @@ def test_previews_then_attaches_as_one_revision(cli, store, export, powder, tmp_
     powder("twice.txt", 3.0)
     powder("twice.csv", 3.1)
     powder("S2.txt", title="Sample name: S3")
-    for name in ("Pt-TiO2.txt", "S1_2.txt", "full.txt", ".hidden.txt"):
+    for name in ("Pt-TiO2.txt", "S1_2.txt", "full.txt", "TiO2-H2.txt", "scan7.txt", ".hidden.txt"):
         folder = powder(name)
     (folder / "notes.txt").write_text("The lamp was changed on Monday.")
     command, start = ("measure", "uvvis", folder, "--into", "nox_coatings"), store.log().height
 
-    assert "3 of 9 samples would be attached" in cli(*command, "--dry-run").stdout
+    assert "3 of 11 samples would be attached" in cli(*command, "--dry-run").stdout
     assert gaps(store) == {"full": 2.5}
     results = ("--plot", folder / "fits.png", "--out", tmp_path / "gaps.csv", "--json")
     printed = json.loads(cli(*command, *results).stdout)

@@ -258,7 +258,7 @@ def afm() -> None:
     "injection_ml",
     type=float,
     metavar="ML",
-    help="If the µmol are of one injection.",
+    help="If µmol are per injection.",
 )
 @click.option(
     "--gas-temperature",

@@ -54,5 +54,5 @@ def without_noise(wavelength_nm: np.ndarray, reading: np.ndarray) -> np.ndarray:
 
 def _windows(x: np.ndarray, y: np.ndarray, reach_nm: float, least: int = 0) -> np.ndarray:
     """A row for each reading, of those within reach on either side."""
-    half = int(np.clip(reach_nm / np.median(np.diff(x)), least, 100))
+    half = int(np.clip(reach_nm * (len(x) - 1) / np.ptp(x), least, 100))
     return sliding_window_view(np.pad(y, half, mode="reflect"), 2 * half + 1)

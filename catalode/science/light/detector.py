@@ -37,9 +37,10 @@ def edge_end_nm(wavelength_nm: np.ndarray, reading: np.ndarray) -> float | None:
 
 
 def is_padding(reading: np.ndarray) -> np.ndarray:
-    """The zeros that stand for an array's last few pixels, which have no calibration."""
+    """The zeros that cut bright light off at an array's last pixels, which have no calibration."""
     zeros = np.logical_and.accumulate(reading[::-1] == 0)[::-1]
-    return zeros & (len(reading) > 500 and zeros.mean() < 0.1)
+    cut_off = reading[~zeros][-5:].sum() / 5 > reading.mean() / 2
+    return zeros & (len(reading) > 500 and zeros.mean() < 0.1 and cut_off)
 
 
 def without_noise(wavelength_nm: np.ndarray, reading: np.ndarray) -> np.ndarray:

@@ -137,6 +137,13 @@ def test_a_table_that_runs_over_pages(caption, repeats_header):
     assert {cell.page for cell in table.cells if cell.text == "100.5"} == {3}
 
 
+def test_what_only_opens_the_next_page_is_no_part_of_a_table():
+    labels = Page().rows(
+        90, (60, 100, 140, 500), [["1", "", "", "4"], ["", "2", "3", ""], ["5", "6"]]
+    )
+    assert only(Page().table(700, XS, ROWS, "Table 1."), labels).rows == ROWS
+
+
 def test_spanning_headers_and_wrapped_cells():
     page = Page().text(50, 100, "Table 1.").rule(106).rule(121, 200, 345).rule(121, 380, 500)
     page.rows(117, (50, 245, 410), [["Alloy", "Absorption", "Desorption"]])
@@ -163,6 +170,18 @@ def test_a_label_in_the_middle_of_its_rows_spans_them():
     page = Page().table(100, XS, rows, "Table 1.").text(50, 139.5, "Pt").text(50, 172, "Pd")
     spans = [(cell.text, cell.row, cell.rows) for cell in only(page).cells if cell.column == 0]
     assert spans == [("Catalyst", 0, 1), ("Pt", 1, 2), ("Pd", 3, 3)]
+
+
+def test_a_label_on_the_first_of_its_rows_spans_those_under_it():
+    names = ["Pt", "", "", "Pd", "", "", "Au", "", "", "Ag", "", ""]
+    rows = [["Catalyst", "T", "X"], *([name, "300", str(at)] for at, name in enumerate(names))]
+    cells = only(Page().table(100, XS, rows, "Table 1.")).cells
+    assert [(c.row, c.rows) for c in cells if c.column == 0][1:] == [
+        (1, 3),
+        (4, 3),
+        (7, 3),
+        (10, 3),
+    ]
 
 
 def test_seeded_tables_are_read_back():

@@ -14,6 +14,9 @@ from catalode.readers.articles.pdf.finding.region import Region
 from catalode.readers.articles.pdf.grid.cells import read_cells
 from catalode.readers.articles.pdf.page.pages import Pages
 
+_SHIFT = 40
+"""How far, in points, a column line may lie elsewhere because the cells beside it differ."""
+
 
 def read_parts(
     pages: Pages, located: Located, captions: list[Caption], column_lines: Sequence[float] = ()
@@ -26,7 +29,7 @@ def read_parts(
     while not last.footnotes and (part := continuation.after(pages, last.sheet, last.box)):
         cells = _read_later(part, first, table, bool(column_lines))
         top = part.box[1] + 2 * part.size
-        if cells.width != table.width or any(
+        if not _is_alike(cells, table) or any(
             c.sheet is part.sheet and c.box[1] < top for c in captions
         ):
             break
@@ -46,6 +49,17 @@ def _read_later(part: Region, first: Region, table: PrintedTable, given: bool) -
         return own
     aligned = read_cells(part, table.column_lines, headed)
     return aligned if given or len(aligned.cells) == len(own.cells) else own
+
+
+def _is_alike(part: PrintedTable, table: PrintedTable) -> bool:
+    """Whether it has the same columns and fills them, as an equation or a plot's labels do not."""
+    if part.width != table.width:
+        return False
+    shifts = [own - line for own, line in zip(part.column_lines, table.column_lines, strict=False)]
+    filled = len(part.cells) / part.height > 0.55 * len(table.cells) / table.height
+    return bool(part.header_rows) or (
+        filled and max(shifts, default=0) - min(shifts, default=0) < _SHIFT
+    )
 
 
 def _append(table: PrintedTable, part: PrintedTable) -> None:

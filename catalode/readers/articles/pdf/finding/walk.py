@@ -30,11 +30,12 @@ class Walk:
 
     def take(self, lines: list[Line], top: float, rules: list[float]) -> list[Line]:
         """Take each band between two rules, and any rows with no rule under them. Give the rest."""
-        end = 0
+        end, is_shut = 0, False
         for rule in rules:
             band = [line for line in lines[len(self.taken) :] if line.middle < rule]
             if not self.is_band(band, top, rule):
                 break
+            is_shut = bool(self.taken) and len(band) > 4
             self.taken += band
             top = rule
             if any(self.is_row(line) or line.phrases[0].is_value for line in band):
@@ -43,6 +44,8 @@ class Walk:
         for at, line in enumerate(lines[closed:], closed):
             if not self._follows(line, top, is_first=at == closed):
                 break
+            if is_shut and at == closed and len(line.phrases) > 1 and not self._is_aligned(line):
+                break  # The rule under a body is its last, unless more of the same follows.
             if self.is_row(line) or (closed < at == end and _ends_cell(line, lines[at - 1])):
                 end = at + 1
             self.taken.append(line)
@@ -148,6 +151,17 @@ class Walk:
             return False
         fits = not is_first or len(line.phrases) == 1 or self._lines_up([line])
         return fits and not CONTINUED.match(line.text)
+
+    def _is_aligned(self, line: Line) -> bool:
+        """Whether nearly each phrase has its left, middle or right where one above has."""
+        above = [phrase for row in self.taken for phrase in row.phrases]
+        aligned = [
+            any(
+                min(abs(p.x0 - a.x0), abs(p.middle - a.middle), abs(p.x1 - a.x1)) < 3 for a in above
+            )
+            for p in line.phrases
+        ]
+        return sum(aligned) > 0.7 * len(aligned)
 
     def _lines_up(self, band: list[Line]) -> bool:
         """Whether the lines have about as many cells as those above."""

@@ -189,7 +189,9 @@ class _Layout:
         if 0 in lower.cells:
             return all(running)
         sparse = len(lower.cells) < len(upper.cells) - 1 or len(lower.cells) == 1
-        full = all(self._is_full(*pair) for pair in pairs)
+        full = all(
+            " " in above.text and self._is_full(at, above, below) for at, above, below in pairs
+        )
         return sum(running) * 2 >= len(pairs) or (sparse and full and not lower.has_values)
 
     def _runs_on(self, column: int, above: Phrase, below: Phrase) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from itertools import pairwise
 from statistics import median
 
 from catalode.readers.articles.pdf.grid.blocks import Block
@@ -44,8 +43,8 @@ def span_rows(blocks: list[Block], columns: Columns, rules: list[Rule]) -> list[
                 len(inner) >= len(band) - 1 or inside[0].box[3] > middles[band[-1]]
             ):
                 spans = [(inside[0], band[0], band[-1])]
-            elif not spans and column == 0 and inside[0].row == band[0]:
-                spans = _from_top(inside, band)
+            elif column == 0 and inside[0].row == band[0] and not _between_rows(spans):
+                spans = _from_top(inside, band, spans)
             for block, first, last in spans:
                 block.row, block.rows = first, last - first + 1
     return [block for block in blocks if block.pieces]
@@ -111,21 +110,29 @@ def _centred(
             return []
         spans.append((block, first, last))
         first = last + 1
-    between_rows = any((last - start) % 2 for _, start, last in spans)
-    sure = between_rows or (sure and (len(spans) == 1 or blocks[0].first == 0))
+    sure = _between_rows(spans) or (sure and (len(spans) == 1 or blocks[0].first == 0))
     return spans if first > band[-1] and sure else []
 
 
-def _from_top(blocks: list[Block], band: list[int]) -> list[_Span]:
-    """An empty cell in the first column repeats the one above. Once alone, it may just be empty."""
-    ends = [*(block.row for block in blocks), band[-1] + 1]
-    spans = [
-        (block, start, end - 1)
-        for block, (start, end) in zip(blocks, pairwise(ends), strict=True)
-        if end - start > 1
-    ]
-    if len(spans) == 1 and len(blocks) > 2:
-        if spans[0][0].pieces[0].phrase.is_value:  # the last entry's number, over the totals
+def _between_rows(spans: list[_Span]) -> bool:
+    """Whether a label stands between two rows, as only a centred one can."""
+    return any((last - first) % 2 for _, first, last in spans)
+
+
+def _from_top(blocks: list[Block], band: list[int], centred: list[_Span]) -> list[_Span]:
+    """An empty cell in the first column repeats the one above. Once alone, it may just be empty.
+
+    The labels may also fit as `centred` ones, which is likelier unless the groups are alike.
+    """
+    ends = [*(block.row for block in blocks[1:]), band[-1] + 1]
+    spans = [(block, block.row, end - 1) for block, end in zip(blocks, ends, strict=True)]
+    if centred and len({last - first for _, first, last in spans}) > 1:
+        for block, first, last in centred:
+            block.doubt = "is taken to stand in the middle of its rows" if last > first else None
+        return centred
+    longer = [block for block, first, last in spans if last > first]
+    if len(longer) == 1 and len(blocks) > 2:
+        if longer[0].pieces[0].phrase.is_value:  # the last entry's number, over the totals
             return []
-        spans[0][0].doubt = "is taken to hold for the empty cell under it too"
+        longer[0].doubt = "is taken to hold for the empty cell under it too"
     return spans

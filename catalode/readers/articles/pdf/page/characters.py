@@ -23,7 +23,9 @@ _SPACES = [9, 10, 13, 32, 0xA0, *range(0x2000, 0x200B)]
 _LINE_END_HYPHEN = 2
 _PRIVATE = 0x100000
 """Where the characters start that Unicode leaves without a meaning."""
-_ACCENTS = dict(zip("`´ˆ˜¨˚ˇ¸", "\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", strict=True))
+_ACCENTS = dict(
+    zip("`´ˆ˜~¨˚ˇ¸", "\u0300\u0301\u0302\u0303\u0303\u0308\u030a\u030c\u0327", strict=True)
+)
 _STYLE = [("turn", "i1"), ("base", "f8"), ("size", "f8"), ("font", "i4")]
 _COLUMNS = [*_STYLE, ("index", "i4"), ("x0", "f8"), ("x1", "f8"), ("parted", "?"), ("spaced", "?")]
 

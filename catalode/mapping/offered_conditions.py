@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -62,9 +62,8 @@ def with_conditions(
     notice = (
         f"The caption or footnotes offer {left}. To use them, add --accept all, or --accept FIELD."
     )
-    return mapping.model_copy(update={"fields": accepted | mapping.fields}), [
-        notice
-    ] if left else []
+    extended = mapping.model_copy(update={"fields": accepted | mapping.fields})
+    return extended, [notice] if left else []
 
 
 def _offers(context: str, collection: Collection) -> dict[str, Offer]:
@@ -105,17 +104,9 @@ def _quantities(clause: str, fields: dict[str, Field]) -> Iterator[tuple[str, st
         fitting = {
             name: field for name, field in fields.items() if field.unit and _fits(unit, field.unit)
         }
-        words_of = {
-            name: _stems(" ".join([name, *field.aliases])) for name, field in fitting.items()
-        }
-        named = [
-            name
-            for name in fitting
-            if stems
-            & words_of[name].difference(
-                *(words for other, words in words_of.items() if other != name)
-            )
-        ]
+        own = {name: _stems(" ".join([name, *field.aliases])) for name, field in fitting.items()}
+        uses = Counter(stem for some in own.values() for stem in some)
+        named = [name for name in fitting if any(uses[stem] == 1 for stem in stems & own[name])]
         chosen = named or [name for name, field in fitting.items() if field.role == "condition"]
         for each in value.split(" and ") if len(chosen) == 1 else ():
             yield chosen[0], each

@@ -66,7 +66,7 @@ def merge(
             raise CatalodeError(f"{notices[0]} Keep one of them, or --take other values.")
         gone = gone.join(refused.select(kept="record_id"), "kept", "anti")
         apply(tx, proposal.without(refused))
-    delete(tx, collection, gone)
+    delete(tx, collection, gone.select("record_id", merged_into="kept", merged_at=tx.revision))
     check_keys(tx, collection)
     recheck_dependents(tx, collection.name)
 
@@ -108,7 +108,8 @@ def _found(tx: Transaction, collection: Collection, disagreeing: bool) -> pl.Dat
 def _filled(tx: Transaction, collection: Collection, reports: pl.DataFrame) -> pl.DataFrame:
     """The cells that hold a value, a range or a bound."""
     has = reports.select("record_id", pl.col(list(collection.given)).is_not_null())
-    values = has.unpivot(index="record_id", variable_name="field").filter("value").select(CELL)
+    values = has.unpivot(index="record_id", variable_name="_field", value_name="_has")
+    values = values.filter("_has").select("record_id", field="_field")
     return pl.concat([values, attached_to(tx, "qualifiers", reports).select(CELL)]).unique()
 
 
@@ -141,8 +142,9 @@ def _edits(tx: Transaction, reports: pl.DataFrame, moved: pl.DataFrame) -> Edits
 
     values = moved.select(record_id=pl.col("kept").unique())
     for (name,), cells in moved.partition_by("field", as_dict=True).items():
-        given = cells.join(reports.select("record_id", name), "record_id")
-        values = values.join(given.select(name, record_id="kept"), "record_id", "left")
+        given = cells.join(reports.select("record_id", _value=name), "record_id")
+        given = given.select(pl.col("_value").alias(name), record_id="kept")
+        values = values.join(given, "record_id", "left")
     elsewhere = attached_to(tx, "origins", moved)
     own_row = moved.select(CELL).join(elsewhere, CELL, "anti")
     own_row = own_row.join(reports.select("record_id", "source_id", "source_row"), "record_id")

@@ -181,3 +181,38 @@ def test_hystor_repeats_hydpark(store, data):
     )
     assert copied.join(store.repeats("hydrides").pairs, "record_id").height >= 800
     assert store.sql("SELECT count(doi) FROM hydrides").item() == 305
+
+
+def test_a_third_report_must_agree_with_both_of_the_others(store):
+    for name, rest in (
+        ("a", "1.4,,"),
+        ("b", "1.42,28,"),
+        ("c", "1.4,35,"),
+        ("d", "1.42,,10.1000/d"),
+    ):
+        text = f"formula,T (°C),capacity (wt%),dH (kJ/mol),doi\nTiFe,40,{rest}\n"
+        store.ingest("hydrides", (f"{name}.csv", text.encode()))
+    store.merge("hydrides", why="copies", combine=True)
+    held = store.sql("SELECT enthalpy_kj_mol, doi FROM hydrides ORDER BY 1")
+    assert held.rows() == [(28, "10.1000/d"), (35, None)]
+
+
+def test_a_composition_matches_its_atomic_per_cents(store):
+    for name, alloys in (("a", "LaNi5 TiFeV0.001"), ("b", "La16.7Ni83.3 TiFeV0.0012")):
+        lines = "".join(f"{alloy},25,1.4\n" for alloy in alloys.split())
+        store.ingest(
+            "hydrides", (f"{name}.csv", f"formula,T (°C),capacity (wt%)\n{lines}".encode())
+        )
+    assert store.repeats("hydrides").pairs.rows() == [(3, 1)]
+
+
+def test_fields_may_be_named_like_the_views_own_columns(store):
+    add(store, "reports", "lowest", "kind", "experiment", "field", "kept")
+    for name, y in (("a", 5), ("b", 5.1)):
+        store.ingest(
+            "t", (f"{name}.csv", f"reports,lowest,kind,experiment,y\n7,1,1,1,{y}".encode())
+        )
+    assert store.repeats("t").pairs.rows() == [(2, 1)]
+    store.ingest("t", ("c.csv", b"field,kept,y\n8,9,1"))
+    store.merge("t", 1, 3, why="one run", combine=True)
+    assert store.sql("SELECT field, kept FROM t WHERE record_id = 1").row(0) == (8, 9)

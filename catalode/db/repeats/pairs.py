@@ -36,6 +36,11 @@ class _Report(NamedTuple):
             gaps.append(abs(one - two))
         return (-len(gaps), sum(gaps)) if gaps else None
 
+    def with_repeat(self, other: "_Report") -> "_Report":
+        """All that the two say, to the finer digits. A further repeat must agree with it."""
+        both = sorted([*self.results.items(), *other.results.items()], key=lambda it: -it[1][1])
+        return self._replace(doi=self.doi or other.doi, results=dict(both))
+
 
 def find_repeats(reader: ReadSession, collection: Collection) -> pl.DataFrame:
     """Each `record_id` that repeats a report, with that report's `first` record.
@@ -71,7 +76,7 @@ def find_disputes(reader: ReadSession, collection: Collection) -> pl.DataFrame:
         return pl.DataFrame(schema=_PAIRS)
     return reader.frame(
         "SELECT unnest(record_ids[2:]) AS record_id, record_ids[1] AS first "
-        f"FROM {quote(f'{collection.name}_duplicates')} WHERE reports = len(source_ids)"
+        f"FROM {quote(f'{collection.name}_duplicates')} WHERE len(record_ids) = len(source_ids)"
     )
 
 
@@ -97,6 +102,7 @@ def _paired(reports: Iterable[_Report]) -> Iterator[tuple[int, int]]:
             place = min(near, key=lambda it: (near[it], it))
             for name, (value, _) in earlier[place].results.items():
                 del free[name][bisect_left(free[name], (value, place))]
+            firsts[place] = earlier[place].with_repeat(report)
             yield report.record_id, earlier[place].record_id
 
 

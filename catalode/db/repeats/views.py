@@ -37,8 +37,8 @@ def review_views(collection: Collection) -> dict[str, str]:
     return {
         f"{collection.name}_duplicates": f"""-- One experiment, as it stands in several sources.
             {reports}
-            SELECT {identity}, reports, record_ids, source_ids,
-                   coalesce(same, false) AS same_results
+            SELECT {identity}, e.reports, e.record_ids, e.source_ids,
+                   coalesce(a.same, false) AS same_results
             FROM (
                 SELECT experiment, {members},
                        list(DISTINCT source_id ORDER BY source_id) AS source_ids
@@ -53,7 +53,7 @@ def review_views(collection: Collection) -> dict[str, str]:
             ) a ON a.experiment = e.experiment""",
         f"{collection.name}_disagreements": f"""-- Reports that differ by over {DISAGREEMENT:.0%}.
             {reports}
-            SELECT {identity}, e.field, lowest, highest, reports, record_ids
+            SELECT {identity}, e.field, e.lowest, e.highest, e.reports, e.record_ids
             FROM (
                 SELECT experiment, field, min(value) AS lowest, max(value) AS highest, {members}
                 FROM _results GROUP BY experiment, field
@@ -71,10 +71,10 @@ def reports_sql(collection: Collection) -> str:
     """
     identity, outcomes = identity_of(collection), outcomes_of(collection)
     numbers = [name for name in identity if collection.columns[name].type == "number"]
-    exact = [quote(name) for name in identity if name not in numbers]
+    exact = [_compared(collection, name) for name in identity if name not in numbers]
     # A formula that names no definite composition is still told from another by its text.
     exact += [
-        f"if({quote(collection.composition_of(name))} IS NULL, {quote(name)}, NULL)"
+        f"CASE WHEN {quote(collection.composition_of(name))} IS NULL THEN {quote(name)} END"
         for name, field in collection.columns.items()
         if field.type == "formula" and collection.composition_of(name) in identity
     ]
@@ -97,6 +97,14 @@ def reports_sql(collection: Collection) -> str:
     return f"""WITH {", ".join(steps)}, _reports AS ({reports}), _results AS (
         SELECT * FROM _reports JOIN _numbers USING (record_id) WHERE field IN ({_texts(outcomes)})
     )"""
+
+
+def _compared(collection: Collection, name: str) -> str:
+    """A composition counts to three digits, so that La16.7Ni83.3 is LaNi5."""
+    if collection.columns[name].type != "composition":
+        return quote(name)
+    return f"""regexp_replace({quote(name)}, '[0-9.]+', ' ', 'g'), [printf('%.3g', _share::DOUBLE)
+        FOR _share IN regexp_extract_all({quote(name)}, '[0-9.]+')]"""
 
 
 def _numbers(collection: Collection, fields: list[str]) -> str:
@@ -127,12 +135,8 @@ def _nearest(collection: Collection, numbers: list[str]) -> str:
     Each number's scale is cut into cells, and only settings that touch the same cells are compared.
     One on an edge touches two, so few such fields are used: those that tell most settings apart.
     """
-    places = range(len(numbers))
-    wide = ", ".join(
-        f"max({part}) FILTER (field = {literal(name)}) AS {part}{place}"
-        for place, name in enumerate(numbers)
-        for part in ("value", "leeway")
-    )
+    places = range(1, len(numbers) + 1)  # Settings of one kind have the same fields.
+    wide = ", ".join(f"numbers[{n}][2] AS value{n}, numbers[{n}][3] AS leeway{n}" for n in places)
     gaps = [f"abs(a.value{n} - b.value{n})" for n in places]
     leeways = [f"greatest(a.leeway{n}, b.leeway{n})" for n in places]
     pairs = list(zip(gaps, leeways, strict=True))
@@ -156,7 +160,8 @@ def _nearest(collection: Collection, numbers: list[str]) -> str:
             SELECT field, 5 * max(leeway) + 1e-300 AS width FROM _axes GROUP BY field
         ) USING (field)
     ), _cells AS (
-        SELECT setting, any_value(source_id) AS source_id, {wide},
+        SELECT setting, any_value(source_id) AS source_id,
+               list_sort(list((field, value, leeway))) AS numbers,
                hash(any_value(kind), bit_xor(hash(field, low + 0)) FILTER (NOT crosses)) AS block,
                list(list_distinct([low + 0, high + 0]) ORDER BY spread DESC, field)
                    FILTER (crosses) AS edges
@@ -165,7 +170,8 @@ def _nearest(collection: Collection, numbers: list[str]) -> str:
             FROM _spans GROUP BY field
         ) USING (field) GROUP BY setting
     ), _blocks AS (
-        SELECT * REPLACE (hash(block, {", ".join(f"cell{n}" for n in probes)}) AS block)
+        SELECT setting, source_id, {wide},
+               hash(block, {", ".join(f"cell{n}" for n in probes)}) AS block
         FROM {probed}
     ), _nearest AS (
         SELECT b.setting, arg_min(a.setting, [

@@ -24,7 +24,12 @@ _COVERED = 0.2
 """The share of all rows that must have those features."""
 _COARSEST = 0.03
 """A difference past this share of the target's spread is never put down to rounding."""
+_FINE = 0.005
+_FAULTLESS, _FAULTLESS_ROWS = 0.97, 30
+"""An empirical law also holds to coarse digits. So a formula with odd weights needs digits finer
+than `_FINE` of the spread, or this share of this many rows to agree, gross typos apart."""
 _CHANCE = 1e-4
+_HIGHEST_POWER = 3
 
 _Step = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
@@ -32,6 +37,8 @@ _Step = Callable[[np.ndarray, np.ndarray], np.ndarray]
 @dataclass(frozen=True)
 class Relation:
     features: tuple[str, ...]
+    measured: tuple[str, ...]
+    """Those of `features` whose values do not look set."""
     formula: str
     rows: int
     """How many rows it holds in."""
@@ -79,6 +86,7 @@ _FORMS = (
     _Form("({fit}) / {first}", np.multiply, np.divide),
     _Form("{first} / ({fit})", lambda y, x: x / y, lambda u, x: x / u),
     _Form("{fit}", lambda y, _: y, lambda u, _: u, logs=True),
+    _Form("exp({fit})", lambda y, _: np.log(y), lambda u, _: np.exp(u)),
 )
 
 
@@ -87,7 +95,7 @@ def find_relation(features: pl.DataFrame, target: pl.Series) -> Relation | None:
     all_y = target.cast(pl.Float64).to_numpy()
     random = np.random.default_rng(0)
     # One row for each value of the target: a thousand zeros are no more evidence than one.
-    rows = np.unique(all_y, return_index=True)[1]
+    _, rows, value, counts = np.unique_all(all_y)
     rows = random.permutation(rows[np.isfinite(all_y[rows])])[:_ROWS]
     numbers = [
         it.cast(pl.Float64)
@@ -104,13 +112,21 @@ def find_relation(features: pl.DataFrame, target: pl.Series) -> Relation | None:
         x, y = all_x[rows][:, pool], all_y[rows]
         rounded = np.array([not is_set(all_x[:, column]) for column in pool])
         table = _Table(x, y, rounded)
-        fits = (table.fit(*proposal) for proposal in _proposals(x, y, random))
-        if (fit := next(filter(None, fits), None)) is None:
+        for fit in filter(None, (table.fit(*it) for it in _proposals(x, y, random))):
+            held, known, _ = _Table(all_x[:, pool], all_y, rounded).judge(fit)
+            # Of a coarse target, the one row for each value may have agreed by luck.
+            if np.average(held[known], weights=1 / counts[value[known]]) >= _AGREEING:
+                break
+        else:
             return None
-        held, known, _ = map(np.sum, _Table(all_x[:, pool], all_y, rounded).judge(fit))
     names = [numbers[column].name for column in pool]
-    formula = f"{target.name} = {fit.text(names)}"
-    return Relation(tuple(names[it] for it in fit.columns), formula, int(held), int(known))
+    return Relation(
+        features=tuple(names[it] for it in fit.columns),
+        measured=tuple(names[it] for it in fit.columns if rounded[it]),
+        formula=f"{target.name} = {fit.text(names)}",
+        rows=int(held.sum()),
+        of=int(known.sum()),
+    )
 
 
 @dataclass(frozen=True)
@@ -159,19 +175,43 @@ class _Table:
         start = np.isin(np.flatnonzero(usable), drawn)
         weights = _robust_fit(design, response, start)
         if form.product:
-            weights[1:] = np.round(2 * weights[1:]) / 2
+            weights[1:] = np.clip(np.round(2 * weights[1:]) / 2, -_HIGHEST_POWER, _HIGHEST_POWER)
             rest = response - design[:, 1:] @ weights[1:]
             weights[0] = _robust_fit(design[:, :1], rest, start)[0]
         else:
             weights[np.median(abs(design * weights), axis=0) < 1e-3 * _COARSEST] = 0
         fit = _Fit(form, columns, weights)
+        if self._beats_chance(plain := self._plain(fit, design)):
+            return plain
+        of_several = form.product and np.count_nonzero(weights[1:]) > 1
+        return fit if self._beats_chance(fit) and (of_several or self._is_exact(fit)) else None
+
+    def _plain(self, fit: _Fit, design: np.ndarray) -> _Fit:
+        """With the weights that arithmetic has: none, or a power of ten."""
+        weights = fit.weights.copy()
+        if fit.form.product:
+            weights[0] = math.log(10) * np.round(weights[0] / math.log(10))
+        else:
+            weights = np.sign(weights) * 10 ** np.round(np.log10(abs(weights)))
+            sizes = np.median(abs(design * fit.weights), axis=0)
+            weights[sizes < _COARSEST * sizes.max()] = 0
+        return _Fit(fit.form, fit.columns, weights)
+
+    def _beats_chance(self, fit: _Fit) -> bool:
         held, known, allowed = self.judge(fit)
-        if held.sum() < _AGREEING * known.sum():
-            return None
+        if not held.sum() >= _AGREEING * known.sum() > 0:
+            return False
         # Each free weight can make one row agree, and many formulas had their try.
-        luck = np.sort(np.log(2 * allowed / self.spread)[held])[len(weights) :].sum()
-        tries = len(_FORMS) * self.x.shape[1] ** len(columns) * math.comb(known.sum(), held.sum())
-        return fit if luck + math.log(tries) < math.log(_CHANCE) else None
+        luck = np.sort(np.log(2 * allowed / self.spread)[held])[len(fit.weights) :].sum()
+        tries = len(_FORMS) * self.x.shape[1] ** len(fit.columns)
+        return bool(luck + math.log(tries * math.comb(known.sum(), held.sum())) < math.log(_CHANCE))
+
+    def _is_exact(self, fit: _Fit) -> bool:
+        """Whether it holds more closely than a law that was measured, which has near misses."""
+        held, _, allowed = self.judge(fit)
+        near = abs(fit(self.x[:, fit.columns]) - self.y) <= 3 * allowed
+        faultless = held.sum() >= max(_FAULTLESS * near.sum(), _FAULTLESS_ROWS)
+        return bool(faultless or np.median((allowed / self.spread)[held]) <= _FINE)
 
     def judge(self, fit: _Fit) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each row: whether the formula holds, whether it can be tried, and the leeway."""

@@ -108,11 +108,27 @@ class Snapshot:
         if not self.task.definition.accept_relation and (relation := self._relation):
             raise CatalodeError(
                 f"Task {self.task.name} would leak its answer: {relation}. A model would only "
-                "learn this formula, and its scores would say nothing of new experiments. Make "
-                "whichever was measured in the test an outcome, as in: catalode collection set "
-                f"{self.task.collection.name} {relation.features[-1]} --role outcome\nIf each is "
-                "known before the test, state accept_relation = true in the task."
+                "learn this formula, and its scores would say nothing of new experiments.\n"
+                + self._remedy(relation)
             )
+
+    def _remedy(self, relation: Relation) -> str:
+        collection = self.task.collection
+        command = f"  catalode collection set {collection.name}"
+        steps = (
+            f"{command} {name} --role outcome"
+            if name in collection.columns
+            else f"  Take {name} out of the task's features."
+            for name in relation.measured or relation.features
+        )
+        return "\n".join(
+            [
+                "For each of these that was measured in the test:",
+                *steps,
+                "If all are known before the test:",
+                f"{command} {self.task.name} --accept-relation",
+            ]
+        )
 
     @cached_property
     def _relation(self) -> Relation | None:

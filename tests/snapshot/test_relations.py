@@ -16,6 +16,7 @@ FORMULAS = {
     "yield from the other selectivity": lambda a, b, c: a * (100 - b) / 100,
     "difference over a third": lambda a, b, c: (a - b) / c,
     "logarithm of a ratio": lambda a, b, c: np.log(a / b),
+    "the number behind a logarithm": lambda a, b, c: 10 ** (a / 20),
     "another unit": lambda a, b, c: a * 96.485,
 }
 
@@ -89,5 +90,36 @@ def test_a_task_is_refused_until_it_accepts_the_relation(store, cli, tmp_path):
     cli(*task)
     for command in (["snapshot", "sum"], ["train", "sum", "--model", "ridge"]):
         assert "y = a + b" in cli(*command, "--out", tmp_path / "out", ok=False).output
-    cli(*task, "--replace", "--accept-relation")
+    advice = cli("snapshot", "sum", "--out", tmp_path / "out", ok=False).output.splitlines()
+    commands = [line.split()[1:] for line in advice if line.startswith("  catalode")]
+    assert [words[3] for words in commands] == ["a", "b", "sum"]
+    cli(*commands[-1])
     assert store.snapshot("sum").rows.height == 80
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_measured_law_that_was_typed_to_few_digits_is_no_leak(seed):
+    random = np.random.default_rng(seed)
+    grid = np.stack(np.meshgrid([300.0, 350, 400], [1, 2, 3], [10, 20, 30])).reshape(3, -1).T
+    time, oh = np.arange(0.0, 180, 13)[:, None], random.uniform(-2, 3, (30, 1))
+    doping = random.random((12, 1)).round(2)
+    for x, y in (
+        (grid, (grid @ [0.23, 4.3, 0.37] + random.normal(0, 0.4, 27)).round()),
+        (time, (0.47 * time[:, 0] * random.normal(1, 0.01, 14)).round()),
+        (oh.round(1), (oh[:, 0] + random.normal(3.2, 0.05, 30)).round(1)),
+        (doping, (3.92 - 0.3 * doping[:, 0] + random.normal(0, 0.003, 12)).round(2)),
+    ):
+        assert find_relation(pl.DataFrame(x), pl.Series("y", y)) is None
+
+
+def test_plain_arithmetic_is_found_in_few_rows_of_whole_numbers():
+    features, y = table(FORMULAS["0.01 × a × b"], rows=14, digits=0)
+    found = find_relation(features, y)
+    assert (found.formula, found.measured) == ("y = 0.01 × a × b", ("a", "b"))
+
+
+def test_a_coarse_target_must_agree_in_more_than_one_row_of_each_value():
+    a, b = (np.tile(it.ravel(), 10) for it in np.mgrid[:8, :8])
+    scatter = np.random.default_rng(0).integers(-1, 2, 640) * (np.arange(640) >= 64)
+    y = pl.Series("y", np.clip(a + b + scatter, 0, 14))
+    assert find_relation(pl.DataFrame({"a": a, "b": b}), y) is None

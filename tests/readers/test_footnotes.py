@@ -123,7 +123,10 @@ def lifted(cells, footer="", header="x"):
         ("–ᵃ", "–"),
         ("Pt/Cᵃ", "Pt/C"),
         *[(cell, cell) for cell in ("10⁵", "3·10⁻²", "1e⁵", "5 m²", "5 s⁻¹", "5h", "2ⁿᵈ", "25ᵒ")],
-        *[(cell, cell) for cell in ("CO*", "2H*", "2 OH*", "*", "NOˣ", "Ni²⁺", "Ca", "H[z]")],
+        *[
+            (cell, cell)
+            for cell in ("CO*", "2H*", "2 OH*", "*", "NOˣ", "Ni²⁺", "Ca", "H[z]", "Buᵗ")
+        ],
     ],
 )
 def test_marks_on_cells(cell, bare):
@@ -145,10 +148,12 @@ def test_a_row_of_stars_takes_no_time():
 
 def test_compound_numbers_keep_their_letters():
     assert lifted(["1a", "2a", "2b"], "a At 5 bar. b After 1 h.").frame["x"][0] == "1a"
+    assert lifted(["3a", "3b", 4, 5, 6], "a At 5 bar. b After 1 h.").frame["x"][0] == "3a"
 
 
 def test_a_power_of_ten_among_citations_is_doubted():
     assert lifted(["10²", "12³"]).remarks.filter(severity="warning")["source_row"].to_list() == [2]
+    assert lifted(["3.10⁵", "12³"]).remarks.filter(severity="warning").height == 1
 
 
 @pytest.mark.parametrize(
@@ -193,7 +198,13 @@ def test_a_footnote_is_no_record(footer):
     assert set(table.skipped.values()) == {"is a footnote"}
 
 
-@pytest.mark.parametrize("last", ["a,1,2", "a,n.a.,", "b Fe2O3,1,", "a,made by hand,2", "*OH,1,"])
+@pytest.mark.parametrize(
+    "last",
+    [
+        *("a,1,2", "a,n.a.,", "b Fe2O3,1,", "a,made by hand,2", "*OH,1,"),
+        *("* + CO -> *CO,-1.2,n.a.", "x = 0.1,3,", "g C3N4 bulk powder,330,8", "(a) Pt on C,1e3,"),
+    ],
+)
 def test_a_record_is_no_footnote(last):
     assert read_bytes("a.csv", f"name,x,y\nA,1,2\n{last}\n".encode()).frame.height == 2
 

@@ -15,7 +15,7 @@ from catalode.readers.table import REMARKS, Column, Table, written_unit
 from catalode.schema.mapping import header_key
 from catalode.schema.units.parse import parse_unit, plain
 
-_CAUSE = "footnote mark"
+_CAUSE, _DOUBT = "footnote mark", "exponent or footnote mark"
 _LONGEST = 200
 # Few tables have marks, so no pattern is compiled before it is needed.
 _TYPED = r"[a-z](?:, ?[a-z])*\)?"
@@ -68,23 +68,35 @@ def _lift_from_cells(
         and not _is_unit(text[len(match[1].rstrip()) :])
         and set(marks_in(match[2])) <= footnotes.keys()
     }
-    # Compounds 1a and 2b, or 5 h and 7 h, have a letter on every row.
-    if 2 * sum(texts[text] for text in lettered) <= cells.count():
+    if lettered and not _are_names(cells, {text: bare for text, (bare, _) in lettered.items()}):
         parted |= lettered
     remarks = [
         (text, "note", _CAUSE, _message(text, marks, footnotes))
         for text, (_, marks) in parted.items()
+    ]
+    remarks += [
+        (text, "warning", _DOUBT, f"{shown(text)} is read as {bare}. Write a power of ten with ×.")
+        for text, (bare, _) in parted.items()
+        if re.fullmatch(rf"\d[.,]10[{DIGITS}]+", text)
     ]
     cites = any(mark.isdigit() for _, marks in parted.values() for mark in marks)
     for text in texts.keys() - parted.keys():
         power = re.fullmatch(rf"10([{DIGITS}]+)", text)
         if power and (cites or marks_in(power[1])[0] in footnotes):
             message = f"{shown(text)} is read as a power of ten. If it is 10 with a mark, write 10."
-            remarks.append((text, "warning", "exponent or footnote mark", message))
+            remarks.append((text, "warning", _DOUBT, message))
     schema = dict.fromkeys(("text", "severity", "cause", "message"), pl.String)
     bare = pl.Series([parts[0] for parts in parted.values()], dtype=pl.String)
     cells = cells.replace(pl.Series(list(parted), dtype=pl.String), bare)
     return cells, pl.DataFrame(remarks, schema, orient="row")
+
+
+def _are_names(cells: pl.Series, bare: dict[str, str]) -> bool:
+    """Compounds 1a and 2b have a letter on most rows, and only their letters tell 3a from 3b."""
+    known = cells.drop_nulls()
+    numbered = all(map(str.isdecimal, bare.values())) and known.is_unique().all()
+    confused = numbered and not known.replace(bare).is_unique().all()
+    return confused or 2 * known.is_in(list(bare)).sum() > len(known)
 
 
 def _part_cell(text: str, footnotes: dict[str, str]) -> tuple[str, list[str]] | None:
@@ -105,9 +117,9 @@ def _part_cell(text: str, footnotes: dict[str, str]) -> tuple[str, list[str]] | 
         and not re.fullmatch(_SPECIES, value)
     ):
         return value, marks
-    # On a name, a star is an adsorption site (CO*), and letters may be part of it (NOˣ, P[a]).
+    # On a name, a star is an adsorption site (CO*), and letters may be part of it (NOˣ, Buᵗ, P[a]).
     starred = any("*" in mark for mark in marks)
-    raised = len(marks) == 1 and marks[0] not in "noxy" and "[" not in match[2]
+    raised = len(marks) == 1 and "a" <= marks[0] <= "h" and "[" not in match[2]
     return (value, marks) if not starred and (raised or set(marks) <= footnotes.keys()) else None
 
 

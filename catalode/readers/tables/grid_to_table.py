@@ -119,13 +119,30 @@ def _footer(
         words = len(cells[len(cells[0]) < 4 and len(cells) == 2].split())
         unlike_records = len(cells) < body.width or not any(map(_is_number, cells))
         prose = words > (2 if unlike_records else 3)
-        if (alone or prose or row in faults) and (found := split_footnotes(" ".join(cells))):
+        found = (alone or prose or row in faults) and split_footnotes(" ".join(cells))
+        if found and (row in faults or not _fits_columns(texts, body.head((rows < row).sum()))):
             footer[row], footnotes = "is a footnote", footnotes | found
         elif row in faults and re.match(_NOTE_OPENING_WORD, cells[0]):
             footer[row] = "is a note"
         elif row not in skipped:
             break
     return footer, footnotes
+
+
+def _fits_columns(cells: Row, above: pl.DataFrame) -> bool:
+    """Whether the cells after the first look like those above them, as in `* + CO -> *CO,-1.2`."""
+    votes = 0
+    for cell, column in list(zip(cells, above.head(SAMPLE_ROWS), strict=True))[1:]:
+        seen = set(map(_shape, column.cast(pl.String).drop_nulls()))
+        if cell and _shape(cell) in seen:
+            votes += 1
+        elif cell and "0" in seen and re.search(r"[^\W\d]{3}| ", cell):
+            votes -= 1
+    return votes > 0
+
+
+def _shape(cell: str) -> str:
+    return re.sub(r"[-+−]?\d[\d.,]*(?:[eE][-+]?\d+)?", "0", cell)
 
 
 def _is_number(cell: str) -> bool:

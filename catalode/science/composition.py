@@ -8,7 +8,6 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
 
 from catalode.science.derivation import derivation
 from catalode.science.elements import INDEX, SYMBOLS
@@ -149,12 +148,12 @@ def _spell(terms: Terms, length: int) -> pl.DataFrame:
     if (odd := np.flatnonzero((fraction < 1e-4) | (fraction > 0.9999))).size:
         digits = digits.scatter(odd, [_decimal(value) for value in fraction[odd]])
     symbols = _ALPHABET.gather(rank)
-    # Given a numpy array, pyarrow would import pandas.
-    offsets = pl.Series(np.cumsum(np.bincount(row + 1, minlength=length + 1))).to_arrow()
+    last = np.diff(row, append=length) > 0
 
     def join(pieces: pl.Series, separator: str) -> pl.Series:
-        lists = pl.Series(pa.LargeListArray.from_arrays(offsets, pieces.to_arrow()))
-        return lists.list.join(separator).replace("", None)
+        ends = pl.Series([separator, "\n"]).gather(last.astype(np.uint32))
+        lines = (pieces + ends).str.join("").str.split("\n").explode().head(-1)
+        return lines.clear(length).scatter(row[last], lines)
 
     return pl.DataFrame({"key": join(symbols + digits, ""), "system": join(symbols, "-")})
 

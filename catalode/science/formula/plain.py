@@ -3,11 +3,11 @@
 This gives what the parser gives. A text on which the parser might remark is left to it.
 """
 
+from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
 
 from catalode.science.elements import SYMBOLS
 from catalode.science.formula.doubts import SUSPECT
@@ -19,6 +19,7 @@ _TERM = f"(?:{'|'.join(SYMBOLS)}){_NUMBER}"
 _PLAIN = rf"^(?:{_TERM}|\((?:{_TERM})+\){_NUMBER})+$"
 # Adducts, and structure types such as (C14).
 _REMARKABLE = rf"{SUSPECT}|\.\d*{SOLVATE}|\([CP]\d\d\)"
+_TO_COMMAS = bytes.maketrans(f"{ascii_uppercase}()\n".encode(), b"," * 29)
 
 _ELEMENT_OF = np.zeros((128, 128), np.uint8)
 for _index, _symbol in enumerate(SYMBOLS):
@@ -48,7 +49,7 @@ def read_plain(texts: pl.Series) -> Terms:
     starts = np.flatnonzero((chars - np.uint8(ord("A")) < 26) | (chars <= ord(")")))
     first, second = chars[starts[:-1]], chars[starts[:-1] + 1]
     second[second < ord("a")] = 0
-    amount = _numbers(joined, starts[:-1] + 1 + (second > 0), starts[1:])
+    amount = _numbers(joined)
 
     opens, closes = first == ord("("), first == ord(")")
     if opens.any():
@@ -60,11 +61,8 @@ def read_plain(texts: pl.Series) -> Terms:
     return Terms(row.astype(np.int64), _ELEMENT_OF[first[kept], second[kept]], amount[kept])
 
 
-def _numbers(text: bytes, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    """The number in each slice of `text`, or 1 where the slice is empty."""
-    offsets = np.column_stack([starts, ends]).ravel().astype(np.int64)
-    slices = pa.LargeStringArray.from_buffers(
-        len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(text)
-    )
-    numbers = pl.Series(slices).gather_every(2).cast(pl.Float64, strict=False)
+def _numbers(text: bytes) -> np.ndarray:
+    """The number that ends each token of `text`, or 1 where there is none."""
+    parted = text.translate(_TO_COMMAS, ascii_lowercase.encode())[1:].decode()
+    numbers = pl.Series([parted]).str.split(",").explode().cast(pl.Float64, strict=False)
     return numbers.fill_null(1.0).to_numpy(writable=True)

@@ -5,8 +5,11 @@ from __future__ import annotations
 import getpass
 import hashlib
 import os
+from array import array
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import pairwise
 from typing import Any
 
 import duckdb
@@ -86,14 +89,10 @@ class Transaction(ReadSession):
         """Keep bytes, once, and give the hash by which `file` finds them."""
         sha256 = hashlib.sha256(content).hexdigest()
         if not self.value("SELECT count(*) FROM _store.files WHERE sha256 = ?", sha256):
-            step = _FILE_PART * _ROW_GROUP
-            for start in range(0, len(content) or 1, step):
-                places = range(start, min(start + step, len(content) or 1), _FILE_PART)
-                parts = pl.Series([content[at : at + _FILE_PART] for at in places], dtype=pl.Binary)
-                rows = parts.to_frame("bytes").with_row_index("part", start // _FILE_PART)
-                changed = self.changed  # A file that nothing refers to is no change.
+            changed = self.changed  # A file that nothing refers to is no change.
+            for rows in _parts(content):
                 self.add("files", rows, sha256=sha256)
-                self.changed = changed
+            self.changed = changed
         return sha256
 
     def new_ids(self, name: str, count: int) -> pl.Series:
@@ -109,6 +108,22 @@ class Transaction(ReadSession):
         entry = (self.revision, now, _who(), action, why, self.detail)
         self.rows("INSERT INTO _store.revisions VALUES (?, ?, ?, ?, ?, ?)", *entry)
         self.connection.commit()
+
+
+def _parts(content: bytes) -> Iterator[pl.DataFrame]:
+    """A file's numbered parts, a row group at a time."""
+    step = _FILE_PART * _ROW_GROUP
+    for start in range(0, len(content) or 1, step):
+        block = memoryview(content)[start : start + step]
+        edges = array("q", [*range(0, len(block) or 1, _FILE_PART), len(block)])
+        if len(content) < step:
+            parts = pl.Series([bytes(block[a:b]) for a, b in pairwise(edges)], dtype=pl.Binary)
+        else:  # Only for so large a file does sparing the copies repay this import.
+            import pyarrow as pa
+
+            buffers = [None, pa.py_buffer(edges), pa.py_buffer(block)]
+            parts = pl.Series(pa.Array.from_buffers(pa.large_binary(), len(edges) - 1, buffers))
+        yield parts.to_frame("bytes").with_row_index("part", start // _FILE_PART)
 
 
 def _who() -> str:

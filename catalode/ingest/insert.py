@@ -81,6 +81,12 @@ def _without(rows: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFrame:
     return rows if lines.is_empty() else rows.filter(~pl.col("line").is_in(lines["line"].implode()))
 
 
+def _within(rows: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFrame:
+    """Few rows among many lines: only the lines that they name are looked up."""
+    named = lines["line"].filter(lines["line"].is_in(rows["line"].implode()))
+    return rows.filter(pl.col("line").is_in(named.implode()))
+
+
 def _with_waivers(
     tx: Transaction, kept: StoredSource, values: pl.DataFrame, checked: pl.DataFrame
 ) -> pl.DataFrame:
@@ -89,9 +95,10 @@ def _with_waivers(
         "SELECT finding_id, line, field, cause, waived FROM _store.findings "
         "WHERE source_id = ? AND record_id IS NULL AND rev_to IS NULL",
         kept.source_id,
-    ).join(values.select("line"), "line", "semi")
+    )
+    earlier = _within(earlier, values)
     tx.retire("findings", earlier.select("finding_id"))
-    read = kept.reading.batch.findings.join(values.select("line"), "line", "semi")
+    read = _within(kept.reading.batch.findings, values)
     found = pl.concat(
         [read.with_columns(stage=pl.lit("cell")), checked.with_columns(stage=pl.lit("check"))]
     )
@@ -120,7 +127,7 @@ def _insert(
 def _quarantine(
     tx: Transaction, kept: StoredSource, lines: pl.DataFrame, findings: pl.DataFrame
 ) -> None:
-    findings = findings.join(lines.select("line"), "line", "semi", maintain_order="left")
+    findings = _within(findings, lines)
     causes = findings.filter(severity="error").group_by("line").agg(pl.col("cause").first())
     rows = lines.select("line", "source_row").join(causes, "line", "left")
     tx.add("set_aside", rows, source_id=kept.source_id, fate="quarantined")

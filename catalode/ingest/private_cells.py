@@ -3,7 +3,7 @@
 from catalode.db.private_cells import hide_private
 from catalode.db.transaction import Transaction
 from catalode.errors import CatalodeError
-from catalode.ingest.sources import keep_cells, read_again
+from catalode.ingest.sources import read_again, typed_rows
 from catalode.schema.collection import Collection
 
 
@@ -16,7 +16,8 @@ def follow_private(tx: Transaction, old: Collection | None, new: Collection) -> 
         sql = "SELECT source_id FROM sources WHERE collection = ? AND kind IN ('file', 'seed')"
         for (source_id,) in tx.rows(sql, new.name):
             tx.rows("DELETE FROM _store.source_rows WHERE source_id = ?", source_id)
-            keep_cells(tx, source_id, read_again(tx, source_id).reading)
+            for rows in typed_rows(read_again(tx, source_id).reading):
+                tx.add("source_rows", rows, source_id=source_id)
     hide_private(tx, new)
 
 

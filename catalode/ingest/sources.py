@@ -89,8 +89,13 @@ def keep(tx: Transaction, reading: ParsedFile, kind: str = "file") -> StoredSour
         reading = read_back(tx, reading)
     table, batch = reading.table, reading.batch
     (source_id,) = tx.new_ids("source_id", 1)
-    sha256 = tx.keep_file(table.content)
-    keep_cells(tx, source_id, reading)
+    slices = typed_rows(reading)
+    with ThreadPoolExecutor(1) as aside:  # The other core splits rows while DuckDB writes.
+        coming = aside.submit(next, slices, None)
+        sha256 = tx.keep_file(table.content)
+        while (rows := coming.result()) is not None:
+            coming = aside.submit(next, slices, None)
+            tx.add("source_rows", rows, source_id=source_id)
     if table.places is not None:
         tx.add("source_places", table.places, source_id=source_id)
     tx.add(
@@ -112,15 +117,6 @@ def keep(tx: Transaction, reading: ParsedFile, kind: str = "file") -> StoredSour
     kept = StoredSource(source_id, reading, kind)
     note_reading(tx, kept)
     return kept
-
-
-def keep_cells(tx: Transaction, source_id: int, reading: ParsedFile) -> None:
-    slices = _typed_rows(reading)
-    with ThreadPoolExecutor(1) as aside:  # The other core splits rows while DuckDB writes.
-        coming = aside.submit(next, slices, None)
-        while (rows := coming.result()) is not None:
-            coming = aside.submit(next, slices, None)
-            tx.add("source_rows", rows, source_id=source_id)
 
 
 def note_replacement(tx: Transaction, new_id: int, old_id: int) -> None:
@@ -231,7 +227,7 @@ def find_source(reader: ReadSession, collection: str | None, source: int | str) 
     return int(found[0][0])
 
 
-def _typed_rows(reading: ParsedFile) -> Iterator[pl.DataFrame]:
+def typed_rows(reading: ParsedFile) -> Iterator[pl.DataFrame]:
     """Slices of the table's rows, each with its `source_row` and its `cells` as typed."""
     table = reading.table
     if table.lines is None:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from catalode.db.history.diff import Change
+    from catalode.db.reader import ReadSession
     from catalode.db.transaction import Transaction
     from catalode.ml.recipe import ModelChoice
     from catalode.schema.collection import Collection
@@ -49,14 +50,14 @@ class StoreBase:
     def sql(self, query: str, *parameters: Any, as_of: int | None = None) -> pl.DataFrame:
         """The result of one SELECT. Each `?` in it takes one of `parameters`."""
         with self.database.read(as_of) as reader, sql_errors("The query failed"):
-            return reader.frame(_reading(query), *parameters)
+            return reader.frame(_reading(reader, query), *parameters)
 
     def rows(
         self, query: str, *parameters: Any, as_of: int | None = None
     ) -> tuple[list[str], list[tuple]]:
         """As `sql`, but as a header and plain tuples, which spares the import of polars."""
         with self.database.read(as_of) as reader, sql_errors("The query failed"):
-            rows = reader.rows(_reading(query), *parameters)
+            rows = reader.rows(_reading(reader, query), *parameters)
             return [column[0] for column in reader.connection.description], rows
 
     def snapshot(
@@ -134,5 +135,6 @@ def reason(why: str | None) -> str:
     return why
 
 
-def _reading(query: str) -> str:
-    return single_query(query, remedy="`sql` only reads: `catalode curate` changes records.")
+def _reading(reader: ReadSession, query: str) -> str:
+    remedy = "`sql` only reads: `catalode curate` changes records."
+    return single_query(query, remedy=remedy, parser=reader.connection)

@@ -25,12 +25,13 @@ class Upkeep(StoreBase):
         from catalode.db.check import faults, stale_values
 
         with self.database.read() as reader, sql_errors(f"{self.path} is damaged"):
-            if (found := [*faults(reader), *stale_values(reader)]) or not last_old_revision(reader):
-                return found
+            broken, stale = list(faults(reader)), list(stale_values(reader))
+            if broken or not last_old_revision(reader):
+                return broken + stale
         with self.database.writable_or_copy() as trial, trial.write(ACTION, dry_run=True) as tx:
-            found = mend(tx)
+            left = mend(tx)
         remedy = "`catalode check --mend` puts this right, and with --dry-run shows how."
-        return [*found, remedy] if found else []
+        return [*stale, *left, remedy] if left else stale
 
     def mend(self, why: str | None = None, dry_run: bool = False) -> Change:
         """Put right the doubled, frozen and lost records that the first release left."""

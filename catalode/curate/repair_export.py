@@ -66,8 +66,11 @@ def _with_earlier_repairs(
 ) -> pl.DataFrame:
     """A row that is still in quarantine goes out as the last repair left it."""
     waiting = findings.filter(pl.col("record_id").is_null())["source_row"]
+    owner = "SELECT collection FROM _store.sources WHERE source_id = ?"
+    collection = reader.collection(reader.value(owner, source_id))
+    shown = [n for n in rows.columns if n not in OWN_COLUMNS and not collection.is_private(n)]
     for sheet in reversed(kept_sheets(reader, source_id).values()):
-        shared = [name for name in rows.columns if name in sheet.frame and name not in OWN_COLUMNS]
+        shared = [name for name in shown if name in sheet.frame]
         mended = sheet.frame[shared].cast(pl.String).with_columns(rows_named(sheet))
         mended = mended.filter(pl.col(ROW).is_in(waiting.implode())).unique(ROW, keep="last")
         rows = rows.update(mended, ROW, include_nulls=True, maintain_order="left")

@@ -1,4 +1,4 @@
-"""The store's file. It is held only inside `read` and `write`, and always sealed."""
+"""The store's file. It is held only inside a `with`, and sealed before any user's SQL runs."""
 
 from __future__ import annotations
 
@@ -57,6 +57,14 @@ class Database:
                 migrate(connection, database.path, back_up=database is self)
             with database.read(as_of) as reader:
                 yield reader
+
+    @contextmanager
+    def glance(self) -> Iterator[ReadSession]:
+        """For reading definitions only, which every format holds alike. It is not sealed."""
+        self.require()
+        with attached(self.path, "READ_ONLY", untouched=True) as connection:
+            stored_format(connection, self.path)
+            yield ReadSession(connection)
 
     @contextmanager
     def write(
@@ -122,6 +130,7 @@ class Database:
         if target.resolve() == self.path.resolve():
             raise CatalodeError(f"{target} is the store itself. Give the copy another name.")
         with (
+            Database(target)._writing(),
             output_file(target, "backup", "") as draft,
             attached(self.path, "READ_ONLY") as connection,
         ):
@@ -161,8 +170,8 @@ class Database:
 
 
 def _can_write(path: Path) -> bool:
-    """DuckDB also writes its log beside the file."""
-    return os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
+    """DuckDB also writes its log beside the file. A read-only mark binds an administrator too."""
+    return all(os.access(it, os.W_OK) and it.stat().st_mode & 0o222 for it in (path, path.parent))
 
 
 def _furnish(connection: Connection) -> None:

@@ -6,7 +6,7 @@ import re
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import duckdb
@@ -22,19 +22,27 @@ _HELD = re.compile("Could not set lock|File is already open in|file handle confl
 # The operating system's lock belongs to the process, so threads must take turns by themselves.
 # A forked child has none of its parent's threads, so it takes turns of its own.
 _turns: dict[tuple[int, Path], threading.Lock] = {}
+_spare: dict[int, Connection] = {}
 
 
 @contextmanager
-def attached(path: Path, *options: str) -> Iterator[Connection]:
-    """An in-memory database whose default catalog is the file at `path`, once that is free."""
+def attached(path: Path, *options: str, untouched: bool = False) -> Iterator[Connection]:
+    """An in-memory database whose default catalog is the file at `path`, once that is free.
+
+    One that the caller leaves `untouched` serves the next call, since opening one takes long.
+    """
     patience = _patience()
     turn = _turns.setdefault((os.getpid(), path.resolve()), threading.Lock())
     if not turn.acquire(timeout=patience):
         raise CatalodeError(f"{path} is still held by another thread of this process.")
     try:
-        with interruptible(), connect() as connection:
+        with interruptible(), ExitStack() as closing:
+            connection = closing.enter_context(_spare.pop(os.getpid(), None) or connect())
             _attach(connection, path, options, patience)
             yield connection
+            if untouched:
+                _spare[os.getpid()] = connection.execute("USE memory; DETACH _file")
+                closing.pop_all()
     except (duckdb.Error, CatalodeError) as error:
         if damaged := damage(path, error):
             raise damaged from None

@@ -18,7 +18,7 @@ def look_up(database: Database, name: str) -> tuple[Collection, dict[str, Mappin
     """A collection and its mappings: the store's own, or else the built-in ones."""
     stored: dict[str, str] = {}
     if database.exists:
-        with database.read() as reader:
+        with database.glance() as reader:
             stored = reader.definitions("collection")
             if name in stored:
                 return reader.collection(name), reader.mappings(name)

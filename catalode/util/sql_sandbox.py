@@ -98,10 +98,12 @@ def sql_errors(where: str) -> Iterator[None]:
         raise CatalodeError(f"{where}: {error}") from None
 
 
-def single_query(sql: str, where: str = "The query", remedy: str = "") -> str:
-    """`sql`, provided that it is one statement that only reads."""
+def single_query(
+    sql: str, where: str = "The query", remedy: str = "", parser: Connection | None = None
+) -> str:
+    """`sql`, provided that it is one statement that only reads. A `parser` spares opening one."""
     with sql_errors(where):
-        kinds = [statement.type for statement in duckdb.extract_statements(sql)]
+        kinds = [statement.type for statement in (parser or duckdb).extract_statements(sql)]
     if kinds != [duckdb.StatementType.SELECT]:
         if "pivot" in sql.lower():  # To find its columns by itself, a PIVOT creates a type.
             remedy = "A PIVOT must list its columns: ON field IN ('a', 'b')."
@@ -172,6 +174,6 @@ def query(sql: str, where: str = "The query", /, **frames: pl.DataFrame) -> pl.D
     except IndexError:
         connection = _sealed()
     with showing(connection, frames), sql_errors(where):
-        result = as_frame(connection.sql(single_query(sql, where)))
+        result = as_frame(connection.sql(single_query(sql, where, parser=connection)))
     idle.append(connection)
     return result

@@ -12,7 +12,7 @@ HEADERS, BLOCK = 3 * 4096, 262_144
 
 @pytest.fixture
 def whole(lab, csv):
-    lab.ingest("runs", csv(*(f"Pt,{n % 900},{n},{n % 997}" for n in range(1, 20_000))))
+    lab.ingest("runs", csv(*(f"Pt,{n % 900},{n},{n % 997}" for n in range(1, 3_000))))
     return lab.path.read_bytes()
 
 

@@ -1,6 +1,5 @@
 """A store that the first release has been used on, as `make_used.py` wrote it, in format 2."""
 
-import os
 import shutil
 from pathlib import Path
 
@@ -69,10 +68,9 @@ def test_check_reports_what_the_first_release_left_and_mends_it(unopened):
     assert store.findings(cause="retracted paper")["file"].to_list() == ["back.csv"]
 
 
-def test_a_store_that_cannot_be_written_is_read_as_it_is(unopened, tmp_path, monkeypatch):
+def test_a_store_that_cannot_be_written_is_read_as_it_is(unopened, tmp_path):
     store, before = unopened, unopened.path.read_bytes()
-    access = os.access  # File modes do not bind every user.
-    monkeypatch.setattr(os, "access", lambda path, mode: path != tmp_path and access(path, mode))
+    store.path.chmod(0o444)
     assert values(store, "capacity_wt_pct", "YNi5") == [1.5]
     assert values(store, "capacity_wt_pct", "YNi5", as_of=16) == [1]
     with pytest.raises(CatalodeError, match="is read-only"):

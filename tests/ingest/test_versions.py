@@ -70,3 +70,22 @@ def test_a_file_that_takes_over_a_corrected_name_keeps_its_record(lab, csv, colu
     lab.curate("UPDATE runs SET metal = 'Au'", "mislabelled")
     assert not lab.ingest("runs", csv("Au,100,1,1"), replace=2).replaced["conflicts"]
     assert column("record_id") == [3]
+
+
+def test_a_file_that_would_lose_values_or_double_a_row_is_not_taken_unasked(lab, csv):
+    lab.ingest("runs", csv(*ROWS[:2]))
+    renamed = csv("Au,100,1,1", ROWS[1]).read_bytes()
+    repeated = csv(ROWS[1], "Pt,100,1,1.1").read_bytes()
+    narrower = csv("Pt,100,1", "Pt,200,2", header="metal,T (°C),rate").read_bytes()
+    for content in (renamed, repeated, narrower):
+        with pytest.raises(CatalodeError, match="edited version of source 2"):
+            lab.ingest("runs", ("runs.csv", content))
+    assert "1 rows of the earlier runs.csv" in lab.ingest("runs", csv(ROWS[1])).notices[-1]
+
+
+def test_a_keyed_file_of_the_same_name_may_fill_in_other_fields(lab, csv, column):
+    lab.ingest("metals", csv("Pt,foil", "Au,wire", header="metal,note", name="metals.csv"))
+    assert (column("work_ev", "metals"), column("note", "metals")) == (
+        [5.65, 5.1],
+        ["foil", "wire"],
+    )

@@ -11,7 +11,7 @@ from catalode.db.transaction import Transaction
 from catalode.errors import CatalodeError
 from catalode.ingest.exports import exported_ids, own_records
 from catalode.ingest.sources import StoredSource, read_again
-from catalode.ingest.versions.pair_lines import Likeness, paired
+from catalode.ingest.versions.pair_lines import OLD, Likeness, paired
 from catalode.validation.derive import derive
 
 NAMELESS = ("frame.parquet", "stdin")
@@ -31,14 +31,27 @@ class Version:
     equal: int
     edited: int
     dropped: int
+    overwritten: int
+    """Of the dropped rows, those in whose place stands a new one, such as of a mended name."""
+    narrower: bool
+    """Whether the stored one gives a field that the new one does not."""
 
     @classmethod
     def of(cls, tx: Transaction, source_id: int, new: StoredSource) -> "Version":
         old = read_again(tx, source_id)
-        pairs = paired(tx, old, new)
-        edited, lines = int(pairs["edited"].sum()), old.reading.batch.values.height
-        counts = (pairs.height - edited, edited, lines - pairs.height)
-        return cls(source_id, old.reading.table.name, pairs, *counts)
+        pairs, olds, news = paired(tx, old, new), old.lines, new.lines
+        gone = olds.join(pairs, left_on="line", right_on=OLD, how="anti")
+        overwritten = gone.join(news.join(pairs, "line", "anti"), "source_row", "semi")
+        edited = int(pairs["edited"].sum())
+        counts = (pairs.height - edited, edited, gone.height, overwritten.height)
+        narrower = any(
+            olds[n].count() and not news[n].count() for n in new.reading.collection.given
+        )
+        return cls(source_id, old.reading.table.name, pairs, *counts, narrower)
+
+    @property
+    def changed(self) -> int:
+        return self.edited + self.overwritten
 
     @property
     def rows(self) -> int:
@@ -46,13 +59,19 @@ class Version:
 
     @property
     def supersedes(self) -> bool:
-        """Whether the new file has every row of the stored one, and at least half unchanged."""
-        return not self.dropped and self.equal >= max(self.edited, 1)
+        """Whether the new file has every row of the stored one, and at least half unchanged.
+
+        A row that may be a repeat of an experiment passes for an edit only in its old place.
+        """
+        doubtful = (self.pairs["likeness"] == int(Likeness.EXPERIMENT)).any()
+        in_place = not doubtful or self.pairs.sort(OLD)["line"].is_sorted()
+        whole = not (self.dropped or self.narrower)
+        return whole and in_place and self.equal >= max(self.edited, 1)
 
     @property
     def doubt(self) -> str:
         return (
-            f"{self.edited:,} rows look like edits of rows of source {self.source_id}, "
+            f"{self.changed:,} rows look like edits of rows of source {self.source_id}, "
             f"{self.name}, and now stand beside them. If this file is its newer version, revert "
             f"this ingest, and ingest again with --replace {self.source_id}."
         )
@@ -60,9 +79,10 @@ class Version:
     def refusal(self, new: StoredSource) -> CatalodeError:
         return CatalodeError(
             f"{new.reading.table.where()} looks like an edited version of source {self.source_id}, "
-            f"{self.name}: {self.equal:,} rows are equal, {self.edited:,} changed and "
-            f"{self.dropped:,} gone. Nothing was stored. To let it take that source's place, add "
-            f"--replace {self.source_id}. To keep both, add --add."
+            f"{self.name}: {self.equal:,} rows are equal, {self.changed:,} changed and "
+            f"{self.dropped - self.overwritten:,} gone{', and so is a column' * self.narrower}. "
+            f"Nothing was stored. To let it take that source's place, "
+            f"add --replace {self.source_id}. To keep both, add --add."
         )
 
 
@@ -75,8 +95,14 @@ def namesake(tx: Transaction, new: StoredSource) -> Version | None:
     named = [source_id for source_id, name in _earlier(tx, new) if name == table.name]
     if not named or table.name in NAMELESS or not (version := _compared(tx, max(named), new)):
         return None
+    if version.narrower and new.reading.collection.key:  # It fills in other fields by key.
+        return None
     sure = version.pairs.filter(pl.col("likeness") <= int(Likeness.RESULTS)).height
-    if version.edited and not version.supersedes and 2 * sure >= version.rows:
+    if (
+        (version.changed or version.narrower)
+        and not version.supersedes
+        and 2 * sure >= version.rows
+    ):
         raise version.refusal(new)
     return version
 
@@ -86,9 +112,14 @@ def check_landed(tx: Transaction, new: StoredSource, named: Version | None) -> l
     _check_export(tx, new)
     if named and 2 * named.edited > named.rows:
         return [named.doubt]
+    if named and 2 * named.equal >= named.rows:
+        return [
+            f"{named.dropped:,} rows of the earlier {named.name} are not in this one, and stay. To "
+            f"drop them, revert this ingest, and ingest again with --replace {named.source_id}."
+        ]
     for source_id in _mostly_repeated(tx, new):
         version = _compared(tx, source_id, new) if _same_headers(tx, source_id, new) else None
-        if version and version.edited:
+        if version and version.changed:
             longer = max(new.reading.batch.values.height, version.rows)
             many = version.equal >= max(_MANY_ROWS, _NEARLY_ALL * longer)
             if many or _named_alike(new.reading.table.name, version.name):

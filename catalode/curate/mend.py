@@ -33,7 +33,7 @@ def last_old_revision(reader: ReadSession) -> int:
 
 def mend(tx: Transaction) -> list[str]:
     """Bring the records to what a fresh ingest would give. Gives a line for each kind of fault."""
-    old, found = last_old_revision(tx), []
+    old, found = last_old_revision(tx), list[str]()
     for collection in tx.collections().values() if old else ():
         faults = _mend_collection(tx, collection, old)
         found += (f"{collection.name}: {count:,} {fault}." for count, fault in faults if count)

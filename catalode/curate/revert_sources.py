@@ -36,7 +36,8 @@ def left_to_settle(tx: Transaction, revision: int) -> pl.DataFrame:
 
     They come with a source that now goes, or another change of sources has moved them since.
     """
-    changed = f"FROM _store.sources WHERE kind = 'file' AND {revision} IN (rev_from, rev_to)"
+    changed = f"""FROM _store.sources
+                  WHERE kind IN ('file', 'related') AND {revision} IN (rev_from, rev_to)"""
     if not tx.rows(f"{changed} LIMIT 1"):
         return pl.DataFrame(schema={"record_id": pl.Int64})
     return tx.frame(

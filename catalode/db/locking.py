@@ -37,7 +37,8 @@ def attached(path: Path, *options: str, untouched: bool = False) -> Iterator[Con
         raise CatalodeError(f"{path} is still held by another thread of this process.")
     try:
         with interruptible(), ExitStack() as closing:
-            connection = closing.enter_context(_spare.pop(os.getpid(), None) or connect())
+            connection = _spare.pop(os.getpid(), None) or connect()
+            closing.callback(connection.close)
             _attach(connection, path, options, patience)
             yield connection
             if untouched:

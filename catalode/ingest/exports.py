@@ -16,6 +16,7 @@ from catalode.ingest.duplicates.reports import STANDS
 from catalode.mapping.headers.recognise_layout import is_export
 from catalode.mapping.parsed_file import ParsedFile
 from catalode.schema.collection import Collection
+from catalode.util.progress import note
 from catalode.util.sql_sandbox import quote
 from catalode.validation.batch import FINDINGS, QUALIFIERS
 from catalode.validation.derive import COMPUTED, derive
@@ -41,6 +42,9 @@ def with_annotations(reader: ReadSession, rows: pl.DataFrame) -> pl.DataFrame:
     collection = reader.collections().get(reader.value(owner, ids[0]))
     if collection is None or not set(collection.given) <= set(rows.columns):
         return rows
+    filled = "SELECT DISTINCT collection FROM sources WHERE kind <> 'seed' AND collection IN ?"
+    for (lookup,) in reader.rows(filled, collection.lookups) if collection.lookups else ():
+        note(f"Some fields are computed from {lookup}. For another store, export that as well.")
     extras = []
     if collection.fillable:
         names = pl.col(COMPUTED).str.strip_chars(",").str.replace_all(",", ", ")
@@ -79,8 +83,10 @@ def read_back(reader: ReadSession, reading: ParsedFile) -> ParsedFile:
         typed = values.filter(pl.col(name).is_not_null())["line"].implode()
         limited = pl.col("low").is_not_null() | pl.col("high").is_not_null()
         qualifiers = qualifiers.remove(limited, pl.col("line").is_in(typed), field=name)
-    parts = {"qualifiers": qualifiers.sort("line", "field"), "findings": pl.concat(findings)}
-    return replace(reading, batch=replace(batch, values=values, **parts))
+    batch = replace(
+        batch, qualifiers=qualifiers.sort("line", "field"), findings=pl.concat(findings)
+    )
+    return replace(reading, batch=replace(batch, values=values))
 
 
 def exported_ids(reading: ParsedFile) -> pl.DataFrame:

@@ -1,5 +1,6 @@
 """Which rows are one record, and that this does not depend on the order of the commands."""
 
+import openpyxl
 import pytest
 
 from catalode import CatalodeError
@@ -128,3 +129,17 @@ def test_a_paper_marked_as_retracted_later_leaves_training(lab):
     lab.ingest("publications", file("p.csv", "10.1000/a,yes", header="doi,retracted"))
     excluded = lab.sql("SELECT excluded FROM runs_rows ORDER BY record_id")["excluded"]
     assert excluded.to_list() == ["retracted paper", None]
+
+
+def test_a_repair_that_makes_two_records_equal_leaves_one(lab, column, tmp_path):
+    lab.ingest("runs", file("a.csv", "Pt,25,1,5-Mar"))
+    lab.ingest("runs", file("b.csv", "Pt,25,1,3.5"))
+    lab.export_for_repair(lab.findings(), tmp_path / "repair.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "repair.xlsx")
+    book.active["G2"] = "3.5"
+    book.save(tmp_path / "repair.xlsx")
+    lab.repair(tmp_path / "repair.xlsx")
+    assert column("rate") == [3.5]
+    lab.ingest("runs", file("b2.csv", "Pt,25,1,3.5", "Au,1,1,1"), replace="b.csv")
+    lab.revert(6)
+    assert column("rate") == [None, 1, 3.5]

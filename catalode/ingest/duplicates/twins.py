@@ -99,7 +99,7 @@ def _told_apart(
             cells = unused.cells(other, names, rows.select("record_id", "source_row"))
             shared.setdefault(tuple(names), []).append(cells.drop("source_row"))
     # A record answers for the columns of all its lines.
-    kinds = {(): records}
+    kinds: dict[tuple[str, ...], pl.DataFrame] = {(): records}
     for some, parts in shared.items():
         cells, split = pl.concat(parts).unique("record_id"), dict[tuple[str, ...], pl.DataFrame]()
         for known, rows in kinds.items():

@@ -242,9 +242,12 @@ def remove(tx: Transaction, collection: Collection, ids: pl.DataFrame) -> None:
 
 
 def delete(tx: Transaction, collection: Collection, ids: pl.DataFrame) -> None:
-    """Retire records by a curator's decision, which keeps out every row that repeats them."""
+    """Retire records by a curator's decision, which keeps out every row that repeats them.
+
+    Where `ids` have `merged_into` and `merged_at`, that lasts only while that record stands.
+    """
     remove(tx, collection, ids)
-    tx.add("deletions", ids.select("record_id").unique(maintain_order=True))
+    tx.add("deletions", ids.select("record_id", "^merged_(into|at)$").unique(maintain_order=True))
 
 
 def recheck(tx: Transaction, collection: Collection, once_derived: Iterable[str] = ()) -> None:

@@ -69,7 +69,8 @@ def _note_deletions(session: ReadSession, table: str) -> None:
     """A record that went, while its source stayed and gave its line no other fate, was deleted."""
     then = "rev_from <= gone.since AND coalesce(rev_to > gone.since, true)"
     session.rows(
-        f"""INSERT INTO _store.deletions SELECT record_id, since, back FROM (
+        f"""INSERT INTO _store.deletions (record_id, rev_from, rev_to)
+            SELECT record_id, since, back FROM (
                 SELECT record_id, source_id AS home, _line, rev_to AS since,
                        lead(rev_from) OVER (PARTITION BY record_id ORDER BY rev_from) AS back
                 FROM {table}

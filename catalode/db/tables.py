@@ -16,7 +16,7 @@ VERSIONED = {
         cause VARCHAR, record_id BIGINT""",
     "origins": """record_id BIGINT, field VARCHAR,
         source_id BIGINT, source_row BIGINT, position BIGINT, by_hand BOOLEAN, as_read VARCHAR""",
-    "deletions": "record_id BIGINT",
+    "deletions": "record_id BIGINT, merged_into BIGINT, merged_at BIGINT",
     "retractions": "paper VARCHAR",
     "qualifiers": """record_id BIGINT, field VARCHAR, qualifier VARCHAR,
         low DOUBLE, high DOUBLE, uncertainty DOUBLE""",

@@ -77,6 +77,7 @@ def settle_records(tx: Transaction, collection: Collection, since: int | None = 
 
     A revert gives the revision `since` which others may have changed what it has put back.
     """
+    _unmerge(tx, collection)
     stale = _stale_lines(tx, collection, since)
     tx.retire("set_aside", stale)
     waiting = {it: rows for (it,), rows in stale.partition_by("source_id", as_dict=True).items()}
@@ -106,6 +107,21 @@ def land_as_mended(tx: Transaction, kept: StoredSource, lines: pl.DataFrame) -> 
     stored = land_again(tx, kept, lines)
     repair_again(tx, kept, lines)
     return stored
+
+
+def _unmerge(tx: Transaction, collection: Collection) -> None:
+    """A report that was merged into a record that has gone becomes a stale duplicate of it."""
+    table = f"_store.{records_table(collection.name)}"
+    ids = tx.frame(
+        f"""SELECT record_id FROM _store.deletions
+            WHERE rev_to IS NULL AND record_id IN (SELECT record_id FROM {table})
+              AND merged_into NOT IN (SELECT record_id FROM {table}
+                                      WHERE {STANDS} AND source_id IN ({CURRENT_SOURCES}))"""
+    )
+    if ids.height:
+        own = lines_of(tx, collection, ids).filter("own").drop("own", "deleted")
+        tx.add("set_aside", own, fate="duplicate")
+        tx.retire("deletions", ids)
 
 
 def _empty_merged(tx: Transaction, collection: Collection) -> None:

@@ -16,7 +16,7 @@ from catalode.util.sql_sandbox import quote
 from catalode.validation.derive import as_given
 
 STANDS = """(rev_to IS NULL OR (record_id, rev_to) IN (
-    SELECT record_id, rev_from FROM _store.deletions WHERE rev_to IS NULL))"""
+    SELECT record_id, coalesce(merged_at, rev_from) FROM _store.deletions WHERE rev_to IS NULL))"""
 """Of a version of a record: it is the current one, or the one that a curator has deleted."""
 
 

@@ -55,6 +55,11 @@ class Box(NamedTuple):
         left, top, right, bottom = (max(round(edge), 0) for edge in self)
         return slice(top, bottom), slice(left, right)
 
+    @property
+    def flipped(self) -> Box:
+        """As it lies in the transposed picture."""
+        return Box(self.top, self.left, self.bottom, self.right)
+
     def grown(self, margin: float) -> Box:
         return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
 

@@ -176,7 +176,9 @@ class _Axis:
             first, last = self._ticks(values, places[:, 0])
         Axis(first, last)
         along = places[:, 0 if self.level else -1]
-        scale = self.given.scale or scale_between(self.name, along, *values, self.ruler)
+        scale = self.given.scale or scale_between(
+            self.name, along, values[0], values[1], self.ruler
+        )
         return self._result((first, last), scale, self.grain)
 
     def _ticks(self, values: Sequence[float], places: np.ndarray) -> tuple[Tick, Tick]:

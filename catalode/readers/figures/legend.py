@@ -28,7 +28,11 @@ def find_legend(lines: Sequence[Box], things: Sequence[Box], frames: Sequence[Bo
     """The entries, column by column. `things` are the boxes of all else that is drawn, and `frames`
     those of rectangles. A line's box is as high as its capitals."""
     boxes = np.array(things, dtype=float).reshape(-1, 4)
-    found = [Entry(key, line, at) for at, line in enumerate(lines) if (key := _key(line, boxes))]
+    found = [
+        Entry(key, line, at)
+        for at, line in enumerate(lines)
+        if line.height < 2 * line.width and (key := _key(line, boxes))
+    ]
 
     def is_entry(entry: Entry) -> bool:
         line = entry.text

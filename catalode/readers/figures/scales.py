@@ -29,7 +29,8 @@ def fit_labels(
             if abs(misses).max() < slack:
                 fits[it] = (it, np.polyval(line, [0, 1]), float(misses.std()))
     if len(places) == 2 and not scale:
-        return fits.get(_scale_of_two(places, values[0], values[-1], ruler) or "")
+        shown = _scale_of_two(places, values[0], values[-1], ruler)
+        return fits.get(shown) if shown else None
     best = min(fits.values(), key=lambda fit: fit[2], default=None)
     # Over a short range every scale fits.
     linear = fits.get("linear")

@@ -86,7 +86,7 @@ def _overlay(axes: Axes, digitised: Digitised) -> None:
             )
     for axis in (digitised.axes.x, digitised.axes.y):
         for tick in (axis.first, axis.last):
-            place = shown(np.array(tick[1:]))
+            place = tuple(shown(np.array(tick[1:])))
             axes.plot(*place, "o", color=RED, mfc="none")
             axes.annotate(
                 f"{tick.value:g}",

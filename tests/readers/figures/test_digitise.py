@@ -157,6 +157,14 @@ def test_a_spectrum_in_arbitrary_units(digitise):
     assert (peak["x"], peak["y"]) == pytest.approx((37, 0.9), rel=0.01)
 
 
+@pytest.mark.parametrize("marker", ["x", "+", "*"])
+def test_crosses_and_stars(digitise, marker):
+    figure = Figure(figsize=(4, 3), layout="constrained")
+    figure.add_subplot(xlim=(0, 10), ylim=(0, 100)).plot(X, Y, marker, ms=8)
+    assert_points(digitise(saved(figure, dpi=200), (0, 10), (0, 100)))
+    assert_points(digitise(saved(figure, "pdf")))
+
+
 def test_a_fitted_line_is_left_out_unless_lines_are_asked_for(digitise):
     figure, axes = simple()
     axes.plot(X, 9.4 * X + 4, color="black")

@@ -109,12 +109,13 @@ def _modes(directions: np.ndarray) -> list[np.ndarray]:
     step = 1 + len(directions) // 3000
     sample = directions[::step]
     close = sample @ sample.T > _SAME
-    crowd = close.sum(axis=1)
+    crowd = close.sum(axis=1, dtype=np.int16)
+    peak = crowd == (close * crowd).max(axis=1, initial=0)
     modes: list[np.ndarray] = []
     for at in np.argsort(-crowd, kind="stable"):
-        if crowd[at] * step < max(_FEWEST_PIXELS, 0.004 * len(directions)):
+        if int(crowd[at]) * step < max(_FEWEST_PIXELS, 0.004 * len(directions)):
             break
-        if crowd[at] == crowd[close[at]].max():
+        if peak[at]:
             mode = _unit(sample[close[at]].mean(axis=0))
             if all(mode @ other < _APART for other in modes):
                 modes.append(mode)

@@ -84,7 +84,7 @@ def plot_ink(picture: Picture, panel: Panel) -> Ink:
         ink.depth[ink.depth.max(axis=2) < 0] = 0
     for depth, box, sides, shift in (
         (ink.depth, plot, ("left", "right"), area.top),
-        (ink.depth.transpose(1, 0, 2), _flipped(plot), ("bottom", "top"), area.left),
+        (ink.depth.transpose(1, 0, 2), plot.flipped, ("bottom", "top"), area.left),
     ):
         rulers = [panel.rulers[side] for side in sides if side in panel.rulers]  # type: ignore[index]
         labels = [(it.at - shift) * zoom for ruler in rulers for it in ruler.labels]
@@ -93,10 +93,6 @@ def plot_ink(picture: Picture, panel: Panel) -> Ink:
         for ruler, edge in zip(rulers, (box.left, box.right), strict=False):
             _erase_ticks(depth, ruler, edge, shift, ink)
     return ink
-
-
-def _flipped(box: Box) -> Box:
-    return Box(box.top, box.left, box.bottom, box.right)
 
 
 def _strength(depth: np.ndarray) -> np.ndarray:

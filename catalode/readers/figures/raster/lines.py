@@ -56,7 +56,7 @@ def _strands(mask: np.ndarray, cover: np.ndarray) -> list[Strand]:
     return [it for it in parts if (it[:, 2] - it[:, 1]).sum() > 3]
 
 
-def _end(strand: Strand) -> tuple[float, float, float, float]:
+def _end(strand: Strand) -> tuple[float, ...]:
     """The column, top, bottom and slope at a strand's first row."""
     part = strand[:25]
     middle = part[:, 1:].mean(axis=1)
@@ -103,26 +103,29 @@ def _chains(strands: list[Strand], hidden: np.ndarray) -> Iterator[list[Strand]]
 
 
 def _rejoined(chains: list[Strand]) -> list[Strand]:
-    """Long pieces that follow one another are one curve that was hidden for a while."""
-    joined: list[Strand] = []
-    for chain in sorted(chains, key=lambda it: it[0, 0]):
-        if len(chain) < 12 and np.ptp(chain[:, 1:]) < _WIDEST_GAP:
-            continue
-        before = [at for at, it in enumerate(joined) if _precedes(it, chain)]
-        at = min(
-            before, key=lambda it: np.hypot(*(joined[it][-1, :2] - chain[0, :2])), default=None
-        )
-        if at is None:
-            joined.append(chain)
-        else:
-            joined[at] = np.vstack([joined[at], chain[chain[:, 0] > joined[at][-1, 0]]])
-    return joined
+    """Pieces that lie in different columns are one curve, which was hidden or broke at a peak."""
+    curves: list[Strand] = []
+    for chain in sorted(chains, key=lambda it: -len(it)):
+        distances = [_distance(curve, chain) for curve in curves]
+        if min(distances, default=np.inf) < _WIDEST_GAP + 5 * len(chain):
+            at = int(np.argmin(distances))
+            both = np.vstack([curves[at], chain])
+            curves[at] = both[np.unique(both[:, 0], return_index=True)[1]]
+        elif len(chain) > 12:
+            curves.append(chain)
+    return curves
 
 
-def _precedes(one: Strand, other: Strand) -> bool:
-    """Where they meet, the two may share a few columns."""
-    overlap = one[-1, 0] - other[0, 0]
-    return overlap < 3 or max(overlap, abs(one[-1, 1] - other[0, 1])) < _WIDEST_GAP
+def _distance(curve: Strand, piece: Strand) -> float:
+    """From the nearer end of a piece. Infinite if the two run side by side."""
+    after = np.searchsorted(curve[:, 0], piece[:, 0])
+    before, behind = (curve[it.clip(0, len(curve) - 1), 0] for it in (after - 1, after))
+    beside = (before <= piece[:, 0]) & (piece[:, 0] <= behind) & (behind - before < _WIDEST_GAP)
+    if beside.sum() > min(_WIDEST_GAP, len(piece) / 2):
+        return np.inf
+    ends = piece[[0, -1], None]
+    apart = np.maximum(ends[..., 1] - curve[:, 2], curve[:, 1] - ends[..., 2]).clip(0)
+    return float(np.hypot(ends[..., 0] - curve[:, 0], apart).min())
 
 
 def _centre_line(chain: Strand) -> tuple[np.ndarray, np.ndarray]:

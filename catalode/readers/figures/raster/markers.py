@@ -14,9 +14,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft, ndimage
 
 from catalode.readers.figures.raster.shapes import Shape
+from catalode.util import limits
 
 _MOST_MARKERS = 1500
-_MOST_PLACES = 40_000
+_MOST_PLACES = 60_000
+"""A shape that fits in more places is a piece of a thick line."""
 _LEAST_NEW = {False: 0.14, True: 0.3}
 """The share of a filled or an open marker that no other may explain."""
 
@@ -86,7 +88,8 @@ def _candidates(
         rim = ndimage.binary_dilation(body, iterations=3) & ~ndimage.binary_dilation(body)
         clear = 1 - under("any", rim)[rows, columns]
         # Inside a filled area a marker fits anywhere, and none is in view.
-        seen = np.sort(np.argsort(-clear, kind="stable")[: min(_MOST_PLACES, (clear > 0.04).sum())])
+        seen = clear > 0.04
+        seen &= seen.sum() < _MOST_PLACES
         rows, columns, clear = rows[seen], columns[seen], clear[seen]
         fixed = 0.25 * clear - (1 if shape.is_open else 4) * missing[rows, columns].clip(0)
         if shape.is_open:
@@ -108,8 +111,12 @@ class _Board:
                 self._score(it, part)
 
     def fill(self) -> None:
-        while len(self.chosen) < _MOST_MARKERS and (best := self._best()):
+        while best := self._best():
             self.chosen.append(best)
+            remedy = "Trace them with --lines."
+            limits.check(
+                "The plot", "markers of one colour", len(self.chosen), _MOST_MARKERS, remedy
+            )
             self._redraw(best)
 
     def shuffle(self) -> None:

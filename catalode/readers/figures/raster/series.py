@@ -10,6 +10,7 @@ from scipy import ndimage
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial import KDTree
 
+from catalode.errors import CatalodeError
 from catalode.readers.figures.boxes import Box
 from catalode.readers.figures.digitised import Colour, Series
 from catalode.readers.figures.legend import Entry, Findings, find_legend
@@ -21,8 +22,12 @@ from catalode.readers.figures.raster.lines import trace
 from catalode.readers.figures.raster.markers import Placed, place_markers
 from catalode.readers.figures.raster.shapes import LARGEST, learn_shapes, likeness, line_width
 from catalode.readers.figures.raster.text import Piece, pieces_of, text_lines
+from catalode.util import limits
 
 _DOT = 12
+"""What is smaller, and is not in the legend, is a dot of a line."""
+_MOST_INK = 0.28
+_MOST_CURVES = 40
 _Ranked = tuple[int | None, Series]
 """A series after its place in the legend."""
 
@@ -59,6 +64,11 @@ class RasterPlot:
 
     def series(self, markers: bool, lines: bool, colours: Sequence[Colour]) -> Findings:
         """With both `markers` and `lines`, only colours that have no markers are traced."""
+        if (self.ink.mask & ~self._no_data)[self.ink.plot.slices].mean() > _MOST_INK:
+            raise CatalodeError(
+                "The plot is too full for its points to be told apart. Leave out any shading or "
+                "photograph with --ignore, or place the points by hand in WebPlotDigitizer."
+            )
         found: list[_Ranked] = []
         layers, traced = colour_layers(self.ink, self._keys, colours), []
         for layer in layers:
@@ -66,6 +76,8 @@ class RasterPlot:
             found += own
             traced += [layer] * (lines and not own)
         curves = [ranked for layer in traced for ranked in self._lines(layer)]
+        remedy = "If they are a cloud of markers, place them by hand in WebPlotDigitizer."
+        limits.check("The plot", "curves", len(curves), _MOST_CURVES, remedy)
         reach = (3 + self.ink.grain) / self.ink.zoom
         return Findings(found + _without_fringes(curves, reach), len(self.legend))
 

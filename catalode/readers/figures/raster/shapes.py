@@ -66,7 +66,7 @@ def learn_shapes(
     mask = layer.mask.copy()
     for box in no_data:
         mask[box.slices] = False
-    seeds = list(_plump(mask)) or list(_crosses(mask))
+    seeds = [*_plump(mask), *_crosses(mask)]
     seeds = sorted(seeds, key=lambda it: -it[1].sum())[:_MOST_SEEDS]
     if not seeds:
         return []
@@ -136,7 +136,11 @@ def _plump(mask: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
 
 def _crosses(mask: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     for box, piece in pieces_of(mask):
-        if _SMALLEST < box.size < LARGEST and elongation(piece) < 1.25:
+        if (
+            _SMALLEST < box.size < LARGEST
+            and elongation(piece) < 1.25
+            and distance_inside(_filled(piece)).max() < 0.2 * box.size
+        ):
             yield np.subtract(box[:2], 2), np.pad(piece, 2)
 
 

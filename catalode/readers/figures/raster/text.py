@@ -39,7 +39,16 @@ def distance_inside(mask: np.ndarray) -> np.ndarray:
 
 
 def text_lines(pieces: list[Piece], colours: np.ndarray) -> list[Box]:
-    """Rows of unlike glyphs of one colour on one baseline. `colours` has a unit vector a piece."""
+    """Level ones, and upright ones such as peaks' labels. `colours` has a unit vector a piece."""
+    level = _rows(pieces, colours)
+    rest = [at for at, it in enumerate(pieces) if not any(line.encloses(it.box) for line in level)]
+    rest = [at for at in rest if np.ptp(colours[at]) < 0.15]  # Steep dashes cross in colours.
+    turned = [Piece(pieces[at].box.flipped, pieces[at].mask.T) for at in rest]
+    return level + [it.flipped for it in _rows(turned, colours[rest])]
+
+
+def _rows(pieces: list[Piece], colours: np.ndarray) -> list[Box]:
+    """Rows of unlike glyphs of one colour on one baseline."""
     order = [at for at, it in enumerate(pieces) if it.box.height < _LETTER_HEIGHTS[1]]
     order = sorted(order, key=lambda at: -pieces[at].mask.sum())[:_MOST_PIECES]
     pieces, colours = [pieces[at] for at in order], colours[order]

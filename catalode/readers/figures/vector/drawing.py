@@ -131,8 +131,14 @@ def _strokes(path: Any, matrix: np.ndarray, number: int) -> Iterator[Stroke]:
                 pieces[-1] += (_BEZIER @ [pieces[-1][-1], *controls]).tolist()
                 controls = []
     for piece in pieces:
-        if len(piece) > 1:
-            yield Stroke(_through(matrix, piece), fill, line, number, tuple(dashes))
+        if len(piece) > (1 if line else 2):
+            yield Stroke(
+                _through(matrix, piece),
+                fill if len(piece) > 2 else None,
+                line,
+                number,
+                tuple(dashes),
+            )
 
 
 def _colour(getter: Any, path: Any) -> Colour | None:

@@ -120,7 +120,8 @@ def _corners(level: list[_Rule], upright: list[_Rule]) -> Iterator[Box]:
             meet = abs(y.at - x.start) < slack and abs(y.end - x.at) < slack
             if meet and 1 / 8 < x.length / y.length < 12:
                 weight = sum(it.contrast * min(it.width, 3) ** 0.5 for it in (x, y))
-                pairs.append((round(weight / 40), x.at - y.at, x, y, slack))
+                touch = y.at > x.start - 3 and x.at < y.end + 3  # else it may be a neighbour's
+                pairs.append((touch, round(weight / 40), x.at - y.at, x, y, slack))
     for *_, x, y, slack in sorted(pairs, reverse=True):
         # The frame's other sides, if it has any, tell where ticks stand out and labels cover it.
         rights = [it for it in upright if -3 < x.end - it.at < slack and abs(it.end - x.at) < slack]

@@ -100,7 +100,7 @@ def _export(source: RawFile) -> Table:
     lines = re.split(r"\r\n?|\n", source.text())[start:]
     try:
         split = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        top, pairs, *body = (row for row in split if any(map(str.strip, row)))
+        top, pairs, *body = (row for row in split if re.search(r"\w", "".join(row)))
     except (csv.Error, ValueError) as error:
         raise CatalodeError(f"{source.name} cannot be split into cells ({error}).") from error
     count = sum(bool(cell.strip()) for cell in pairs) // 2

@@ -51,6 +51,7 @@ class Guess:
     """What the user should check."""
     sql: str = ""
     """Of a field that is derived from others."""
+    _counted: tuple[pl.Series | None, int] = (None, 0)
 
     @classmethod
     def derived(cls, name: str, label: str, sql: str) -> Guess:
@@ -68,7 +69,9 @@ class Guess:
 
     @property
     def distinct(self) -> int:
-        return self.values.drop_nulls().n_unique()
+        if self._counted[0] is not self.values:
+            self._counted = (self.values, self.values.drop_nulls().n_unique())
+        return self._counted[1]
 
     @property
     def is_feature(self) -> bool:

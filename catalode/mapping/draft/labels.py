@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 import polars as pl
 
@@ -103,9 +104,18 @@ def set_names_aside(guesses: list[Guess]) -> None:
 def _spells_out(name: Guess, part: Guess) -> bool:
     if part.type != "category" or not 1 < part.distinct < name.distinct:
         return False
+    if not any(term in text and term != text for text, term in _some_rows(name, part)):
+        return False
     holds = pl.lit(name.values).str.contains(pl.lit(part.values), literal=True)
     holds &= name.values != part.values
     return bool(pl.select(holds.sum()).item() >= 0.8 * len(name.values))
+
+
+def _some_rows(name: Guess, part: Guess) -> Iterator[tuple[str, str]]:
+    """A few rows from all over the table, which spare most pairs of columns the full test."""
+    rows = range(0, len(name.values), max(1, len(name.values) // 8))
+    pairs = ((name.values[row], part.values[row]) for row in rows)
+    return (pair for pair in pairs if None not in pair)
 
 
 def _is_a_name(guess: Guess) -> bool:

@@ -29,7 +29,7 @@ _WORDS, _CONSTANT = -2.0, -1.0
 """The log odds for columns that have no pattern: words, yes or no, or one number throughout."""
 _SETTLED = 20.0
 _FOLLOWS, _TIED = 0.7, 0.98
-_SEVERAL, _MANY = 4, 9
+_SEVERAL, _MANY, _MOST_LEVELS = 4, 9, 15
 _FORMS_OF = r"\b(ln|log|log10|mean|avg|average|norm\w*|max|min|raw|reported|scaled)\b|\W"
 
 
@@ -59,7 +59,7 @@ def assign_roles(guesses: list[Guess], target: Guess | None, weights: Pattern) -
         _sort_inputs(columns, dict.fromkeys(columns, 0))
         return
     found, said = patterns(columns, target), hints.hints(columns, target)
-    own, of_runs = {target: _SETTLED}, _is_of_runs(columns, said)
+    own, of_runs = {target: _SETTLED}, _is_of_runs(found, said)
     for guess in columns:
         if guess is target:
             continue
@@ -93,7 +93,7 @@ def _own_odds(
         return _CONSTANT + said
     odds = log_odds(pattern, weights) + said
     # In a table of runs, what varies all the way up to the target needs words to get in.
-    unbroken = of_runs and said >= 0 and _varies(pattern, 0.9) and pattern.block > 0.85
+    unbroken = of_runs and said >= 0 and _varies(pattern, 0.9) and pattern.block > 0.5
     return max(odds, _CERTAIN / 2) if unbroken else odds
 
 
@@ -127,7 +127,7 @@ def _descriptors(
     """Computed descriptors and the settings of a random design change on every row too.
 
     They are told from results in that they are unlike the target and do not follow it, and that
-    they are many in a table that is not one of runs, or all that it has to learn from.
+    they are most of a table that is not one of runs, or all that it has to learn from.
     """
     unlike = [
         guess
@@ -138,9 +138,9 @@ def _descriptors(
     before = [guess for guess in unlike if columns.index(guess) < columns.index(target)]
     if not any(odds[guess] < KEPT_OUT and guess.distinct > 1 for guess in columns):
         chosen = before or unlike
-    elif _is_of_runs(columns, said):
+    elif _is_of_runs(found, said):
         chosen = []
-    elif len(unlike) >= _MANY:
+    elif len(unlike) >= max(_MANY, len(columns) / 2):
         chosen = unlike if median(found[guess].correlation for guess in unlike) < 0.6 else []
     else:
         side = unlike if columns[0] is target else before
@@ -149,8 +149,14 @@ def _descriptors(
     return [guess for guess in chosen if odds[guess] >= KEPT_OUT]
 
 
-def _is_of_runs(columns: list[Guess], said: dict[Guess, float]) -> bool:
-    return any(said[guess] < 0 and guess.says(wording.OF_A_RUN) for guess in columns)
+def _is_of_runs(found: dict[Guess, Pattern], said: dict[Guess, float]) -> bool:
+    """Whether any column is a condition: by its header, or by a few round, spaced levels."""
+
+    def has_levels(guess: Guess) -> bool:
+        few = 2 < guess.distinct <= min(_MOST_LEVELS, guess.values.count() / 5)
+        return few and found[guess].digits < 0.3 and 1.0 not in guess.values.unique().sort().diff()
+
+    return any((said[g] < 0 and g.says(wording.OF_A_RUN)) or has_levels(g) for g in found)
 
 
 def _varies(pattern: Pattern, least: float = 0.6) -> bool:

@@ -59,7 +59,7 @@ ANY_AMOUNT = (
 )
 """Of those words, the ones that are also said of products and of spent catalysts."""
 
-OF_A_RUN = r"temp\w*|^t$|pressure|time|tos|[gwl]hsv|flow\w*"
+OF_A_RUN = r"temp\w*|^t$|pressure|time|tos|[gwl]hsv|flow\w*|ph|dos(e|age)|current density"
 
 MAYBE_CONDITION = r"potential|voltage|current|power|frequency"
 """One of these is set, and then another is measured."""

@@ -91,13 +91,16 @@ def complete(
     taken = set(map(headers.find, mapping.columns))
     free = [c for c in _candidates(table, collection, mapping, headers) if c not in taken]
     claims = {column: names.claims(column) for column in free}
-    claimed = {name for each in claims.values() for name in each}
-    wide = _unpivot(mapping, collection, [c for c in free if not claims[c]], claimed)
+    claimed: dict[str, list[Column]] = {}
+    for column, each in claims.items():
+        for name in each:
+            claimed.setdefault(name, []).append(column)
+    wide = _unpivot(mapping, collection, [c for c in free if not claims[c]], set(claimed))
 
     fields, faults = dict(mapping.fields), []
-    unfilled = claimed - {*fields, *((wide.header, wide.value) if wide else ())}
+    unfilled = claimed.keys() - {*fields, *((wide.header, wide.value) if wide else ())}
     for name in (name for name in collection.given if name in unfilled):
-        rivals = _strongest([c for c in free if name in claims[c]], name, claims, collection)
+        rivals = _strongest(claimed[name], name, claims, collection)
         if len(rivals) == 1 and len(claims[rivals[0]]) == 1:
             fields[name] = FieldSource(column=rivals[0].header)
         elif is_needed(collection, name, needed):

@@ -1,4 +1,4 @@
-"""`collection set`: each change is one revision, is followed by all that rests on it, and reverts."""
+"""`collection set`: each change is one revision, which all else follows, and which reverts."""
 
 import tomllib
 

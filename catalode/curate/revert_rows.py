@@ -72,13 +72,13 @@ def restore_records(
 ) -> None:
     """Put back the fields that a revision changed, and the records that it added or removed."""
     current = stored(tx, collection, ids)
-    latest = revision == tx.revision - 1
-    earlier = [stored(tx, collection, ids, at) for at in [revision - 1, revision][: 2 - latest]]
+    earlier = stored(tx, collection, ids, revision - 1)
+    left = current if revision == tx.revision - 1 else stored(tx, collection, ids, revision)
     before, then, now = (
         aligned(as_given(collection, rows).with_columns(_held=True), ids).with_columns(
             pl.col("_held").fill_null(False)
         )
-        for rows in (*earlier, *[current] * (1 + latest))
+        for rows in (earlier, left, current)
     )
     names = [name for name in before.columns if name != "record_id"]
     moved = {name: before[name].ne_missing(then[name]) for name in names}

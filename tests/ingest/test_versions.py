@@ -47,6 +47,7 @@ def test_other_rows_under_the_same_name_are_added(lab, csv, column):
         ("metal,rate,reference", "Pt,1.8,Lee", "Au,1.8,Lee"),
         ("metal,rate,Sample", "Pt,1.8,S1", "Pt,1.8,S9"),
         ("metal,rate,Sample", "Pt,1.8,S1", "Pt,2.4,S9"),
+        ("metal,rate,Sample", "Pt,1.8,Li", "Pt,2.4,S9"),
     ],
 )
 def test_a_correction_never_moves_to_another_sample(lab, csv, column, header, old, new):
@@ -89,3 +90,12 @@ def test_a_keyed_file_of_the_same_name_may_fill_in_other_fields(lab, csv, column
         [5.65, 5.1],
         ["foil", "wire"],
     )
+
+
+def test_an_edited_comment_keeps_a_correction_and_a_new_column_may_dispute_it(lab, csv, column):
+    lab.ingest("runs", csv("Pt,1,ok", "Au,2,bad", header="metal,rate,Comment"))
+    lab.curate("UPDATE runs SET mass_g = 2", "weighed")
+    newer = csv("Pt,1,good,2", "Au,2,bad,3", header="metal,rate,Comment,mass_g")
+    (conflict,) = lab.ingest("runs", newer, replace=2).replaced["conflicts"]
+    assert "Record 4 keeps its correction" in conflict
+    assert (column("record_id"), column("mass_g")) == ([3, 4], [2, 2])

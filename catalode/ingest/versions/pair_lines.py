@@ -1,5 +1,6 @@
 """Comparing two versions of a file: which new line is which old one."""
 
+import re
 from collections.abc import Iterator
 from enum import IntEnum
 
@@ -13,15 +14,18 @@ from catalode.schema.collection import Collection
 
 OLD = "_old_line"
 _CITATION = ("doi", "reference", "figure")
+_NOTES = re.compile(r"(?i)note|comment|remark|descri")
 
 
 class Likeness(IntEnum):
     """What two paired lines have in common."""
 
-    EQUAL = 0
-    RESULTS = 1
+    IDENTICAL = 0
+    EQUAL = 1
+    """All that both files give."""
+    RESULTS = 2
     """Several results, or the key, so that one is surely an edit of the other."""
-    EXPERIMENT = 2
+    EXPERIMENT = 3
     """So little that one may as well be a repeat of the other's experiment."""
 
 
@@ -40,13 +44,13 @@ def paired(reader: ReadSession, old: StoredSource, new: StoredSource) -> pl.Data
                 side.filter(pl.any_horizontal(pl.col(same).is_not_null())).select(line, *same)
                 for side, line in ((olds, OLD), (news, "line"))
             )
-            found = pair_off(before, after, same, evenly=likeness != Likeness.EQUAL)
+            found = pair_off(before, after, same, evenly=likeness > Likeness.EQUAL)
             pairs.append(found.with_columns(likeness=int(likeness)))
             olds = olds.join(found, OLD, "anti", maintain_order="left")
             news = news.join(found, "line", "anti", maintain_order="left")
         if same and same == collection.key:  # Another key is another record.
             olds = olds.filter(pl.any_horizontal(pl.col(same).is_null()))
-    return pl.concat(pairs).with_columns(edited=pl.col("likeness") != int(Likeness.EQUAL))
+    return pl.concat(pairs).with_columns(edited=pl.col("likeness") > int(Likeness.EQUAL))
 
 
 def _likenesses(
@@ -64,15 +68,16 @@ def _likenesses(
     def all_but(*names: str) -> list[str]:
         return [part for name, parts in columns.items() if name not in names for part in parts]
 
-    yield [*collection.given, "_bounds", *compared(extra)], Likeness.EQUAL
+    yield [*collection.given, "_bounds", *compared(extra)], Likeness.IDENTICAL
     yield [*all_but(), "_bounds"], Likeness.EQUAL
     yield (collection.key if set(collection.key) <= set(shared) else []), Likeness.RESULTS
 
     sample = [n for n in shared if fields[n].role == "recipe" or fields[n].type == "formula"]
-    words = [n for n in shared if not fields[n].numeric and n not in _CITATION]
-    labels = [n for n in columns if n in words or n not in shared]
-    labels = [n for n in labels if _labels_rows(old, columns[n]) and _labels_rows(new, columns[n])]
-    sample = [*(sample or words[:1]), *(n for n in labels if n not in shared or not sample)]
+    words = [n for n in columns if n not in shared or not fields[n].numeric]
+    words = [n for n in words if not _NOTES.search(n) and n not in collection.with_role("outcome")]
+    names = [n for n in words if n not in _CITATION]
+    labels = [n for n in names if _labels_rows(old, columns[n]) and _labels_rows(new, columns[n])]
+    sample = [*(sample or [n for n in names if n in shared][:1]), *labels]
     setting = [n for n in shared if n in collection.identity or fields[n].role == "condition"]
     results = [n for n in shared if n not in (*sample, *setting) and fields[n].numeric]
     remarks = [n for n in columns if n not in shared and n not in sample]
@@ -85,8 +90,8 @@ def _likenesses(
     if remarks and results:
         yield all_but(*remarks), Likeness.RESULTS if len(results) > 1 else Likeness.EXPERIMENT
     if sample or setting:
-        experiment = {*sample, *setting, *labels, *_CITATION}
-        yield all_but(*(n for n in shared if n not in experiment)), Likeness.EXPERIMENT
+        experiment = {*sample, *setting, *words}
+        yield all_but(*(n for n in columns if n not in experiment)), Likeness.EXPERIMENT
 
 
 def _labels_rows(lines: pl.DataFrame, parts: list[str]) -> bool:

@@ -1,15 +1,14 @@
 """The public `Store`. It has the same verbs as the command line."""
 
-from catalode.api.articles import Articles
 from catalode.api.campaigns import Campaigns
 from catalode.api.curation import Curation
 from catalode.api.definitions import Definitions
-from catalode.api.figures import Figures
 from catalode.api.ingestion import Ingestion
 from catalode.api.instruments import Instruments
 from catalode.api.light import Light
 from catalode.api.merging import Merging
 from catalode.api.models import Models
+from catalode.api.papers import Papers
 from catalode.api.records import Records
 from catalode.api.reports import Reports
 from catalode.api.screening import Screening
@@ -19,22 +18,21 @@ from catalode.api.upkeep import Upkeep
 
 
 class Store(
-    Ingestion,  # ingest, pull_cathub, template, sources, extract
-    Articles,  # tables
-    Figures,  # digitise
-    Records,  # show, status, log, diff, findings, quarantine, export
+    Ingestion,  # ingest, template, sources, extract
+    Papers,  # tables, digitise
+    Records,  # show, crop, status, log, diff, findings, quarantine, export
     Curation,  # curate, revert, retract, retry, export_for_repair, repair, waive
     Merging,  # repeats, merge, synonyms, join_synonyms
-    Definitions,  # collections, views and tasks: list, add, update, export; lineage
-    Instruments,  # measure, attach
+    Definitions,  # collections, views and tasks: list, new, add, set, update, upgrade, export; lineage
+    Instruments,  # measure, measure_each, attach
     Light,  # acp, lamps, add_lamp
     Models,  # train, compare, predict, explain
     Studies,  # features, study, two_stage
     Screening,  # screen, design
-    Surfaces,  # sites, screen_surfaces, export_structures
+    Surfaces,  # pull_cathub, sites, screen_surfaces, export_structures
     Campaigns,  # campaigns, and campaign_start, _suggest, _record, _status, _export, _replay
     Reports,  # report
-    Upkeep,  # backup, check, audit
+    Upkeep,  # backup, check, mend, audit
 ):
     """One DuckDB file of records. Get one from `catalode.open`.
 

@@ -216,3 +216,30 @@ def test_fields_may_be_named_like_the_views_own_columns(store):
     store.ingest("t", ("c.csv", b"field,kept,y\n8,9,1"))
     store.merge("t", 1, 3, why="one run", combine=True)
     assert store.sql("SELECT field, kept FROM t WHERE record_id = 1").row(0) == (8, 9)
+
+
+def test_a_bound_agrees_only_with_the_same_bound(store):
+    head = "formula,T (°C),capacity (wt%),dH (kJ/mol)\n"
+    store.ingest("hydrides", ("a.csv", f"{head}TiFe,25,<1,28\nMg,300,>7,\nPd,25,<1,".encode()))
+    store.ingest("hydrides", ("b.csv", f"{head}TiFe,25,1.8,28\nMg,300,>7,74\nPd,25,1,".encode()))
+    found = store.repeats("hydrides")
+    assert found.pairs.rows() == [(5, 2)]
+    assert found.experiments.filter("same_results")["record_ids"].to_list() == [[2, 5]]
+
+
+@pytest.mark.parametrize("undo", ["replace", "revert"])
+def test_a_merged_report_returns_when_the_record_that_was_kept_goes(both, undo):
+    both.merge("hydrides", why="copies")
+    merged = both.sql("FROM hydrides ORDER BY record_id")
+    if undo == "revert":
+        both.revert(1)
+    else:
+        both.ingest(
+            "hydrides",
+            ("ours.csv", OURS.replace("TiFe0.8Co0.2,40,1.4,31,12\n", "").encode()),
+            replace=1,
+        )
+    assert both.sql("SELECT count(*) FROM hydrides WHERE doi = '10.1000/b1'").item() == 1
+    assert both.check() == []
+    both.revert(4)
+    assert both.sql("FROM hydrides ORDER BY record_id").equals(merged)

@@ -21,8 +21,8 @@ class _Report(NamedTuple):
     record_id: int
     source_id: int
     doi: str | None
-    results: dict[str, tuple[float, float]]
-    """Each outcome that its source gives, with the leeway that the digits leave."""
+    results: dict[str, tuple[float, float, str]]
+    """Each outcome that its source gives, the leeway that the digits leave, and any < or >."""
 
     def distance(self, other: "_Report") -> tuple[int, float] | None:
         """None if the two differ, or have no outcome in common."""
@@ -30,8 +30,8 @@ class _Report(NamedTuple):
             return None
         gaps = []
         for name in self.results.keys() & other.results.keys():
-            (one, leeway), (two, others) = self.results[name], other.results[name]
-            if abs(one - two) > max(leeway, others):
+            (one, leeway, bound), (two, others, its) = self.results[name], other.results[name]
+            if abs(one - two) > max(leeway, others) or bound != its:
                 return None
             gaps.append(abs(one - two))
         return (-len(gaps), sum(gaps)) if gaps else None
@@ -56,7 +56,7 @@ def find_repeats(reader: ReadSession, collection: Collection) -> pl.DataFrame:
     doi = "doi" if "doi" in collection.columns else "NULL"
     rows = reader.rows(
         f"""{reports_sql(collection)}
-        SELECT experiment, record_id, source_id, doi, list((field, value, leeway))
+        SELECT experiment, record_id, source_id, doi, list((field, (value, leeway, bound)))
         FROM _results JOIN (SELECT record_id, {doi} AS doi FROM {name}) USING (record_id)
         WHERE NOT derived AND experiment IN (
             SELECT experiment FROM _reports GROUP BY ALL HAVING count(DISTINCT source_id) > 1
@@ -65,7 +65,7 @@ def find_repeats(reader: ReadSession, collection: Collection) -> pl.DataFrame:
     pairs = (
         pair
         for _, lines in groupby(rows, lambda row: row[0])
-        for pair in _paired(_Report(*it[1:4], {n: (v, w) for n, v, w in it[4]}) for it in lines)
+        for pair in _paired(_Report(*it[1:4], dict(it[4])) for it in lines)
     )
     return pl.DataFrame(list(pairs), _PAIRS, orient="row")
 
@@ -87,12 +87,12 @@ def _paired(reports: Iterable[_Report]) -> Iterator[tuple[int, int]]:
         free: dict[str, list[tuple[float, int]]] = defaultdict(list)
         earlier = dict(enumerate(firsts))
         for place, first in earlier.items():
-            for name, (value, _) in first.results.items():
+            for name, (value, *_) in first.results.items():
                 insort(free[name], (value, place))
         for report in of_source:
             near = {
                 place: distance
-                for name, (value, _) in report.results.items()
+                for name, (value, *_) in report.results.items()
                 for _, place in _around(free[name], value)
                 if (distance := report.distance(earlier[place]))
             }
@@ -100,7 +100,7 @@ def _paired(reports: Iterable[_Report]) -> Iterator[tuple[int, int]]:
                 firsts.append(report)
                 continue
             place = min(near, key=lambda it: (near[it], it))
-            for name, (value, _) in earlier[place].results.items():
+            for name, (value, *_) in earlier[place].results.items():
                 del free[name][bisect_left(free[name], (value, place))]
             firsts[place] = earlier[place].with_repeat(report)
             yield report.record_id, earlier[place].record_id

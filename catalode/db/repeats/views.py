@@ -47,7 +47,8 @@ def review_views(collection: Collection) -> dict[str, str]:
             JOIN {name} r ON r.record_id = e.experiment
             LEFT JOIN (
                 SELECT experiment, bool_and(same) AS same FROM (
-                    SELECT experiment, max(value) - min(value) <= max(leeway) AS same
+                    SELECT experiment, max(value) - min(value) <= max(leeway)
+                                       AND min(bound) = max(bound) AS same
                     FROM _results WHERE NOT derived GROUP BY experiment, field HAVING count(*) > 1
                 ) GROUP BY experiment
             ) a ON a.experiment = e.experiment""",
@@ -56,7 +57,7 @@ def review_views(collection: Collection) -> dict[str, str]:
             SELECT {identity}, e.field, e.lowest, e.highest, e.reports, e.record_ids
             FROM (
                 SELECT experiment, field, min(value) AS lowest, max(value) AS highest, {members}
-                FROM _results GROUP BY experiment, field
+                FROM _results WHERE bound = '' GROUP BY experiment, field
                 HAVING highest - lowest > greatest({DISAGREEMENT} * max(abs(value)), max(leeway))
             ) e
             JOIN {name} r ON r.record_id = e.experiment""",
@@ -67,7 +68,7 @@ def reports_sql(collection: Collection) -> str:
     """A WITH clause that gives `_reports` and `_results`.
 
     `_reports` has each record's `experiment`, which is the id of an early record of it. `_results`
-    has each outcome's `value`, and the `leeway` that its digits leave.
+    has each outcome's `value`, the `leeway` that its digits leave, and the `bound` of one like <1.
     """
     identity, outcomes = identity_of(collection), outcomes_of(collection)
     numbers = [name for name in identity if collection.columns[name].type == "number"]
@@ -110,7 +111,7 @@ def _compared(collection: Collection, name: str) -> str:
 def _numbers(collection: Collection, fields: list[str]) -> str:
     """Half a unit of the last typed digit. As a share of the value, no conversion changes it."""
     return f"""_numbers AS (
-        SELECT record_id, field, value, derived, 1e-9 * abs(value) + min(CASE
+        SELECT record_id, field, value, bound, derived, 1e-9 * abs(value) + min(CASE
             WHEN derived THEN 0
             WHEN {_is_temperature(collection)}
                 THEN 0.5 * 0.1 ** length(regexp_extract(digits, '[.,]([0-9]*)$', 1))
@@ -118,14 +119,14 @@ def _numbers(collection: Collection, fields: list[str]) -> str:
                 TRY_CAST(replace(replace(digits, '.', ''), ',', '') AS DOUBLE), 0), 0)
         END) AS leeway
         FROM (
-            SELECT record_id, field, TRY_CAST(value AS DOUBLE) AS value,
+            SELECT record_id, field, coalesce(TRY_CAST(value AS DOUBLE), low, high) AS value,
+                   CASE WHEN value IS NULL THEN qualifier ELSE '' END AS bound,
                    origin = 'derived' AS derived,
                    regexp_extract(coalesce(as_typed, regexp_replace(value, '[.]0$', '')),
                                   '[.,]?[0-9][0-9.,]*') AS digits
             FROM provenance
             WHERE collection = {literal(collection.name)} AND field IN ({_texts(fields)})
-              AND value IS NOT NULL
-        ) GROUP BY record_id, field, value, derived
+        ) WHERE value IS NOT NULL GROUP BY record_id, field, value, bound, derived
     )"""
 
 
@@ -151,7 +152,7 @@ def _nearest(collection: Collection, numbers: list[str]) -> str:
                    WHEN {_is_temperature(collection)} THEN leeway
                    ELSE least(leeway, {_SETTING} * abs(value)) END) AS leeway
         FROM _settings JOIN _numbers USING (record_id)
-        WHERE field IN ({_texts(numbers)})
+        WHERE field IN ({_texts(numbers)}) AND bound = ''
           AND (SELECT count(DISTINCT source_id) FROM _settings) > 1
         GROUP BY setting, field
     ), _spans AS (

@@ -199,7 +199,8 @@ class _Table:
 
     def _beats_chance(self, fit: _Fit) -> bool:
         held, known, allowed = self.judge(fit)
-        if not held.sum() >= _AGREEING * known.sum() > 0:
+        constant = abs(self.y - np.nanmedian(self.y)) <= allowed
+        if not held.sum() >= _AGREEING * known.sum() > 0 or constant[held].mean() > 0.5:
             return False
         # Each free weight can make one row agree, and many formulas had their try.
         luck = np.sort(np.log(2 * allowed / self.spread)[held])[len(fit.weights) :].sum()

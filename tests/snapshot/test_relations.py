@@ -123,3 +123,12 @@ def test_a_coarse_target_must_agree_in_more_than_one_row_of_each_value():
     scatter = np.random.default_rng(0).integers(-1, 2, 640) * (np.arange(640) >= 64)
     y = pl.Series("y", np.clip(a + b + scatter, 0, 14))
     assert find_relation(pl.DataFrame({"a": a, "b": b}), y) is None
+
+
+def test_a_steady_target_with_one_wild_value_is_no_relation():
+    for seed in range(5):
+        x = np.random.default_rng(seed).normal(46, 0.01, (10, 4))
+        x[0] = 1e4, 7, 3e3, 90
+        assert find_relation(pl.DataFrame(x[:, 1:]), pl.Series("y", x[:, 0].round(1))) is None
+        y = pl.Series("y", 46 + 0.1 * np.arange(10)).scatter(0, 1e4)
+        assert find_relation(pl.DataFrame(x), y) is None

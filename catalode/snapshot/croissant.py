@@ -9,9 +9,9 @@ import polars as pl
 from catalode.snapshot.task import CompiledTask
 
 _TERMS = (
-    "citeAs column extract field fileObject fileProperty fileSet format includes isLiveDataset "
-    "jsonPath key md5 parentField path recordSet references regex repeated replace separator "
-    "source subField transform"
+    "citeAs column equivalentProperty extract field fileObject fileProperty fileSet format "
+    "includes isLiveDataset jsonPath key md5 parentField path recordSet references regex repeated "
+    "replace samplingRate separator source subField transform"
 )
 _CONTEXT = {
     "@language": "en",

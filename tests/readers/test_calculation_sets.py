@@ -66,6 +66,12 @@ def test_hydrogen_under_water_is_taken_against_the_wet_slab(waters):
     assert energies(read(files | {"water.xyz": H2O})) == expected | water
 
 
+def test_water_adds_nothing_to_the_coverage(store):
+    files = {"h2.xyz": H2, "wet.xyz": (slab(waters=2), -99)}
+    store.ingest("adsorption", packed(files | {"wet_H.xyz": (slab("H", waters=2), -102.6)}))
+    assert store.sql("SELECT adsorbate, coverage FROM adsorption").rows() == [("H", 0.25)]
+
+
 def test_part_of_an_adsorbate_or_a_lower_coverage_is_no_clean_slab():
     files = {"h2.xyz": H2, "water.xyz": H2O, "slab.xyz": (slab(), -70)}
     files |= {"a.xyz": (slab("H"), -73.7), "b.xyz": (slab("H", "H"), -77.2)}

@@ -87,7 +87,7 @@ def relaxed_site(*columns: Any) -> pl.DataFrame:
         row: Row = {}
         if found:
             row["defect"] = soundness.defect(found.bonds, found.slab)
-            row["cell_coverage"] = soundness.coverage(found.bonds)
+            row["cell_coverage"] = soundness.coverage(found.bonds, found.slab)
             if found.sites:
                 row |= features.features_of(found.atoms, found.sites)
             else:

@@ -10,6 +10,7 @@ from catalode.science.surfaces.shells import Bonds
 
 _BOND_LIMITS = (0.6, 1.5)  # of the sum of covalent radii
 _MOLECULE = 1.0  # Å between two H atoms; H2 has 0.74
+_COVALENT = 1.2  # Å from H to O, N or C; a bond to a metal is longer
 _OVERLAP = 0.7  # Å
 _REARRANGED = 1.5  # Å from the atom's place in the clean slab
 # The mean direction to the atoms around has length 0 inside a crystal, and above 0.3 on it.
@@ -29,14 +30,20 @@ def defect(bonds: Bonds, slab: Atoms | None = None) -> str | None:
     return None
 
 
-def coverage(bonds: Bonds) -> float | None:
-    """H atoms per atom of a close-packed layer: 0.25 for one in a 2 × 2 fcc (111) cell."""
+def coverage(bonds: Bonds, slab: Atoms | None = None) -> float | None:
+    """H atoms per atom of a close-packed layer: 0.25 for one in a 2 × 2 fcc (111) cell.
+
+    Those of the clean slab's own water, hydroxyls or ligands do not count.
+    """
     cell = bonds.atoms.cell
     if bonds.atoms.pbc.sum() < 2 or not bonds.in_slab.any():
         return None
     area = cell.areas()[vacuum_axis(bonds.atoms[bonds.in_slab])]
     spacing = np.median(bonds.shortest[bonds.in_slab])
-    return float((~bonds.in_slab).sum() * np.sqrt(3) / 2 * spacing**2 / area)
+    counted = ~bonds.in_slab
+    for atom in np.setdiff1d(counted.nonzero()[0], adsorbed_hydrogen(bonds.atoms, slab)):
+        counted[atom] = np.linalg.norm(bonds.around(atom)[1], axis=1).min(initial=9) > _COVALENT
+    return float(counted.sum() * np.sqrt(3) / 2 * spacing**2 / area)
 
 
 def vacuum_axis(atoms: Atoms) -> int:

@@ -67,11 +67,23 @@ def as_findings(table: Table, batch: Batch) -> pl.DataFrame:
         if column.position in on_columns["position"]
     ]
     found = [on_rows.with_columns(field=pl.lit(None, pl.String)), on_cells]
+    found.append(_filled_from_misaligned(batch, lines, on_rows.filter(severity="error")))
     if filled:
         in_columns = cells.join(pl.concat(filled), ["source_row", "position"], "semi")
         found.append(on_columns.join(in_columns, "position"))
     together = pl.concat(each.select(FINDINGS.names()) for each in found)
     return together.unique().sort("line", "field", "severity", "message")
+
+
+def _filled_from_misaligned(batch: Batch, lines: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
+    """An error for each value that was filled down from a cell that may have slipped a column."""
+    taken = batch.origins.filter(pl.col("position") > 0).join(rows, "source_row", "semi")
+    message = "It is filled down from row {}, whose cells do not fit the header. Type its value."
+    return taken.join(lines, ["line", "source_row"], "anti").with_columns(
+        severity=pl.lit("error"),
+        cause=pl.lit("filled from a misaligned row"),
+        message=pl.format(message, "source_row"),
+    )
 
 
 def _cells_read(batch: Batch, lines: pl.DataFrame, positions: pl.Series) -> pl.DataFrame:

@@ -13,6 +13,7 @@ from catalode.readers import read_bytes
 from catalode.readers.notation.number import read_number
 from catalode.readers.table import REMARKS
 from catalode.schema.collection import Collection
+from catalode.schema.mapping import Mapping
 
 RAGGED = ("a.csv", b"formula,notes\nTiFe,a\nLaNi5,annealed, milled\nMg2Ni,c\n")
 
@@ -106,3 +107,16 @@ def test_a_new_field_reaches_the_right_records_past_a_row_without_values(store):
 def test_brackets_after_a_number(text, value, uncertainty, aside):
     number = read_number(text)
     assert (number.value, number.uncertainty, number.aside) == (value, uncertainty, aside)
+
+
+def test_a_slipped_cell_is_not_filled_down(store):
+    text = "Alloy,note,T (°C),capacity (wt%)\nMg,a,300,7\n"
+    text += "TiFe,batch 1,2,40,1.8\nZrV2,b,,2\nPd,c,25,1\nV,d,,2\n"
+    fields = {
+        "formula": {"column": "Alloy"},
+        "temperature_c": {"column": "T (°C)", "fill_down": True},
+    }
+    store.ingest("hydrides", ("a.csv", text.encode()), mapping=Mapping(name="lab", fields=fields))
+    held = store.sql("SELECT formula, temperature_c FROM hydrides ORDER BY source_row")
+    assert held.rows() == [("Mg", 300), ("Pd", 25), ("V", 25)]
+    assert "row 3" in store.quarantine(cause="filled from a misaligned row")["message"].item()

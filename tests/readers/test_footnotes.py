@@ -122,6 +122,8 @@ def lifted(cells, footer="", header="x"):
         ("300 °C*", "300 °C"),
         ("–ᵃ", "–"),
         ("Pt/Cᵃ", "Pt/C"),
+        *[(cell, "LaNi5") for cell in ("LaNi5¹²", "LaNi5 [⁷]", "LaNi5⁽³⁻⁵⁾")],
+        *[(cell, cell) for cell in ("MoS²", "Pt⁰", "Re = 10⁵", "(2 ± 1)×10³", "CO3²⁻")],
         *[(cell, cell) for cell in ("10⁵", "3·10⁻²", "1e⁵", "5 m²", "5 s⁻¹", "5h", "2ⁿᵈ", "25ᵒ")],
         *[
             (cell, cell)

@@ -79,3 +79,15 @@ def test_authors_are_parted_as_in_bibtex(tmp_path, typed, listed):
     papers = [["No", "Authors", "Citation"], [1, typed, FIRST], [2, typed, SECOND]]
     table = read(workbook(tmp_path, RECORDS, refs=papers), known=RECORDS[0])
     assert table.related["publications"].frame["authors"][0] == listed
+
+
+def test_each_paper_of_a_range_reaches_the_bibliography(tmp_path, store):
+    papers = [
+        ["No", "Authors", "Title"],
+        *([n, "Lee, A.; Kim, B.", f"Part {n}"] for n in range(1, 6)),
+    ]
+    records = [RECORDS[0], ["TiFe", 1.8, "[1–3]"], ["LaNi5", 1.4, "3, 5"]]
+    store.ingest("hydrides", workbook(tmp_path, records, Papers=papers))
+    store.add_task("c", "hydrides", target="capacity_wt_pct", features=["composition"])
+    bibliography = store.snapshot("c").bibliography
+    assert [n for n in range(1, 6) if f"title = {{Part {n}}}" in bibliography] == [1, 2, 3, 5]

@@ -205,9 +205,10 @@ def _bibliography(reader: ReadSession, used: pl.DataFrame, sources: pl.DataFrame
 
     entries = [entry("misc", title=name, note=f"sha256 {sha}") for name, _, sha in sources.rows()]
     if "doi" in used:
-        known = reader.frame("FROM publications").to_dicts()
-        listed = {it.get(name): it for name in ("reference", "doi") for it in known}
-        cited = used.group_by(pl.coalesce("doi", "reference").alias("_paper")).agg(
+        known = reader.frame("FROM publications")
+        listed = {it.get(name): it for name in ("reference", "doi") for it in known.to_dicts()}
+        cited = pl.concat([used.select("doi", "reference"), _cited_together(used, known)])
+        cited = cited.group_by(pl.coalesce("doi", "reference").alias("_paper")).agg(
             pl.col("doi", "reference").min()
         )
         for paper, doi, note in (
@@ -220,3 +221,14 @@ def _bibliography(reader: ReadSession, used: pl.DataFrame, sources: pl.DataFrame
             kind = "article" if about.get("journal") else "misc"
             entries.append(entry(kind, doi=doi, note=note, author=about.get("authors"), **fields))
     return "\n".join(dict.fromkeys(entries))
+
+
+def _cited_together(used: pl.DataFrame, publications: pl.DataFrame) -> pl.DataFrame:
+    """The publications that stand in a record's reference beside others, parted by semicolons."""
+    papers = publications.select("doi", "reference").drop_nulls("reference")
+    if papers.is_empty():
+        return papers
+    parts = "; " + papers["reference"] + "; "
+    cited = "; " + used["reference"].drop_nulls().unique() + "; "
+    found = cited.str.extract_many(parts.to_list(), overlapping=True).explode().drop_nulls()
+    return papers.filter(parts.is_in(found.implode()))

@@ -21,6 +21,7 @@ _LONGEST = 200
 _TYPED = r"[a-z](?:, ?[a-z])*\)?"
 _NUMBER = r"[<>≤≥~≈]? ?[-+−–]?[.,]?\d(?:[\d.,±×xeE+−–() -]*[\d)])? ?%?"
 _MARKED_NUMBER = rf"({_NUMBER}|[-–—]|n\.[ad]\.) ?({CITED}(?:,? ?{PRINTED})?)"
+_CITED_NAME = rf"([A-Z(].*?)(?:(?<=\d)(?<!10)| ?(?=[\[⁽]))({CITED})"
 _MARKED = rf"(.+?) ?({PRINTED})"
 _LETTERED = rf"({_NUMBER}[⁻{DIGITS}]*) ?({_TYPED})"
 _QUANTITY = rf"{_NUMBER}[⁻{DIGITS}]* ?(.*)"
@@ -105,6 +106,8 @@ def _part_cell(text: str, footnotes: dict[str, str]) -> tuple[str, list[str]] | 
         re.search(_TEN, match[1]) and re.fullmatch(rf"[{DIGITS}]+,? ?(?:{PRINTED})?", match[2])
     ):
         return match[1].rstrip(), marks_in(match[2])
+    if match := re.fullmatch(_CITED_NAME, text):  # In MoS² a subscript may have been meant.
+        return match[1], marks_in(match[2])
     if not (match := re.fullmatch(_MARKED, text)) or re.search(_NO_MARK, text):
         return None
     value, marks = match[1], marks_in(match[2])

@@ -27,9 +27,9 @@ _HEADERS = {
     "reference": r"(?:full)?(?:ref|reference|citation|source|publication|paper)s?",
 }
 _NUMBERED = re.compile(r"(?i)(?:ref\.? ?)?[\[(]?(\d{1,6})[\])]?\.?(?:\s+(\S.*))?", re.DOTALL)
-_CITING = re.compile(r"(?i)(?:refs?\.? ?)?[\[(]?\d+(?:\]? ?[,;] ?\[?\d+)*[\])]?")
+_CITING = re.compile(r"(?i)(?:refs?\.? ?)?[\[(]?\d+(?:\]? ?[-–,;] ?\[?\d+)*[\])]?")
 _DOI = r"(10\.\d{4,9}/\S*[^\s.,;])"
-_ENOUGH = 0.8
+_ENOUGH, _LONGEST_RANGE = 0.8, 50
 
 
 def with_references(table: Table, sheet: str, grid: pl.DataFrame) -> Table | None:
@@ -46,7 +46,7 @@ def with_references(table: Table, sheet: str, grid: pl.DataFrame) -> Table | Non
             related = Table(table.name, table.content, frame, papers["row"], columns, sheet)
             notice = (
                 f'{table.name}: sheet "{sheet}" lists {frame.height:,} publications, which '
-                f'column "{column.header}" cites by number.'
+                f'column "{column.header}" of "{table.sheet}" cites by number.'
             )
             cells = as_text(table.frame[column.header]).drop_nulls().unique(maintain_order=True)
             if lost := [cell for cell in cells if cell not in cited and _CITING.fullmatch(cell)]:
@@ -110,10 +110,19 @@ def _cited(cells: pl.Series, papers: pl.DataFrame) -> dict[str, tuple[str, str |
     papers = papers.unique(["number", "reference"]).unique("number", keep="none")
     listed = {n: paper for n, *paper in papers.select("number", "reference", "doi").iter_rows()}
     distinct = cells.drop_nulls().unique()
-    citing = {text: re.findall(r"0*(\d+)", text) for text in distinct if _CITING.fullmatch(text)}
+    citing = {text: _numbers(text) for text in distinct if _CITING.fullmatch(text)}
     cited = {
         text: ("; ".join(listed[n][0] for n in numbers), listed[numbers[0]][1])
         for text, numbers in citing.items()
         if set(numbers) <= listed.keys()
     }
     return cited if len(cited) >= max(_ENOUGH * len(citing), len(distinct) / 2) else {}
+
+
+def _numbers(cell: str) -> list[str]:
+    """Those that a cell cites: `1-3, 7` cites four."""
+    numbers = []
+    for first, last in re.findall(r"0*(\d{1,6})(?:\]? ?[-–] ?\[?(\d{1,6}))?", cell):
+        span = range(int(first), int(last or first) + 1)
+        numbers += map(str, span) if 0 < len(span) <= _LONGEST_RANGE else [f"{first}-{last}"]
+    return numbers

@@ -1,6 +1,7 @@
 """Taking this release's version of a built-in collection, with the user's own changes kept."""
 
 import json
+from collections.abc import Callable
 from graphlib import TopologicalSorter
 
 from catalode.curate.definitions.editing import change_readings
@@ -59,17 +60,8 @@ def _upgrade(tx: Transaction, name: str) -> list[str]:
     base, ours, theirs, merger = installed(tx, name), texts_of(tx, name), _newest(name), Merger()
     assert base
     definition = merger.toml(base.definition, ours.definition, theirs.definition, "definition")
-    views, mappings = (
-        {
-            key: text
-            for key in {**sides[2], **sides[1]}
-            if (text := merge(*(side.get(key) for side in sides), f"{kind} {key}"))
-        }
-        for kind, merge, sides in (
-            ("view", merger.whole, (base.views, ours.views, theirs.views)),
-            ("mapping", merger.toml, (base.mappings, ours.mappings, theirs.mappings)),
-        )
-    )
+    views = _each(merger.whole, "view", base.views, ours.views, theirs.views)
+    mappings = _each(merger.toml, "mapping", base.mappings, ours.mappings, theirs.mappings)
     where = f"The new {name}, with your changes,"
     bundle = Bundle(str(definition), join_views(views), mappings, where=where, complete=True)
     changes = _changes(tx, bundle)
@@ -78,6 +70,15 @@ def _upgrade(tx: Transaction, name: str) -> list[str]:
     note_built_in(tx, name)
     kept = (f"{name}: your own change stands, in place of the new one: {it}." for it in merger.kept)
     return [f"{name}: {'; '.join(changes) or 'taken'}.", *kept, *notices]
+
+
+def _each(merge: Callable[..., str | None], kind: str, *sides: dict[str, str]) -> dict[str, str]:
+    base, ours, theirs = sides
+    merged = {
+        key: merge(base.get(key), ours.get(key), theirs.get(key), f"{kind} {key}")
+        for key in theirs | ours
+    }
+    return {key: text for key, text in merged.items() if text}
 
 
 def _changes(tx: Transaction, bundle: Bundle) -> list[str]:

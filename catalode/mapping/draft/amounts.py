@@ -53,8 +53,8 @@ def _from_pairs(guesses: list[Guess]) -> list[Guess]:
         merged.append(guess)
         free = [each for each in free if each.headers[0] not in guess.headers]
         for each in free:
-            if name := next((name for name, _ in pairs if _numbers_atoms(each, name)), None):
-                each.decide("meta", f"it is the atomic number of {name.label}")
+            if named := next((name for name, _ in pairs if _numbers_atoms(each, name)), None):
+                each.decide("meta", f"it is the atomic number of {named.label}")
     return merged
 
 

@@ -71,8 +71,9 @@ def assign_roles(guesses: list[Guess], target: Guess | None, weights: Pattern) -
     chain = _with_neighbours([own[guess] for guess in columns], columns.index(target))
     odds = dict(zip(columns, chain, strict=True))
     for guess, pattern in found.items():
-        # A second kind of test may stand anywhere, and shows by following the first.
-        if said[guess] >= 0 and _varies(pattern) and pattern.correlation >= _FOLLOWS:
+        # A second kind of test may stand anywhere. It shows by its header, or follows the first.
+        follows = said[guess] >= 0 and pattern.correlation >= _FOLLOWS
+        if _varies(pattern) and (follows or said[guess] > 0):
             odds[guess] = max(odds[guess], 0)
     descriptors = _descriptors(columns, target, odds, said, found)
     for guess in columns:
@@ -225,7 +226,7 @@ def _grades(guess: Guess, target: Guess) -> bool:
         return False
     gaps = (spans["low"].shift(-1) - spans["high"]).drop_nulls()
     # Two catalysts may differ widely. Classes that were cut from the target leave no gap.
-    widest = 0.25 * (spans["high"] - spans["low"]).sum() / spans.height
+    widest = 0.25 * float((spans["high"] - spans["low"]).sum()) / spans.height
     return bool(gaps.is_between(0, widest, "right").all())
 
 

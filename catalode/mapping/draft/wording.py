@@ -34,7 +34,8 @@ PROPERTY = (
     r"|size|diameter|radius|radii|band ?gap|roughness|acidity|basicity|(?<!current )(?<!power )"
     r"(?<!energy )density|electronegativity|affinity|ioni[sz]ation|work function|d band|homo|lumo"
     r"|atomic \w+|valence|lattice|(molar|molecular) (mass|weight)|mw|melting|boiling|coordination"
-    r"|raman|xps|xrd|ash|moisture|volatile|fixed carbon|structure|phase|morphology|magpie\w*"
+    r"|raman|xps|xr[df]|icp|ed[sx]|ash|moisture|volatile|fixed carbon|structure|phase"
+    r"|morphology|magpie\w*"
 )
 """Of the material: measured or computed, but known before it was tested."""
 

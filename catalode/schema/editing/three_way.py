@@ -19,8 +19,8 @@ class Merger:
     def toml(self, base: str | None, ours: str | None, theirs: str | None, what: str) -> str | None:
         if ours is None or theirs is None or len({base, ours, theirs}) < 3:
             return self.whole(base, ours, theirs, what)
-        contents = (tomllib.loads(text or "") for text in (base, ours, theirs))
-        return rewritten(theirs, self._tables(*contents, f"{what}: "))
+        first, mine, newer = (tomllib.loads(text or "") for text in (base, ours, theirs))
+        return rewritten(theirs, self._tables(first, mine, newer, f"{what}: "))
 
     def whole(self, base: Any, ours: Any, theirs: Any, what: str) -> Any:
         """None stands for a thing that is not there."""

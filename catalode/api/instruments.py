@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -51,6 +50,7 @@ class Instruments(StoreBase):
         calibration: Mapping[float, str] | None = None,
         headspace_ml: float | None = None,
         injection_ml: float | None = None,
+        sampled_ml: float | None = None,
         flow_ml_min: float | None = None,
         liquid_ml: float | None = None,
         gas_temperature_c: float | None = None,
@@ -69,11 +69,38 @@ class Instruments(StoreBase):
         - hydrogen: `light_min`, `calibration` as in `{5200: "1000 ppm"}`, the volumes, and the
           gas's temperature and pressure
         """
-        arguments = dict(locals())
         from catalode.instruments.analysis import measure
         from catalode.instruments.settings import Settings
 
-        settings = Settings(**{name: arguments[name] for name in vars(Settings())})
+        settings = Settings(
+            columns=columns,
+            units=units,
+            sample=sample,
+            sheet=sheet,
+            decimal=decimal,
+            encoding=encoding,
+            signal=signal,
+            direct=direct,
+            edge_ev=edge_ev,
+            substrate_index=substrate_index,
+            film_index=film_index,
+            instrument_width_deg=instrument_width_deg,
+            wavelength_nm=wavelength_nm,
+            anode=anode,
+            light_min=light_min,
+            settle_min=settle_min,
+            size_um=size_um,
+            level=level,
+            temperature_c=temperature_c,
+            calibration=calibration,
+            headspace_ml=headspace_ml,
+            injection_ml=injection_ml,
+            sampled_ml=sampled_ml,
+            flow_ml_min=flow_ml_min,
+            liquid_ml=liquid_ml,
+            gas_temperature_c=gas_temperature_c,
+            gas_pressure_atm=gas_pressure_atm,
+        )
         result = measure(kind, files, settings)
         if plot is not None:
             from catalode.report.plots.instruments import plot_measurement
@@ -126,16 +153,13 @@ class Instruments(StoreBase):
         if out is not None:
             write_table(found.table, out, "table of measurements")
         if collection is not None:
-            from catalode.instruments.attaching import Refused, attach_each, find_records
+            from catalode.instruments.attaching import attach_each
 
             def work(tx: Transaction) -> list[str]:
-                return attach_each(tx, collection, found.samples, listed(only))
+                attach_each(tx, collection, found.samples, by, listed(only))
+                return []
 
-            with self.database.read() as reader:
-                find_records(reader, collection, found.samples, by)
-            while found.change is None:
-                with suppress(Refused):
-                    found.change = self._change("attach", why, dry_run, work)
+            found.change = self._change("attach", why, dry_run, work)
         return found
 
     def attach(
@@ -151,16 +175,21 @@ class Instruments(StoreBase):
 
         Values are in their fields' units, or text such as "3.2 ± 0.1 eV".
         """
-        from catalode.curate.statement import attach
+        from catalode.curate.attachments import Attachment, attach
+        from catalode.curate.statement import refuse
         from catalode.db.history.provenance import find_record
 
+        if not values:
+            raise CatalodeError("Give at least one field's value to attach.")
         try:
             raw = file if isinstance(file, tuple) else (Path(file).name, Path(file).read_bytes())
         except OSError as error:
             raise CatalodeError(f"Cannot read {file}: {error.strerror}.") from None
 
         def work(tx: Transaction) -> list[str]:
-            attach(tx, *find_record(tx, record), values, raw, settings or {})
+            collection, record_id = find_record(tx, record)
+            refuse(attach(tx, collection, [Attachment(record_id, values, raw, settings or {})]))
+            tx.detail = f"{', '.join(values)} of record {record_id} from {raw[0]}"
             return []
 
         return self._change("attach", why, dry_run, work)

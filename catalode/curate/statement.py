@@ -1,9 +1,7 @@
 """A curator's UPDATE or DELETE. It runs as a SELECT, whose values are read like cells."""
 
-import json
 from collections.abc import Container
 from dataclasses import replace
-from typing import Any
 
 import polars as pl
 from sqlglot import exp
@@ -22,8 +20,7 @@ from catalode.db.retractions import citing
 from catalode.db.tables import PUBLICATIONS
 from catalode.db.transaction import Transaction
 from catalode.errors import CatalodeError
-from catalode.ingest.merge_by_key import merge
-from catalode.ingest.sources import StoredSource, keep
+from catalode.ingest.sources import StoredSource
 from catalode.mapping.cells.categories import read_doi
 from catalode.mapping.normalise import CURATED
 from catalode.mapping.parsed_file import ParsedFile, ReadOptions
@@ -33,7 +30,6 @@ from catalode.schema.collection import Collection
 from catalode.schema.mapping import FieldSource, Mapping
 from catalode.util.sql_sandbox import sql_errors
 from catalode.util.sql_tree import parse
-from catalode.validation.batch import ColumnUse
 from catalode.validation.derive import as_given, inputs_of
 
 _WHERE = "The statement"
@@ -93,37 +89,13 @@ def retract(tx: Transaction, paper: str) -> list[str]:
     return []
 
 
-def attach(
-    tx: Transaction,
-    collection: Collection,
-    record_id: int,
-    values: dict[str, Any],
-    file: tuple[str, bytes],
-    settings: dict[str, Any],
-) -> None:
-    """Fill in fields that were worked out from a file, keeping the file and the settings."""
-    for name in values:
-        _check_settable(collection, name)
-    reading = _as_reading(collection, pl.DataFrame([values]), *file)
-    reading.batch.uses = [
-        ColumnUse(name, None, json.dumps(settings, default=str)) for name in values
-    ]
-    joining = reading.batch.values.select("line", record_id=pl.lit(record_id, pl.Int64))
-    _refuse(reading.batch.findings.join(joining, "line"))
-    added, _, refusals = merge(tx, keep(tx, reading, "attachment"), joining, by_hand=True)
-    _refuse(refusals.join(joining, "line"))
-    tx.changed = not added.is_empty()
-    recheck_dependents(tx, collection.name)
-    tx.detail = f"{', '.join(values)} of record {record_id} from {file[0]}"
-
-
 def _assignments(tree: exp.Update | exp.Delete, collection: Collection) -> dict[str, exp.Expr]:
     assignments = {}
     for item in tree.expressions:
         if not isinstance(item, exp.EQ) or not isinstance(item.this, exp.Column):
             raise CatalodeError(f"{_WHERE}: write each change as field = value, not {item.sql()}.")
         name = item.this.name.lower()
-        _check_settable(collection, name)
+        check_settable(collection, name)
         if name in assignments:
             raise CatalodeError(f"{_WHERE} sets {name} twice.")
         assignments[name] = item.expression
@@ -132,7 +104,7 @@ def _assignments(tree: exp.Update | exp.Delete, collection: Collection) -> dict[
     return assignments
 
 
-def _check_settable(collection: Collection, name: str) -> None:
+def check_settable(collection: Collection, name: str) -> None:
     collection.field(name)
     if name not in collection.given:
         inputs = [
@@ -167,10 +139,10 @@ def _update(
     A `relative` field was set from itself, as in `x = 2 * x`. Where that leaves its value as it
     was, so are its range, its uncertainty and its being computed.
     """
-    reading = _as_reading(collection, rows.drop("record_id"), _WHERE, b"")
+    reading = as_reading(collection, rows.drop("record_id"), _WHERE, b"")
     batch = reading.batch
     lines = batch.values.with_columns(rows["record_id"])
-    _refuse(batch.findings.filter(pl.col("severity") != "note").join(lines, "line"))
+    refuse(batch.findings.filter(pl.col("severity") != "note").join(lines, "line"))
 
     shown = stored(tx, collection, rows)
     given, qualifiers = as_given(collection, shown), attached_to(tx, "qualifiers", rows)
@@ -198,13 +170,13 @@ def _update(
             edits,
             before=shown.join(cells, "record_id", "semi", maintain_order="left"),
         )
-        _refuse(proposal.errors)
+        refuse(proposal.errors)
         apply(tx, proposal)
         check_keys(tx, collection)
     return notices
 
 
-def _as_reading(
+def as_reading(
     collection: Collection, values: pl.DataFrame, name: str, content: bytes
 ) -> ParsedFile:
     """Typed values as a table whose every column is in its field's own unit."""
@@ -227,7 +199,7 @@ def _as_reading(
     return ParsedFile.of(table, collection, {}, ReadOptions(Mapping(name=CURATED, fields=fields)))
 
 
-def _refuse(faults: pl.DataFrame) -> None:
+def refuse(faults: pl.DataFrame) -> None:
     if faults.height:
         lines = [
             f"\n  record {record}: {text}"

@@ -83,12 +83,17 @@ class StoredSource:
         return pl.concat([*values, *others]).unique(maintain_order=True)
 
 
-def keep(tx: Transaction, reading: ParsedFile, kind: str = "file") -> StoredSource:
-    """`kind` is file, seed, related (a lookup's rows in another file), repair or attachment."""
+def keep(
+    tx: Transaction, reading: ParsedFile, kind: str = "file", source_id: int | None = None
+) -> StoredSource:
+    """`kind` is file, seed, related (a lookup's rows in another file), repair or attachment.
+
+    A `source_id` is one that has been reserved for it.
+    """
     if kind in ("file", "seed"):
         reading = read_back(tx, reading)
     table, batch = reading.table, reading.batch
-    (source_id,) = tx.new_ids("source_id", 1)
+    source_id = source_id or int(tx.new_ids("source_id", 1)[0])
     slices = typed_rows(reading)
     with ThreadPoolExecutor(1) as aside:  # The other core splits rows while DuckDB writes.
         coming = aside.submit(next, slices, None)

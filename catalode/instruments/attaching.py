@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from catalode.curate.statement import attach
+from catalode.curate.attachments import Attachment, attach
 from catalode.db.reader import ReadSession
 from catalode.db.transaction import Transaction
 from catalode.errors import CatalodeError, unknown
@@ -20,10 +20,6 @@ from catalode.util.sql_sandbox import quote
 
 SAMPLE = "sample"
 """The field that names a sample, in a collection whose key is something else."""
-
-
-class Refused(CatalodeError):
-    """Some samples could not be attached, so the revision must be made again without them."""
 
 
 def field_values(
@@ -59,53 +55,47 @@ def as_one_file(files: Sequence[Path]) -> tuple[str, bytes]:
         return f"{files[0].stem}.zip", archives.pack(Path(folder))
 
 
-def find_records(
-    reader: ReadSession, collection: Collection, samples: list[Sample], by: str | None
+def attach_each(
+    tx: Transaction,
+    collection: Collection,
+    samples: list[Sample],
+    by: str | None,
+    only: Sequence[str],
 ) -> None:
-    """By the field `by`, or else by the collection's key and then its sample field."""
+    """Each sample is left with the records that took its values, and with why any did not."""
+    match(samples, _record_names(tx, collection, by), shared=by is not None)
+    owners, attachments = [], []
+    for number, values in _undisputed_values(collection, samples, only).items():
+        sample = samples[number]
+        file, settings = as_one_file(sample.paths), sample.measurement.settings
+        owners += [sample] * len(sample.records)
+        attachments += [Attachment(record, values, file, settings) for record in sample.records]
+    if attachments:
+        for record, message, line in attach(tx, collection, attachments).rows():
+            sample = owners[line - 1]
+            sample.records = [other for other in sample.records if other != record]
+            sample.unattached = f"{sample.unattached or ''} record {record}: {message}".strip()
+    count = sum(bool(sample.records) for sample in samples)
+    tx.detail = f"{count:,} measured samples of {collection.name}"
+
+
+def _record_names(
+    reader: ReadSession, collection: Collection, by: str | None
+) -> list[list[tuple[int, str]]]:
+    """In the field `by`, or else in the collection's key and then in its sample field."""
     fields = [*(collection.key if len(collection.key) == 1 else []), SAMPLE]
     fields = [name for name in dict.fromkeys(fields) if name in collection.columns]
     if by is not None:
         collection.field(by)
     elif not fields:
         raise CatalodeError(f"Say which field of {collection.name} names the samples, with --by.")
-    for field in [by] if by else fields:
-        records = reader.rows(
+    return [
+        reader.rows(
             f"SELECT record_id, CAST({quote(field)} AS VARCHAR) FROM {quote(collection.name)} "
             f"WHERE {quote(field)} IS NOT NULL ORDER BY 1"
         )
-        if records or by or field == fields[0]:
-            match(samples, records, shared=by is not None)
-
-
-def attach_each(
-    tx: Transaction, collection: Collection, samples: list[Sample], only: Sequence[str]
-) -> list[str]:
-    """Attach the samples that have records. Those that fail lose them, and `Refused` is raised."""
-    values = _undisputed_values(collection, samples, only)
-    names = {name for each in values.values() for name in each}
-    any_given = " OR ".join(["false", *(f"{quote(name)} IS NOT NULL" for name in names)])
-    filled = set(
-        tx.frame(f"SELECT record_id FROM {quote(collection.name)} WHERE {any_given}")[:, 0]
-    )
-    # A record that has a value is the likeliest to refuse, so little is lost by trying those first.
-    doubtful = {number for number in values if filled & set(samples[number].records)}
-    changed = False
-    for numbers in (sorted(doubtful), sorted(values.keys() - doubtful)):
-        for number in numbers:
-            sample = samples[number]
-            try:
-                for record in sample.records:
-                    file, settings = load(sample.path), sample.measurement.settings
-                    attach(tx, collection, record, values[number], file, settings)
-                    changed |= tx.changed
-            except CatalodeError as error:
-                _leave(sample, error)
-        if not all(samples[number].records for number in numbers):
-            raise Refused
-    tx.changed = changed
-    tx.detail = f"{len(values):,} measured samples of {collection.name}"
-    return []
+        for field in ([by] if by else fields)
+    ]
 
 
 def _undisputed_values(
@@ -131,5 +121,4 @@ def _undisputed_values(
 
 
 def _leave(sample: Sample, reason: object) -> None:
-    text = " ".join(str(reason).split()).removeprefix("Nothing was changed, because: ")
-    sample.records, sample.unattached = [], text
+    sample.records, sample.unattached = [], " ".join(str(reason).split())

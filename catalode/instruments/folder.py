@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import permutations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +15,8 @@ import polars as pl
 
 from catalode.errors import CatalodeError
 from catalode.instruments.analysis import analyse, checked_kind
+from catalode.instruments.columns import Signals
+from catalode.instruments.kinds.kind import Kind
 from catalode.instruments.samples import read_samples
 from catalode.instruments.settings import Settings
 from catalode.science.instruments.measurement import Measurement
@@ -29,16 +34,19 @@ _NAMED = 3
 
 @dataclass
 class Sample:
-    path: Path
+    paths: list[Path]
+    """Its file, and that of a film's reflectance."""
     file: str
     """As it is shown: its path within the folder."""
+    stem: str | None
+    """The name that it has from its file, unless it shares the file with others."""
     part: str | None
     """Its name among the several of its file."""
     measurement: Measurement
     records: list[int] = field(default_factory=list)
     """The records that it is attached to."""
     unattached: str | None = None
-    """Why there are none."""
+    """Why it has none, or why one refused it."""
 
     @property
     def label(self) -> str:
@@ -130,23 +138,56 @@ def measure_each(
     kind, found = checked_kind(name, settings), Measurements()
     own = {path.resolve() for path in skip}
     files = {path: shown for path, shown in _files(paths) if path.resolve() not in own}
-    for path, shown in track(files.items(), "Measuring", len(files)):
-        try:
-            samples = read_samples(kind, path, settings)
-        except Exception as error:
-            found.failed[shown] = _reason(error, shown, path)
-            continue
-        for sample in samples:
-            label = f"{shown}: {sample.part}" if sample.part else shown
+    for stem, group in track(groups := _groups(kind, files), "Measuring", len(groups)):
+        read = {}
+        for path in group:
             try:
-                result = analyse(name, [sample], settings)
-                found.samples.append(Sample(path, shown, sample.part, result))
+                read[path] = read_samples(kind, path, settings)
             except Exception as error:
-                found.failed[label] = _reason(error, label, path)
+                found.failed[files[path]] = _reason(error, files[path], path)
+        if pair := _pair(kind, read):
+            with suppress(CatalodeError):  # They are two samples after all.
+                result = analyse(name, [read[path][0] for path in pair], settings)
+                shown = " + ".join(files[path] for path in pair)
+                found.samples.append(Sample(pair, shown, stem, None, result))
+                continue
+        for path, samples in read.items():
+            shown, alone = files[path], len(samples) == 1 and settings.sample is None
+            for sample in samples:
+                label = f"{shown}: {sample.part}" if sample.part else shown
+                try:
+                    result = analyse(name, [sample], settings)
+                except Exception as error:
+                    found.failed[label] = _reason(error, label, path)
+                    continue
+                own_name = _stem(path) if alone else None
+                found.samples.append(Sample([path], shown, own_name, sample.part, result))
     if not found.samples:
         reasons = _listed("Not read", [f"  {reason}" for reason in found.failed.values()][:20])
         raise CatalodeError(f"There is no {name} file to measure.\n{reasons}".strip())
     return found
+
+
+def _stem(path: Path) -> str:
+    return re.sub(r"(?i)(\.[a-z]\w{1,9})(\.gz)?$", "", path.name)
+
+
+def _groups(kind: Kind, paths: Iterable[Path]) -> list[tuple[str, list[Path]]]:
+    """A folder's files whose names differ only in the word for their signal, and the name left."""
+    groups: dict[tuple[Path, str], list[Path]] = {}
+    for path in paths:
+        stem = re.sub(kind.signal_word, "", _stem(path), count=1).strip("_ .-")
+        groups.setdefault((path.parent, stem), []).append(path)
+    return [(stem, group) for (_, stem), group in groups.items()]
+
+
+def _pair(kind: Kind, read: dict[Path, list[Signals]]) -> list[Path]:
+    """The two files of one measurement, in their order, if that is what these are."""
+    if kind.complete_each_other and [len(samples) for samples in read.values()] == [1, 1]:
+        for pair in permutations(read):
+            if kind.complete_each_other(*(read[path][0] for path in pair)):
+                return list(pair)
+    return []
 
 
 def _files(paths: Sequence[str | Path]) -> Iterator[tuple[Path, str]]:

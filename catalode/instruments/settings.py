@@ -38,6 +38,7 @@ class Settings:
     calibration: Mapping[float, str] | None = None
     headspace_ml: float | None = None
     injection_ml: float | None = None
+    sampled_ml: float | None = None
     flow_ml_min: float | None = None
     liquid_ml: float | None = None
     gas_temperature_c: float | None = None

@@ -215,3 +215,24 @@ def test_a_shimadzu_file_with_every_other_reading_empty(export):
 def test_decimal_commas_above_a_list_of_lone_numbers(export):
     text = "nm\t%T\n" + rows(NM + 0.5, 80.5 * FLAT) + "\nCalibration\n" + rows(7.5e-5 * FLAT)
     assert measure("uvvis", [export(text.replace(".", ","))]).values["vlt_pct"] == 80.5
+
+
+@pytest.mark.parametrize("names", ["A,B,C", "P25,T_400,R_500"])
+def test_letters_that_name_samples_state_no_signal(store, export, names):
+    file = export(f"nm,{names}", [NM, *[reflectance_pct()] * 3])
+    table = store.measure_each("uvvis", file, settings={"signal": "reflectance"}).table
+    assert table["sample"].to_list() == names.split(",")
+    assert table["band_gap_ev"].to_list() == approx([3.2] * 3, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("header", "name", "cause"),
+    [
+        ("nm,Absorption (%)", "a.txt", "absorptance"),
+        ("nm,A", "a.txt", "no absorbance"),
+        ("nm,y", "TiO2_T_500.txt", "--signal"),
+    ],
+)
+def test_percentages_are_not_taken_for_another_signal(export, header, name, cause):
+    with pytest.raises(CatalodeError, match=cause):
+        measure("uvvis", [export(header, [NM, reflectance_pct()], name=name)])

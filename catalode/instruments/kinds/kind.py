@@ -24,3 +24,7 @@ class Kind:
     """Whether a file's series are parts of one measurement."""
     belong_together: Callable[[Sequence[Signals], Settings], bool] | None = None
     """Whether several files are one measurement."""
+    signal_word: str = "(?!)"
+    """The pattern of what tells the names of one sample's files apart."""
+    complete_each_other: Callable[[Signals, Signals], bool] | None = None
+    """Whether two such files state that they are one measurement, where nobody has said so."""

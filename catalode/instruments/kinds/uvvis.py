@@ -21,14 +21,18 @@ from catalode.science.instruments.uvvis import analyse_spectrum
 
 SIGNALS = ("transmittance", "absorbance", "reflectance", "kubelka-munk")
 _READ = (*SIGNALS, "log(1/R)")
-_NAMED_TRANSMITTANCE = r"(?i:transm)|(^|[_ -])%?T[_ .-]"
+_NAMED_TRANSMITTANCE = r"(?i:transm)|^%?T[_ .-]|[_ -]%?T[_ .-](?!\d)"
+"""Before a number, as in TiO2_T_500, a T is a temperature."""
+_SIGNAL_WORD = r"(?:^|[_ .-])%?(?:[TR]|(?i:trans(?:m\w*?)?|refl[a-z]*))%?(?=$|[_ .-])"
+_MOST_ABSORBANCE = 12.0
+"""Spectrometers write an overload as 10 at most."""
 
 
 def readings(file: Signals, settings: Settings) -> list[Column]:
     if settings.signal not in (None, *SIGNALS):
         raise unknown("signal", str(settings.signal), SIGNALS)
     others = [it for it in file.number_columns if it not in file.headed(WAVELENGTH)]
-    headed = {it: quantity_of(stem(file.label(it))) for it in others}
+    headed = {it: quantity_of(_header(file, it)) for it in others}
     headed = {column: signal for column, signal in headed.items() if signal in _READ}
     if not headed:
         return file.beside("signal", WAVELENGTH)
@@ -50,6 +54,12 @@ def belong_together(files: Sequence[Signals], settings: Settings) -> bool:
     return second == "reflectance" or (second is None and named in (None, "reflectance"))
 
 
+def complete_each_other(first: Signals, second: Signals) -> bool:
+    """An absorbance beside a reflectance may be the same readings of a powder."""
+    signals = [quantity_of(_label(file)) for file in (first, second)]
+    return signals == ["transmittance", "reflectance"]
+
+
 def analyse(files: Sequence[Signals], settings: Settings) -> Measurement:
     wavelength, reading, signal = _spectrum(files[0], settings.signal)
     options = settings.given("direct", "edge_ev", "substrate_index", "film_index")
@@ -67,9 +77,18 @@ def analyse(files: Sequence[Signals], settings: Settings) -> Measurement:
     return result
 
 
+def _header(file: Signals, column: Column) -> str:
+    """Empty where A, R or T is a sample's name, as it is beside B, or beside P25."""
+    header = stem(file.label(column))
+    others = (stem(file.label(it)) for it in file.number_columns[1:])
+    names = (it for it in others if re.fullmatch(r"[B-D]|[A-Z][\w-]*\d", it))
+    is_name = re.fullmatch(r"[ART](_\w+)?", header) and not all(map(quantity_of, names))
+    return "" if is_name else header
+
+
 def _label(file: Signals) -> str | None:
     """The words in which the file says what the signal is: its header, or else a setting."""
-    header = stem(file.label(file.need("signal", "")))
+    header = _header(file, file.need("signal", ""))
     # "Counts" alone is also how people head any reading.
     vague = quantity_of(header) is None or header.lower() == "counts"
     return file.stated.signal if vague else header
@@ -91,6 +110,11 @@ def _spectrum(file: Signals, given: str | None) -> tuple[np.ndarray, np.ndarray,
         raise file.contradiction(f'{stated} ("{label}")', f"--signal {given}")
     high = np.nanquantile(reading, 0.9)
     signal = stated or given or _hinted(file, high)
+    if signal == "absorbance" and np.nanmedian(reading) > _MOST_ABSORBANCE:
+        raise CatalodeError(
+            f"{file.table.where(None, column.header)} is mostly above {_MOST_ABSORBANCE:g}, which "
+            "no absorbance is. If it is in %, head it %T or %R."
+        )
     if signal in ("absorbance", "kubelka-munk"):
         return wavelength, reading, signal
     headed, unit = "%" in f"{label}{file.label(column)}", file.units.get("signal")
@@ -141,4 +165,6 @@ KIND = Kind(
     readings,
     wavelengths_nm,
     belong_together=belong_together,
+    signal_word=_SIGNAL_WORD,
+    complete_each_other=complete_each_other,
 )

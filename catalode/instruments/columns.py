@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from catalode.errors import CatalodeError, unknown
+from catalode.instruments.clock import CLOCK, elapsed_s
 from catalode.instruments.stated import Stated
 from catalode.mapping.cells.numbers import parse_numbers
 from catalode.mapping.cells.result import ColumnFault
@@ -22,7 +23,7 @@ from catalode.schema.units.parse import plain
 from catalode.science.instruments.measurement import assumption
 
 TIME = r"(?<!retention )(?<!ret. )time(?![a-z])|timestamp|elapsed|delay|^t\b|^t_"
-_CLOCK = r"(?i)(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))?\s*([AP]M)?"
+_DATE = r"^dat(e|um)\b"
 _NO_SAMPLE = (
     r"error|\b(std|sd|e\.?s\.?d|sigma)\b|^(dark|ref|reference|raw|blank|b(ack)?g(round)?|pixel"
     r"|index|figure|doi)\b"
@@ -193,19 +194,17 @@ class Signals:
         """Elapsed time, from a column of durations or of clock times."""
         column = self._elapsed() or self.need("time", TIME, 0)
         cells = self.table.frame[column.header].cast(pl.String)
-        if not cells.str.contains(_CLOCK).any():
+        if not cells.str.contains(CLOCK).any():
             return self.quantity("time", column, unit, setting=self.stated.x_unit)
-        hour, minute, second, half = cells.str.extract_groups(_CLOCK).struct.unnest()
-        hours = hour.cast(pl.Float64)
-        hours = (hours % 12 + 12 * (half.str.to_uppercase() == "PM").cast(pl.Int8)).fill_null(hours)
-        clock = 3600 * hours + 60 * minute.cast(pl.Float64) + second.cast(pl.Float64).fill_null(0)
-        seconds = clock.forward_fill().backward_fill().to_numpy()
-        days = cells.str.extract(r"(\d{4}-\d\d-\d\d)").str.to_date("%F", strict=False)
-        if not days.has_nulls():
-            seconds = seconds + 86400.0 * days.cast(pl.Int64).to_numpy()
-        else:  # A clock that goes back by over an hour has passed midnight.
-            seconds = seconds + 86400 * np.r_[0, np.cumsum(np.diff(seconds) < -3600)]
-        return conversion("s", unit)(seconds - seconds.min())
+        written = self.units.get("time") or self.label(column).lower()
+        in_minutes = bool(re.search(r"(?<![:\w])(mm?:s|min)", written))
+        dates = next(
+            (self.table.frame[it.header].cast(pl.String) for it in self.headed(_DATE)), None
+        )
+        bare = dates is None and cells.str.contains(r"^\d+:\d\d$").all()
+        if bare and not (in_minutes or re.search(r"\bh", written)):
+            self.assume("a time such as 1:30 is in hours and minutes", "--unit time=min")
+        return conversion("s", unit)(elapsed_s(cells, dates, in_minutes))
 
     def grid(self) -> np.ndarray:
         """Every cell as a number, rows by columns."""
@@ -230,7 +229,7 @@ class Signals:
             cells = self.table.frame[column.header].cast(pl.String).drop_nulls()
             values = cells.str.replace(",", ".").cast(pl.Float64, strict=False)
             runs_on = values.is_sorted() and values.n_unique() > len(values) / 2
-            if cells.str.contains(_CLOCK).any():
+            if cells.str.contains(CLOCK).any():
                 clocks.append(column)
             elif convertible(written_unit(column) or "", "s") and runs_on:
                 return column

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -52,6 +52,8 @@ class LampFile:
         encoding: str | None = None,
     ) -> LampFile:
         """`unit` is "power", "photons" or a unit of either."""
+        if range_nm and range_nm[0] >= range_nm[1]:
+            raise CatalodeError("--range takes the shorter wavelength first.")
         chosen = {} if column is None else {"irradiance": column}
         settings = Settings(chosen, sheet=sheet, decimal=decimal, encoding=encoding)
         file, *others = read_export(path, settings)
@@ -60,6 +62,7 @@ class LampFile:
         if others or sweeps(x).any() or (series and file.table.frame[series.header].n_unique() > 1):
             raise CatalodeError(f"{file.table.where()} holds several spectra. Export one.")
         quantity = _quantity(file, reading, unit)
+        y = y * _per_nm(file, reading, x)
         order = np.flatnonzero(np.isfinite(x + y))
         order = order[np.argsort(x[order], kind="stable")]
         light = _light(file, x[order], y[order], range_nm)
@@ -153,6 +156,17 @@ def _quantity(file: Signals, column: Column, unit: str | None) -> str:
     return given or stated or "power"
 
 
+def _per_nm(file: Signals, column: Column, x: np.ndarray) -> np.ndarray | float:
+    """A density over energy or wavenumber is one over wavelength, but for a factor 1/λ²."""
+    label = f"{file.label(column)} {file.stated.signal or ''}"
+    if re.search(r"(?i)(/|per |[ (*·])ev\b|/ ?\(?cm\^?-1", label):
+        return (np.nanmedian(x) / x) ** 2
+    written = replace(file, notes=[]).numbers(wavelength_column(file))
+    if np.nanargmax(written) != np.nanargmax(x) and not re.search(r"[nµμu]m\b", label):
+        file.notes.append("The readings are taken as per nm. If they are per eV, head them so.")
+    return 1.0
+
+
 def _light(
     file: Signals, x: np.ndarray, y: np.ndarray, range_nm: tuple[float, float] | None
 ) -> np.ndarray:
@@ -163,6 +177,12 @@ def _light(
     noise = (y - light).clip(0).sum() / (y.clip(0).sum() or 1)
     if edge is not None and range_nm is None:
         light[x < edge] = 0
+        if light.clip(0).sum() < 0.1 * y.clip(0).sum():
+            raise CatalodeError(
+                f"{file.table.where()}: nearly all of the signal is at its height where the "
+                f"spectrum starts, and dies away up to {edge:.0f} nm, as a detector's edge does. "
+                "Say which wavelengths are the lamp's, with --range LOW HIGH."
+            )
         file.assume(f"what dies away up to {edge:.0f} nm is the detector's edge", "--range")
     elif edge is not None and range_nm and light[(x >= range_nm[0]) & (x < edge)].any():
         file.notes.append(f"The signal below {edge:.0f} nm looks like the detector's edge.")

@@ -154,3 +154,49 @@ def test_a_rigaku_file_with_japanese_names(tmp_path):
     )
     (tmp_path / "scan.ras").write_bytes(text.encode("shift_jis"))
     assert measure("xrd", [tmp_path / "scan.ras"]).values["crystal_size_nm"] == approx(20, rel=0.02)
+
+
+@pytest.mark.parametrize("errors", [0, 1])
+def test_counts_in_rows_under_their_range(export, errors):
+    angle, counts = anatase_peak(0.17890)
+    lines = [f"lambda= 1.78900\n{angle[0]:8.2f}   0.020{angle[-1]:8.2f} sample"]
+    for block in [counts, counts**0.5][: 1 + errors]:
+        lines += ["".join(f"{it:8.1f}" for it in block[n : n + 10]) for n in range(0, 401, 10)]
+    found = measure("xrd", [export("\n".join(lines), name="scan.dat")])
+    assert found.values["crystal_size_nm"] == approx(20, rel=0.02)
+    with pytest.raises(CatalodeError, match="damaged"):
+        measure("xrd", [export("\n".join(lines[:30]), name="scan.dat")])
+
+
+def test_a_beams_energy_gives_the_wavelength(export):
+    found = measure("xrd", [export("# Energy: 17.48 keV\n2theta,I", anatase_peak(0.07093))])
+    assert found.values["crystal_size_nm"] == approx(20, rel=0.02)
+
+
+def test_an_anode_and_another_anodes_wavelength(export):
+    with pytest.raises(CatalodeError, match="states both"):
+        measure("xrd", [export("Anode: Co\nWavelength: 1.5406\n2theta,I", anatase_peak())])
+
+
+def test_air_scatter_at_the_start_hides_no_peak(export, rng):
+    angle = np.arange(2, 40, 0.02)
+    counts = rng.poisson(500 + 4000 / (angle - 1) ** 2 + 800 * 0.5 ** ((angle - 31) / 0.1) ** 2)
+    found = measure("xrd", [export("2theta,I", [angle, counts])])
+    assert found.values["peak_two_theta_deg"] == approx(31, abs=0.01)
+
+
+def test_another_phase_has_no_texture_of_anatase(export, rng):
+    angle = np.arange(15, 80, 0.02)
+    lines = {20.5: 900, 29.2: 700, 37.9: 800, 47.9: 1000}
+    counts = 50 + sum(top * 0.5 ** ((angle - at) / 0.2) ** 2 for at, top in lines.items())
+    found = measure("xrd", [export("2theta,I", [angle, rng.poisson(counts)])])
+    assert "not of anatase" in found.withheld["texture_200"]
+
+
+def test_a_little_rutile_beside_broad_anatase_lines(export, rng):
+    angle = np.arange(20, 52, 0.02)
+    anatase = {25.3: 100, 36.95: 7, 37.8: 20, 38.57: 8, 48.05: 30}
+    lines = anatase | {27.44: 3, 36.08: 1.5}
+    counts = 300 + sum(200 * top / (1 + ((angle - at) / 0.3) ** 2) for at, top in lines.items())
+    found = measure("xrd", [export("2theta,I", [angle, rng.poisson(counts)])])
+    assert found.values["rutile_pct"] == approx(100 / (1 + 0.8 * 100 / 3), abs=0.3)

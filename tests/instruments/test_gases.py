@@ -21,6 +21,13 @@ PPM = 1e6 * 10 * HOURS * ML_PER_UMOL / 50  # of 10 µmol/h in 50 mL
         ("H2 (ppm)", 2 * PPM, {"headspace_ml": 50, "gas_pressure_atm": 0.5}),
         ("H2 (Pa)", 0.101325 * PPM, {"headspace_ml": 50}),
         ("H2 (mL)", 10 * HOURS * 0.022414, {"gas_temperature_c": 0}),
+        ("H2 (NmL)", 10 * HOURS * 0.022414, {}),
+        ("H2 (mL STP)", 10 * HOURS * 0.022414, {}),
+        ("H2 (sccm)", 0 * HOURS + 10 * 0.022414 / 60, {}),
+        ("H2 (µg)", 20.159 * HOURS, {}),
+        ("H2 (µmol/mL)", 0.2 * HOURS, {"headspace_ml": 50}),
+        ("H2 (mg/L)", 0.80635 * HOURS, {"liquid_ml": 25}),
+        ("Dissolved H2 (ppm)", 0.80635 * HOURS, {"liquid_ml": 25}),
         ("H2 (µmol/L)", 400 * HOURS, {"liquid_ml": 25}),
         ("Peak area", 5.2 * PPM, {"calibration": {5200: "0.1 vol%"}, "headspace_ml": 50}),
         (
@@ -51,6 +58,8 @@ def test_every_reading_of_ten_micromoles_an_hour(export, header, readings, setti
         ("H2 (umol)", {"headspace_ml": 5}, "--injection"),
         ("H2 (umol)", {"calibration": {5: "3 ppm"}}, "says otherwise"),
         ("H2 (umol)", {"light_min": (1, 3)}, "in minutes"),
+        ("H2 (NmL)", {"gas_temperature_c": 25}, "says otherwise"),
+        ("H2 (umol)", {"sampled_ml": 1}, "--sampled goes with --headspace"),
         ("O2 (umol)", {}, "--column"),
     ],
 )
@@ -66,6 +75,83 @@ def test_volumes_among_the_files_settings(export):
     assert (found.values["rate_umol_h"], found.stated) == (approx(10, 1e-3), {"headspace_ml": 50})
     with pytest.raises(CatalodeError, match="--headspace says otherwise"):
         measure("hydrogen", [file], headspace_ml=40)
+
+
+@pytest.mark.parametrize(
+    ("settings", "readings"),
+    [
+        ("Headspace: 0,05 L\nGas temperature: 353.15 K", PPM * 353.15 / 298.15),
+        ("Headspace: 50 cm3\nReactor pressure (kPa): 50.66", 2 * PPM),
+        ("Flow rate: 20 sccm", 0 * HOURS + 1e6 * 10 * 0.022414 / 1200),
+    ],
+)
+def test_the_gas_conditions_among_the_files_settings(export, settings, readings):
+    found = measure("hydrogen", [export(f"{settings}\nTime (h),H2 (ppm)", [HOURS, readings])])
+    assert found.values["rate_umol_h"] == approx(10, rel=0.001)
+
+
+@pytest.mark.parametrize("header", ["H2 (ppm)", "H2 (umol)"])
+def test_what_sampling_takes_is_added_back_in_each_cycle(export, header):
+    # A tenth is taken at each reading, and 5 µmol come between two: a geometric series.
+    left = np.tile(5 * (1 - 0.9 ** np.arange(len(HOURS))) / 0.1, 2)
+    readings = left * 1e6 * ML_PER_UMOL / 50 if "ppm" in header else left
+    file = export(f"Time (h),{header}", [np.tile(HOURS, 2), readings])
+    found = measure("hydrogen", [file], headspace_ml=50, sampled_ml=5).values
+    assert (found["rate_umol_h"], found["cycle_2_rate_umol_h"]) == approx((10, 10), rel=0.001)
+
+
+@pytest.mark.parametrize(
+    ("header", "times", "hours"),
+    [
+        ("Time", ["0:00", "48:00", "96:00", "144:00"], [0, 48, 96, 144]),
+        ("Time (mm:ss)", ["00:00", "15:00", "30:00", "52:30"], [0, 0.25, 0.5, 0.875]),
+        ("Time", ["22:00", "23:30", "01:00", "02:00"], [0, 1.5, 3, 4]),
+        ("Time", [f"0{day}/03/2024 09:00" for day in (1, 2, 3, 5)], [0, 24, 48, 96]),
+        ("Time", [f"3/{day}/24 9:00 PM" for day in (1, 2, 3, 5)], [0, 24, 48, 96]),
+        ("Time", ["30-Apr-2024 09:00", "30-Apr-2024 12:00", "01-May-2024 16:00"], [0, 3, 31]),
+        ("Date,Time", ["01.03.2024,09:00", "01.03.2024,12:00", "02.03.2024,16:00"], [0, 3, 31]),
+    ],
+)
+def test_clocks_dates_and_stopwatches(export, header, times, hours):
+    file = export(f"{header},H2 (umol)", [times, 10 * np.array(hours)])
+    assert measure("hydrogen", [file]).values["rate_umol_h"] == approx(10)
+
+
+@pytest.mark.parametrize(("end", "dark_rate"), [(130, 0), (240, 54)])
+def test_a_dark_period_of_one_reading_or_with_a_rate_of_its_own(export, end, dark_rate):
+    minutes = np.arange(0, end + 1, 10)
+    amount = np.interp(minutes, [40, 120], [0, 400]) + dark_rate * minutes / 60
+    found = measure("hydrogen", [export("Time (min),H2 (umol)", [minutes, amount])])
+    assert found.values["rate_umol_h"] == approx(300 + dark_rate)
+
+
+def test_a_dead_last_cycle_is_not_passed_over(export):
+    amount = np.concatenate([rate * np.arange(5) for rate in (100, 80, 0)])
+    found = measure("hydrogen", [export("Time (h),H2 (umol)", [np.arange(15), amount])])
+    assert "retained_pct" in found.withheld.keys() - found.values.keys()
+
+
+def test_a_header_names_no_sample(export):
+    names = [f"inj{number}" for number in range(len(HOURS))]
+    assert not measure(
+        "hydrogen", [export("Sample,Time (h),H2 (umol)", [names, HOURS, PPM])]
+    ).stated
+
+
+@pytest.mark.parametrize(
+    ("header", "scales"),
+    [
+        ("NO (ppb),NO2", (1000, 1000)),
+        ("NO (µg/m3),NO2 (µg/m3)", (1226.5, 1880.5)),
+        ("NO (ppm)", (1,)),
+    ],
+)
+def test_gases_in_other_units_or_no_alone(export, header, scales):
+    time = np.arange(100)
+    lit = (time >= 20) & (time < 70)
+    gases = [scale * gas for scale, gas in zip(scales, (1 - 0.2 * lit, 0.06 * lit), strict=False)]
+    found = measure("nox", [export(f"No,Time (min),{header}", [time + 1, time, *gases])]).values
+    assert list(found.values()) == approx([20, 14, 30, 1] if scales[1:] else [20, 1], rel=0.002)
 
 
 def test_the_gas_conditions_are_assumed_aloud(export):
@@ -108,9 +194,10 @@ def test_a_sensors_log_with_several_times_and_other_sensors(export):
 
 
 def test_catalysts_side_by_side_but_not_other_gases(store, export):
-    header = "Time (h),Co (umol),N2-treated (umol),CO (umol),O2 (umol)"
-    table = store.measure_each("hydrogen", export(header, [HOURS, *[3 * HOURS] * 4])).table
-    assert table["sample"].to_list() == ["Co", "N2-treated"]
+    header = "Time (h),Co (umol),N2-treated (umol),CO (umol),O2 (umol),H2-TiO2 (umol)"
+    table = store.measure_each("hydrogen", export(header, [HOURS, *[3 * HOURS] * 5])).table
+    assert table["sample"].to_list() == ["Co", "N2-treated", "H2-TiO2"]
+    assert 'no hydrogen under "CO (umol)"' in table["notes"][0]
 
 
 def test_a_figures_series_per_gram(store, export):

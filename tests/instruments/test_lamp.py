@@ -151,3 +151,32 @@ def test_noise_about_zero_is_no_light(store, export, rng):
 def test_other_readings_are_no_lamp(store, export, header, cause):
     with pytest.raises(CatalodeError, match=cause):
         active(store, export(header, [NM, AMBER]))
+
+
+@pytest.mark.parametrize(
+    ("header", "in_ev", "power_of_nm"),
+    [
+        ("nm,ph/s/cm2/nm", False, 1),
+        ("nm,PFD", False, 1),
+        ("nm,Irradiance (1/(s cm2 nm))", False, 1),
+        ("Energy (eV),Irradiance (W/m2/eV)", True, 2),
+        ("Energy (eV),Irradiance (W/m2/nm)", True, 0),
+    ],
+)
+def test_one_light_in_other_units(store, export, header, in_ev, power_of_nm):
+    light = AMBER + ULTRAVIOLET
+    power = active(store, export("", [NM, light]))
+    file = export(header, [1239.84 / NM if in_ev else NM, light * NM**power_of_nm])
+    assert active(store, file) == approx(power, rel=0.001)
+
+
+def test_a_spectrum_that_is_all_edge_needs_its_range(store, export):
+    with pytest.raises(CatalodeError, match="--range"):
+        active(store, export("", [NM, EDGE + 1e-9]))
+
+
+def test_a_white_leds_tail_may_be_cut_off(store, export):
+    nm = np.arange(300.0, 1000)
+    light = np.exp(-(((nm - 370) / 12) ** 2)) + np.exp(-(((nm - 600) / 100) ** 2))
+    whole = active(store, export("", [nm, light]))
+    assert active(store, export("", [nm[:481], light[:481]])) == approx(whole, rel=0.01)

@@ -261,6 +261,13 @@ def afm() -> None:
     help="If µmol are per injection.",
 )
 @click.option(
+    "--sampled",
+    "sampled_ml",
+    type=float,
+    metavar="ML",
+    help="The gas that each reading takes out. Its hydrogen is added back.",
+)
+@click.option(
     "--gas-temperature",
     "gas_temperature_c",
     type=float,

@@ -25,8 +25,14 @@ def read(source: RawFile) -> list[Signals]:
             table = _renamed(table, [_OCEAN_COLUMNS[header] for header in headers])
         elif labels := _edinburgh_headers(around, len(headers)):
             table = _renamed(table, labels)
-        files.append(Signals(table, around, Stated.of(around, pairs)))
+        settings = "\n".join(it for it in around.splitlines() if not _is_header(it, headers))
+        files.append(Signals(table, around, Stated.of(settings, pairs)))
     return files
+
+
+def _is_header(line: str, headers: list[str]) -> bool:
+    """`Sample,Time,H2` over the readings is no setting that names a sample."""
+    return len(headers) > 2 and re.sub(r"\W", "", line) == re.sub(r"\W", "", "".join(headers))
 
 
 def _perkin_elmer(text: str) -> tuple[str, list[Pair]] | None:

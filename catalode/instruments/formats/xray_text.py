@@ -1,4 +1,4 @@
-"""Diffractometers' text formats: Rigaku .ras and .asc, and Bruker .uxd."""
+"""Diffractometers' text formats: Rigaku .ras and .asc, Bruker .uxd, and FullProf's .dat."""
 
 from __future__ import annotations
 
@@ -16,10 +16,17 @@ _RAS = re.compile(rb"(?m)^\*RAS_(HEADER|INT)_START")
 _ASC = re.compile(rb"(?m)^\*BEGIN\s")
 _UXD = re.compile(rb"(?m)^_(FILEVERSION|STEPSIZE|2THETACOUNTS|2THETACPS)\b")
 _UXD_DATA = re.compile(r"(?m)^_(2THETA)?(?:COUNTS|CPS)(TIME)?\b.*$")
+_DAT = re.compile(
+    r"(?m)^ *(-?\d{1,3}(?:\.\d*)?) +(0?\.\d*[1-9]\d*) +(\d{1,3}(?:\.\d*)?)(?:[ ,].*)?\n"
+    r"((?: *[-\d.]+(?: +[-\d.]+){4,} *\n){5,}(?:[-\d. ]+$)?)"
+)
+"""The first angle, the step and the last angle, over rows of counts."""
 
 
 def accepts(content: bytes) -> bool:
-    return any(mark.search(content[:8192]) for mark in (_RAS, _ASC, _UXD))
+    start = content[:8192]
+    marked = any(mark.search(start) for mark in (_RAS, _ASC, _UXD))
+    return marked or bool(_dat_layout(start.decode("latin-1").replace("\r", "")))
 
 
 def read(source: RawFile) -> list[Signals]:
@@ -27,8 +34,10 @@ def read(source: RawFile) -> list[Signals]:
     text = "\n".join(source.content.decode(source.encoding or "utf-8", "replace").splitlines())
     if _RAS.search(source.content):
         scans = _ras(source, text)
+    elif _ASC.search(source.content):
+        scans = _asc(source, text)
     else:
-        scans = _asc(source, text) if _ASC.search(source.content) else _uxd(source, text)
+        scans = _uxd(source, text) if _UXD.search(source.content) else _dat(source, text)
     if not scans:
         raise damaged(source, "it holds no readings")
     refuse_map(source.name, len(scans))
@@ -82,6 +91,33 @@ def _uxd(source: RawFile, text: str) -> list[Signals]:
             scans.append(_stepped(source, rows, settings, start, "STEPSIZE"))
         settings = settings | stated(part)
     return scans
+
+
+def _dat_layout(text: str) -> re.Match[str] | None:
+    """In a matrix of other readings, the first row is as long as the rest."""
+    found = _DAT.search(text)
+    if not found or text.count("\n", 0, found.start()) > 8:
+        return None
+    first, second = (line.split() for line in found[0].splitlines()[:2])
+    steps = (float(found[3]) - float(found[1])) / float(found[2])
+    is_row = len(first) == len(second) and not re.search("[a-zA-Z]", "".join(first))
+    return found if steps > 30 and abs(steps - round(steps)) < 0.1 and not is_row else None
+
+
+def _dat(source: RawFile, text: str) -> list[Signals]:
+    """The counts may be followed by their errors."""
+    layout = _dat_layout(text + "\n")
+    if not layout:
+        return []
+    first, step, last = map(float, layout.groups()[:3])
+    angle = first + step * np.arange(round((last - first) / step) + 1)
+    (counts,) = numbers(source, layout[4])
+    if not any(0 <= len(counts) / blocks - len(angle) < 10 for blocks in (1, 2)):
+        raise damaged(source, f"it has {len(counts):,} readings for {len(angle):,} angles")
+    title = text[: layout.start(4)]
+    said = re.findall(r"(?i)(?:lambda|wavelength)[ =:]*(\d\.\d+)|(\d\.\d{3,}) ?[AÅ]\b", title)
+    pairs = [("wavelength", "".join(groups)) for groups in said]
+    return [scan(source, angle[angle >= 0], counts[: len(angle)][angle >= 0], pairs)]
 
 
 def _stepped(source: RawFile, rows: str, settings: dict[str, str], *names: str) -> Signals:

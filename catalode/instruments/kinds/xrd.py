@@ -17,7 +17,10 @@ from catalode.readers.table import Column
 from catalode.science.instruments.crystals.diffraction import ANODES_NM, CU_K_ALPHA_NM
 from catalode.science.instruments.measurement import Measurement
 from catalode.science.instruments.xrd import analyse_pattern, likelier_anode
+from catalode.science.light.spectrum import HC_EV_NM
 
+_K_BETA = 0.88
+"""An anode's Kβ is at least this share of its Kα wavelength."""
 _TWO_THETA = r"(2|two)[ _*-]?(th|θ|ϑ)"
 _ANGLE = r"theta|θ|angle|^2th|^pos"
 _NOT_TWO_THETA = {
@@ -62,7 +65,13 @@ def analyse(files: Sequence[Signals], settings: Settings) -> Measurement:
     (file,) = files
     angle, counts = two_theta(file), file.numbers(file.need("intensity", ""))
     anode = file.stated.anode or Stated.of("\n".join(file.table.frame.columns)).anode
-    stated = file.stated.wavelength_nm or ANODES_NM.get(anode or "")
+    own = file.stated.wavelength_nm or _beam_nm(file)
+    stated = own or ANODES_NM.get(anode or "")
+    if own and anode and not _K_BETA < own / ANODES_NM[anode] < 1.01:
+        raise CatalodeError(
+            f"{file.table.where()} states both a {anode} anode and a wavelength of {own:g} nm, "
+            "which is not that anode's. Correct the file."
+        )
     given = _given_nm(settings)
     if stated and given and not _alike(stated, given):
         option = "--anode" if settings.anode else "--wavelength"
@@ -77,9 +86,17 @@ def analyse(files: Sequence[Signals], settings: Settings) -> Measurement:
     wavelength = settings.wavelength_nm or stated or given or CU_K_ALPHA_NM
     width = settings.instrument_width_deg or 0.0
     result = analyse_pattern(angle, counts, instrument_width_deg=width, wavelength_nm=wavelength)
-    said = {"anode": anode, "wavelength_nm": file.stated.wavelength_nm}
+    said = {"anode": anode, "wavelength_nm": own}
     result.stated = {name: value for name, value in said.items() if value}
     return result
+
+
+def _beam_nm(file: Signals) -> float | None:
+    """A synchrotron's files may give the photons' energy."""
+    energy = re.fullmatch(
+        r"([1-9]\d*\.?\d*) *keV", file.stated.setting("(beam|photon|xray)?energy") or ""
+    )
+    return round(HC_EV_NM / 1e3 / float(energy[1]), 7) if energy else None
 
 
 def _given_nm(settings: Settings) -> float | None:

@@ -21,7 +21,7 @@ _NUMERIC = re.compile(
 )
 NO_READING = re.compile(r"(?i)[-+]?inf(inity)?|nan|n/a|over\w*|ovf|under\w*|\*+|#[\w/]+[!?A]")
 _SEPARATORS = ("\t", ";", "|", ", ", " ", ",")
-_UNSPLIT = re.compile(r"[^\d\s],[-\d.]+,|,\d*\.\d+,|\d[\t;]-?\d")
+_UNSPLIT = re.compile(r"[^\d\s],[-\d.]+(,|$)|,\d*\.\d+,|\d[\t;]-?\d")
 _LABEL = re.compile(r'"([^"]*)"|<\s*([^<>]*?)\s*>|(\S+(?: [(\[][^)\]]*[)\]])?)')
 _UNITLESS = ("", "a.u.", "abs", "counts", "cps", "deg", "od", "mod")
 _LONGEST_BREAK = 5

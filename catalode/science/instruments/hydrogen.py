@@ -6,12 +6,19 @@ import numpy as np
 from scipy.ndimage import median_filter
 
 from catalode.errors import CatalodeError
-from catalode.science.instruments.lit_periods import Period, cycles, rising_periods, runs, strays
+from catalode.science.instruments.lit_periods import (
+    Period,
+    cycle_starts,
+    rising_periods,
+    runs,
+    strays,
+)
 from catalode.science.instruments.measurement import Measurement, Panel, Trace
 from catalode.science.instruments.traces import in_order, noise
-from catalode.science.kinetics import FEWEST_POINTS, Rate, steady_rate
+from catalode.science.kinetics import FEWEST_POINTS, SLOWING, Rate, steady_rate
 
 _GAS_CONSTANT = 82.057366e-6  # mL atm / (µmol K)
+_SLOWS = "The run slows towards its end, so this is a mean rate."
 
 
 def gas_umol_per_ml(temperature_c: float, pressure_atm: float) -> float:
@@ -35,21 +42,30 @@ def analyse_run(
     *,
     light_min: tuple[float, float] | None = None,
     per: str = "",
+    sampled: float = 0.0,
 ) -> Measurement:
-    """The rate while lit, in each cycle. The amount may be `per` "g" of catalyst or "L"."""
+    """The rate while lit, in each cycle. The amount may be `per` "g" of catalyst or "L".
+
+    The share of the gas that is `sampled` at each reading is added back to the later ones.
+    """
     time, amount = in_order(_running(time_h), amount_umol)
     steady_rate(time, amount)  # refuses too few readings
     result, unit = Measurement(), "/".join(filter(None, ["µmol", per]))
+    span, failed = (time[0], time[-1]), strays(amount)
+    starts = np.flatnonzero(~failed)[cycle_starts(amount[~failed])]
+    # A failed injection has taken its gas all the same.
+    taken = sampled * np.where(failed, np.interp(time, time[~failed], amount[~failed]), amount)
+    amount = amount + np.concatenate([np.cumsum(it) - it for it in np.split(taken, starts[1:])])
     curves = [Trace("measured", time, amount, "points")]
-    span = (time[0], time[-1])
-    if (failed := strays(amount)).any():
+    if failed.any():
         times = ", ".join(f"{60 * each:g}" for each in time[failed][:5])
         result.notes.append(f"Readings far below both neighbours are left out, at {times} min.")
     kept = ~failed & _lit(time, light_min)
+    cycle_of = np.searchsorted(starts, np.flatnonzero(kept), side="right")
     time, amount = time[kept], amount[kept]
     fits: list[tuple[Period, Rate]] = []
-    for cycle in cycles(amount):
-        x, y = time[cycle], amount[cycle]
+    for cycle in np.unique(cycle_of):
+        x, y = time[cycle_of == cycle], amount[cycle_of == cycle]
         for on, off in [(x[0], x[-1])] if light_min else rising_periods(x, y):
             inside = (x >= on) & (x <= off)
             if len(np.unique(x[inside])) >= FEWEST_POINTS:
@@ -64,6 +80,11 @@ def analyse_run(
         return result.withhold("hydrogen does not grow by more than its scatter", _rate_name(per))
 
     _give_rates(result, [(rate.rate_umol_h, rate.error_umol_h) for _, rate in fits], per)
+    if len(x) >= FEWEST_POINTS and fits[-1][0][1] <= x[0]:
+        result.values.pop("retained_pct", None)
+        result.errors.pop("retained_pct", None)
+        reason = f"hydrogen does not rise after {60 * x[0]:g} min. If the lamp was on, it is zero"
+        result.withhold(reason, "retained_pct")
     result.give("induction_h", round(fits[0][1].induction_h, 4))
     for number, ((on, off), rate) in enumerate(fits):
         line = np.array([on + rate.induction_h, off])
@@ -72,7 +93,7 @@ def analyse_run(
     if not light_min and fits[0][0] != span:
         _note_light(result, [period for period, _ in fits])
     if any(rate.slowing for _, rate in fits):
-        result.notes.append("The run slows towards its end, so this is a mean rate.")
+        result.notes.append(_SLOWS)
     return result
 
 
@@ -97,19 +118,22 @@ def analyse_flow(
     periods = [(first, last) for first, last in runs(lit) if last - first >= FEWEST_POINTS]
     dark = rate[: periods[0][0]] if periods else rate[:0]
     zero = float(np.median(dark)) if len(dark) >= FEWEST_POINTS else 0.0
-    rates = []
+    rates, falls = [], False
     for first, last in periods:
         # The reactor takes time to fill with hydrogen, and to empty again.
         level = np.median(rate[(first + last) // 2 : last]) - zero
         full = first + np.flatnonzero(smooth[first:last] - zero >= 0.98 * level - scatter)
         settled = rate[full[0] : full[-1] + 1] if len(full) > 1 else rate[first:last]
         rates.append((settled.mean() - zero, settled.std(ddof=1) / np.sqrt(len(settled))))
+        falls |= rate[last - 1 - (last - first) // 5] - zero < SLOWING * rates[-1][0] - 3 * scatter
         ends = time[full[[0, -1]] if len(full) > 1 else [first, last - 1]]
         label = "steady rate" if len(rates) == 1 else ""
         curves.append(Trace(label, ends, np.full(2, settled.mean()), "fit"))
     if not rates or rates[0][0] <= 3 * rates[0][1]:
         return result.withhold("hydrogen does not stand above its scatter", _rate_name(per))
     _give_rates(result, rates, per)
+    if falls:
+        result.notes.append(_SLOWS)
     if abs(zero) > 0.01 * rates[0][0]:
         result.notes.append(f"The reading before the light, {zero:.3g} {unit}, is taken off.")
     if not light_min and not lit.all():

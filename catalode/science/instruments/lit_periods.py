@@ -19,11 +19,11 @@ def strays(amount: np.ndarray) -> np.ndarray:
     return np.r_[False, fallen, False]
 
 
-def cycles(amount: np.ndarray) -> list[np.ndarray]:
-    """The readings between the times at which the reactor was emptied, as indices."""
+def cycle_starts(amount: np.ndarray) -> np.ndarray:
+    """The index of the first reading, and of each that follows an emptying of the reactor."""
     height = amount - amount.min()
     emptied = (height[1:] < height[:-1] / 2) & (-np.diff(height) > _jump(amount))
-    return np.split(np.arange(len(amount)), np.flatnonzero(emptied) + 1)
+    return np.flatnonzero(np.r_[True, emptied])
 
 
 def rising_periods(time: np.ndarray, amount: np.ndarray) -> list[Period]:
@@ -39,6 +39,10 @@ def rising_periods(time: np.ndarray, amount: np.ndarray) -> list[Period]:
     rises = slopes * (x[ends] - x[starts])
     main = (rises * (x[ends] - x[starts])).argmax()
     lit = slopes > _DARK * abs(slopes[main])
+    # A rise in the dark too is told by the same slope on both sides of a far steeper one.
+    flanks, steep = slopes[[0, -1]], slopes > 3 * slopes[[0, -1]].max()
+    if flanks.max() < 1.5 * flanks.min() and (ends - starts)[steep].sum() > max(3, len(x) / 10):
+        lit &= steep
     x[[0, -1]] = whole[0]
     # A bubble on a sensor makes a brief fall, which ends no period, or a brief rise, which is none.
     brief = _DARK * (x[ends] - x[starts])[lit].sum()
@@ -78,10 +82,11 @@ def _corners(x: np.ndarray, y: np.ndarray, scatter: float) -> np.ndarray:
     price = 6 * np.log(len(x)) * scatter**2
     cost, previous = np.r_[0, np.full(len(x) - 1, np.inf)], np.zeros(len(x), int)
     for end in range(2, len(x)):
-        count, sx, sy, sxx, sxy, syy = sums[:, [end + 1]] - sums[:, : end - 1]
+        starts = end if end == len(x) - 1 else end - 1  # The dark at the end may have one reading.
+        count, sx, sy, sxx, sxy, syy = sums[:, [end + 1]] - sums[:, :starts]
         spread = np.maximum(sxx - sx * sx / count, 1e-12 * np.ptp(x) ** 2)
         misfit = syy - sy * sy / count - (sxy - sx * sy / count) ** 2 / spread
-        total = cost[: end - 1] + misfit + price
+        total = cost[:starts] + misfit + price
         cost[end], previous[end] = total.min(), total.argmin()
     corners = [len(x) - 1]
     while corners[-1]:

@@ -22,15 +22,16 @@ _NO_STEP = (
 def analyse_trace(
     time_min: np.ndarray,
     no_ppm: np.ndarray,
-    no2_ppm: np.ndarray,
+    no2_ppm: np.ndarray | None,
     *,
     light_min: tuple[float, float] | None = None,
     settle_min: float = SETTLE_MIN,
 ) -> Measurement:
     """Readings within `settle_min` after a switch are left out. The light is found from NO."""
-    time, no, no2 = in_order(time_min, no_ppm, no2_ppm)
+    time, no, no2 = in_order(time_min, no_ppm, 0 * no_ppm if no2_ppm is None else no2_ppm)
     result = Measurement(settings={"settle_min": settle_min})
     curves = [Trace("NO", time, no), Trace("NO₂", time, no2), Trace("NOx", time, no + no2)]
+    curves = curves[:1] if no2_ppm is None else curves
     flowing = _gas_flowing(no, ends_dark=light_min is None)
     time, gases = time[flowing], np.c_[no, no2][flowing]
     free = ~_adsorbing(gases[:, 0])
@@ -63,7 +64,10 @@ def analyse_trace(
     # Each figure is a ratio of two sums of NO in, NO2 in, NO out and NO2 out.
     removed = np.array([1, 0, -1, 0])
     ratios = [(removed, [1, 0, 0, 0]), ([1, 1, -1, -1], [1, 1, 0, 0]), ([0, -1, 0, 1], removed)]
-    if removed @ levels <= 3 * np.sqrt(removed @ covariance @ removed):
+    if no2_ppm is None:
+        result.withhold("it needs a column of NO₂ or NOx (--column no2=HEADER)", *NAMES[1:])
+        del ratios[1:]
+    elif removed @ levels <= 3 * np.sqrt(removed @ covariance @ removed):
         result.withhold("too little NO is converted to tell what it becomes", NAMES[2])
         ratios.pop()
     for name, (above, below) in zip(NAMES, np.array(ratios), strict=False):

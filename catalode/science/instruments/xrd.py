@@ -107,7 +107,7 @@ def _strongest_peak(angle: np.ndarray, counts: np.ndarray) -> tuple[float, ...] 
     smooth = gaussian_filter1d(median_filter(counts, 3), max(0.06 / step, 0.7))
     span = min(int(7 / step) + 3, len(angle))
     # An opening follows a background that only falls, such as air scatter at low angles.
-    floor = grey_opening(smooth, span, mode="nearest")
+    floor = grey_opening(np.pad(smooth, span, mode="edge"), span)[span:-span]
     excess = smooth - floor
     # Smoothing would run the needles of a single crystal together.
     needles = median_filter(counts, 3) - floor
@@ -203,6 +203,9 @@ def _texture(
     seen = areas > 4 * errors
     if seen[: len(planes)].sum() < 2 or not seen[chosen].any():
         return result.withhold("fewer than two anatase peaks stand above the noise", *TEXTURES)
+    left_over = gaussian_filter1d(residuals / weight, 2)
+    if not seen[planes.index("101")] and np.abs(left_over).max() > 0.25 * np.ptp(y):
+        return result.withhold("(101) is missing, and strong peaks are not of anatase", *TEXTURES)
 
     standard = np.array([ANATASE[plane] for plane in TEXTURE_PLANES])
     ratios, spread = np.clip(areas[chosen], 0, None) / standard, errors[chosen] / standard

@@ -14,6 +14,7 @@ from catalode.science.light.spectrum import Band, LightError, Spectrum
 from catalode.science.light.wording import LampText, tidy
 
 _TAIL = 0.02  # of the power
+_LOST_TAIL = 0.02  # of the power, if the light went on falling as it does at the end
 _LIT_END = 0.05  # of the mean level
 
 
@@ -87,10 +88,14 @@ class LightSource:
         if self.lamp.basis != "measured":
             return False
         span = self.lamp.spectrum.wavelength_nm[[0, -1]]
-        near = np.linspace(end, span.mean(), 500)[:20]
-        return bool(
-            np.median(self.spectrum.at(near)) > _LIT_END * self.spectrum.power() / np.ptp(span)
-        )
+        inwards = np.linspace(end, span.mean(), 500)[:60]
+        near, _, before = np.median(self.spectrum.at(inwards).reshape(3, -1), axis=1)
+        power = self.spectrum.power()
+        if near <= _LIT_END * power / np.ptp(span):
+            return False
+        # A white LED's phosphor is cut off at 780 nm in a tail that holds next to nothing.
+        fall_per_nm = np.log(max(before / near, 1)) / abs(inwards[40] - end)
+        return bool(end == span[0] or near > _LOST_TAIL * power * fall_per_nm)
 
 
 def light_source(text: str, spectra: Mapping[str, Spectrum] | None = None) -> LightSource:

@@ -1,12 +1,16 @@
 """Anatase and rutile in titania: their shares by Spurr and Myers' formula, and a size for each."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.optimize import least_squares
 
 from catalode.science.instruments.crystals.diffraction import (
+    ANATASE_CELL,
     CU_K_ALPHA_NM,
     PHASES,
     SAME_LINE_DEG,
+    bragg_angles,
     line_angle,
     pseudo_voigt,
     scherrer,
@@ -71,7 +75,10 @@ def phase_shares(
     for index in np.flatnonzero(seen):
         name, (main, second) = list(_LINES.items())[index]
         centre = line_angle(name, second, wavelength_nm) + fit.x[0]
-        area, error = line_area(angle, counts, centre, widths[index])
+        # A little rutile has its (101) on the flank of anatase's (103), (004) and (112).
+        beside = bragg_angles(["103", "004", "112"], *ANATASE_CELL, wavelength_nm) + fit.x[0]
+        others = [(line, widths[0]) for line in beside if name == "rutile" and seen[0]]
+        area, error = line_area(angle, counts, centre, widths[index], others)
         if area + 3 * error < 0.2 * areas[index] * PHASES[name][1][second] / 100:
             return result.withhold(
                 f"the peak at {lines[index]:.1f}° comes without {name} ({second}), so it is of "
@@ -108,13 +115,21 @@ def phase_shares(
 
 
 def line_area(
-    angle: np.ndarray, counts: np.ndarray, centre: float, width: float
+    angle: np.ndarray,
+    counts: np.ndarray,
+    centre: float,
+    width: float,
+    others: Sequence[tuple[float, float]] = (),
 ) -> tuple[float, float]:
-    """The area of a peak of known place and width, and its error: infinite outside the scan."""
+    """The area of a peak of known place and width, and its error: infinite outside the scan.
+
+    `others` are the places and widths of peaks that overlap it.
+    """
     near = np.abs(angle - centre) < max(2.5 * width, 0.6)
     if near.sum() < 8 or not angle[0] + width < centre < angle[-1] - width:
         return 0.0, np.inf
     offset = angle[near] - centre
-    design = np.c_[pseudo_voigt(offset, width, 0.5), offset**0, offset]
+    peaks = [pseudo_voigt(angle[near] - at, wide, 0.5) for at, wide in [(centre, width), *others]]
+    design = np.column_stack([*peaks, offset**0, offset])
     solution = np.linalg.lstsq(design, counts[near])[0]
     return solution[0], standard_errors(design, design @ solution - counts[near])[0]

@@ -9,6 +9,7 @@ from catalode.db.transaction import Transaction
 from catalode.ingest.duplicates.reports import STANDS
 from catalode.ingest.sources import read_again
 from catalode.schema.collection import Collection
+from catalode.util.sql_sandbox import quote
 
 
 def check_sources(tx: Transaction, revision: int) -> bool:
@@ -68,12 +69,33 @@ def drop_second_fates(tx: Transaction, collection: Collection, revision: int) ->
     for record, name, _ in corrections(tx, twice).rows():
         refuse(revision, f"record {record}, with its corrected {name}, has been landed anew since")
     remove(tx, collection, twice)
+    if collection.key:
+        remove(tx, collection, _key_taken(tx, collection))
     aside = tx.frame(
         f"""SELECT source_id, line FROM _store.set_aside WHERE rev_to IS NULL
             AND (source_id, line) IN (SELECT source_id, _line FROM {table} WHERE rev_to IS NULL)"""
     )
     tx.retire("set_aside", aside)
     tx.retire("findings", aside.with_columns(record_id=pl.lit(None, pl.Int64)))
+
+
+def _key_taken(tx: Transaction, collection: Collection) -> pl.DataFrame:
+    """Records that return with their source, uncorrected, to a key that another has meanwhile.
+
+    Their lines are landed again, and so fill that record in.
+    """
+    table, now = f"_store.{records_table(collection.name)}", tx.revision
+    key = ", ".join(map(quote, collection.key))
+    ids = tx.frame(
+        f"""SELECT record_id FROM {table} WHERE rev_to IS NULL AND rev_from = {now}
+              AND source_id IN ({CURRENT_SOURCES} AND rev_from = {now})
+              AND record_id NOT IN (SELECT record_id FROM {table} WHERE rev_to = {now})
+              AND record_id IN (
+                  SELECT one.record_id FROM {table} one JOIN {table} other USING ({key})
+                  WHERE one.record_id <> other.record_id
+                    AND one.rev_to IS NULL AND other.rev_to IS NULL)"""
+    )
+    return ids.join(corrections(tx, ids), "record_id", "anti")
 
 
 def read_uncorrected(tx: Transaction, collection: Collection, revision: int) -> None:

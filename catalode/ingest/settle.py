@@ -193,8 +193,11 @@ def _unaccounted(tx: Transaction, collection: Collection, since: int | None) -> 
     table, now = f"_store.{records_table(collection.name)}", tx.revision
     if not collection.key and since is None:
         return []
-    suspect = f"""(revision = {now} AND {since is not None})
-        OR source_id IN (SELECT source_id FROM _store.origins WHERE rev_to = {now})"""
+    ended = " UNION ALL ".join(
+        f"SELECT source_id FROM {name} WHERE rev_to = {now}"
+        for name in ("_store.origins", *([table, "_store.set_aside"] if since else []))
+    )
+    suspect = f"(revision = {now} AND {since is not None}) OR source_id IN ({ended})"
     rows = tx.rows(
         f"""SELECT source_id FROM sources s
             WHERE source_id IN ({_TABLES}) AND collection = ?

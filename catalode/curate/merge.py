@@ -15,7 +15,7 @@ from catalode.db.edits import (
     recheck_dependents,
     stored,
 )
-from catalode.db.repeats.pairs import find_disputes, find_repeats
+from catalode.db.repeats.pairs import find_disputes, find_repeats, with_firsts
 from catalode.db.transaction import Transaction
 from catalode.errors import CatalodeError, unknown
 from catalode.schema.collection import Collection
@@ -97,12 +97,15 @@ def _named(collection: Collection, records: Sequence[int], take: Mapping[str, in
 
 
 def _found(tx: Transaction, collection: Collection, disagreeing: bool) -> pl.DataFrame:
-    pairs = find_repeats(tx, collection)
+    pairs = with_firsts(find_repeats(tx, collection))
     if disagreeing:
-        disputes = find_disputes(tx, collection)
-        covered = pl.concat([disputes["record_id"], disputes["first"]]).implode()
-        pairs = pl.concat([pairs.filter(~pl.col("record_id").is_in(covered)), disputes])
-    return pl.concat([pairs, pairs.select(record_id="first", first="first")]).unique()
+        disputes = with_firsts(find_disputes(tx, collection))
+        sets = pairs.join(disputes, "record_id", "left", suffix="_disputed")
+        # A record whose results show it to repeat another experiment is in no dispute.
+        parted = sets.filter(pl.col("first_disputed").n_unique().over("first") > 1)
+        disputes = disputes.join(parted.select(first="first_disputed"), "first", "anti")
+        pairs = pl.concat([pairs.join(disputes, "record_id", "anti"), disputes])
+    return pairs
 
 
 def _filled(tx: Transaction, collection: Collection, reports: pl.DataFrame) -> pl.DataFrame:

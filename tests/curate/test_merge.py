@@ -243,3 +243,12 @@ def test_a_merged_report_returns_when_the_record_that_was_kept_goes(both, undo):
     assert both.check() == []
     both.revert(4)
     assert both.sql("FROM hydrides ORDER BY record_id").equals(merged)
+
+
+def test_results_decide_between_two_settings_that_match(store):
+    head = "formula,T (°C),capacity (wt%)\n"
+    store.ingest("hydrides", ("a.csv", f"{head}TiFe,25,1.9\nTiFe,298 K,1.42".encode()))
+    store.ingest("hydrides", ("b.csv", f"{head}FeTi,25,1.4".encode()))
+    assert store.repeats("hydrides").pairs.rows() == [(3, 2)]
+    store.merge("hydrides", why="one of each", disagreeing=True)
+    assert sorted(store.sql("FROM hydrides")["capacity_wt_pct"]) == [1.42, 1.9]

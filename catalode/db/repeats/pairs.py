@@ -2,14 +2,14 @@
 
 from bisect import bisect_left, insort
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
 import polars as pl
 
 from catalode.db.reader import ReadSession
-from catalode.db.repeats.views import can_repeat, reports_sql
+from catalode.db.repeats.views import NEAREST, can_repeat, reports_sql
 from catalode.schema.collection import Collection
 from catalode.util.sql_sandbox import quote
 
@@ -21,6 +21,8 @@ class _Report(NamedTuple):
     record_id: int
     source_id: int
     doi: str | None
+    setting: int
+    near: list[int]
     results: dict[str, tuple[float, float, str]]
     """Each outcome that its source gives, the leeway that the digits leave, and any < or >."""
 
@@ -56,18 +58,15 @@ def find_repeats(reader: ReadSession, collection: Collection) -> pl.DataFrame:
     doi = "doi" if "doi" in collection.columns else "NULL"
     rows = reader.rows(
         f"""{reports_sql(collection)}
-        SELECT experiment, record_id, source_id, doi, list((field, (value, leeway, bound)))
+        SELECT record_id, source_id, doi, setting, near, list((field, (value, leeway, bound)))
         FROM _results JOIN (SELECT record_id, {doi} AS doi FROM {name}) USING (record_id)
-        WHERE NOT derived AND experiment IN (
-            SELECT experiment FROM _reports GROUP BY ALL HAVING count(DISTINCT source_id) > 1
-        ) GROUP BY ALL ORDER BY experiment, source_id, record_id"""
+        WHERE NOT derived AND setting IN (
+            SELECT setting FROM _reports GROUP BY ALL HAVING count(DISTINCT source_id) > 1
+            UNION SELECT unnest(list_append(near, setting)) FROM _reports WHERE len(near) > 0
+        ) GROUP BY ALL ORDER BY source_id, record_id"""
     )
-    pairs = (
-        pair
-        for _, lines in groupby(rows, lambda row: row[0])
-        for pair in _paired(_Report(*it[1:4], dict(it[4])) for it in lines)
-    )
-    return pl.DataFrame(list(pairs), _PAIRS, orient="row")
+    reports = [_Report(*row[:5], dict(row[5])) for row in rows]
+    return pl.DataFrame(list(_paired(reports)), _PAIRS, orient="row")
 
 
 def find_disputes(reader: ReadSession, collection: Collection) -> pl.DataFrame:
@@ -80,30 +79,41 @@ def find_disputes(reader: ReadSession, collection: Collection) -> pl.DataFrame:
     )
 
 
-def _paired(reports: Iterable[_Report]) -> Iterator[tuple[int, int]]:
-    """Of one experiment's reports, in the order of their sources."""
-    firsts: list[_Report] = []
+def with_firsts(pairs: pl.DataFrame) -> pl.DataFrame:
+    """With a line for each `first` record too, so that every set is whole."""
+    return pl.concat([pairs, pairs.select(record_id="first", first="first").unique()])
+
+
+def _paired(reports: list[_Report]) -> Iterator[tuple[int, int]]:
+    """Of reports in the order of their sources. Results decide among the settings that match."""
+    later: dict[int, list[int]] = defaultdict(list)
+    for setting, near in {it.setting: it.near for it in reports}.items():
+        for other in near:
+            later[other].append(setting)
+    firsts: dict[int, _Report] = {}
     for _, of_source in groupby(reports, lambda it: it.source_id):
-        free: dict[str, list[tuple[float, int]]] = defaultdict(list)
-        earlier = dict(enumerate(firsts))
-        for place, first in earlier.items():
+        free: dict[tuple[int, str], list[tuple[float, int]]] = defaultdict(list)
+        for first in firsts.values():
             for name, (value, *_) in first.results.items():
-                insort(free[name], (value, place))
+                insort(free[first.setting, name], (value, first.record_id))
         for report in of_source:
-            near = {
-                place: distance
+            settings = report.setting, *report.near, *later.get(report.setting, ())[:NEAREST]
+            fitting = [
+                (distance, rank, record)
+                for rank, setting in enumerate(settings)
                 for name, (value, *_) in report.results.items()
-                for _, place in _around(free[name], value)
-                if (distance := report.distance(earlier[place]))
-            }
-            if not near:
-                firsts.append(report)
+                for _, record in _around(free.get((setting, name), []), value)
+                if (distance := report.distance(firsts[record]))
+            ]
+            if not fitting:
+                firsts[report.record_id] = report
                 continue
-            place = min(near, key=lambda it: (near[it], it))
-            for name, (value, *_) in earlier[place].results.items():
-                del free[name][bisect_left(free[name], (value, place))]
-            firsts[place] = earlier[place].with_repeat(report)
-            yield report.record_id, earlier[place].record_id
+            first = firsts[min(fitting)[2]]
+            for name, (value, *_) in first.results.items():
+                values = free[first.setting, name]
+                del values[bisect_left(values, (value, first.record_id))]
+            firsts[first.record_id] = first.with_repeat(report)
+            yield report.record_id, first.record_id
 
 
 def _around(values: list[tuple[float, int]], value: float) -> list[tuple[float, int]]:

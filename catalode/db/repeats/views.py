@@ -14,6 +14,7 @@ _SETTING = 0.02
 """Settings further apart than this share differ, whatever their digits: 1 h is not 1.4 h."""
 _KELVIN_SIZED = ("°C", "K", "degC", "℃", "oC", "C")
 _PROBED = 4
+NEAREST = 8
 
 
 def identity_of(collection: Collection) -> list[str]:
@@ -67,7 +68,8 @@ def review_views(collection: Collection) -> dict[str, str]:
 def reports_sql(collection: Collection) -> str:
     """A WITH clause that gives `_reports` and `_results`.
 
-    `_reports` has each record's `experiment`, which is the id of an early record of it. `_results`
+    `_reports` has each record's exact `setting` and its `experiment`, both as the id of an early
+    record, and the settings of earlier sources that are `near` enough to match. `_results`
     has each outcome's `value`, the `leeway` that its digits leave, and the `bound` of one like <1.
     """
     identity, outcomes = identity_of(collection), outcomes_of(collection)
@@ -88,13 +90,13 @@ def reports_sql(collection: Collection) -> str:
         FROM {quote(collection.name)} WHERE {known}
     )"""
     steps = [_numbers(collection, [*numbers, *outcomes]), settings]
-    reports = "SELECT record_id, source_id, setting AS experiment FROM _settings"
+    reports = "SELECT *, setting AS experiment, []::BIGINT[] AS near FROM _settings"
     if numbers:
         steps.append(_nearest(collection, numbers))
-        reports = """SELECT record_id, source_id,
-                   coalesce(further.earlier, near.earlier, s.setting) AS experiment
-            FROM _settings s LEFT JOIN _nearest near ON near.setting = s.setting
-            LEFT JOIN _nearest further ON further.setting = near.earlier"""
+        reports = """SELECT s.*, coalesce(two.earlier, one.earlier, s.setting) AS experiment,
+                   coalesce(one.near, []) AS near
+            FROM _settings s LEFT JOIN _nearest one ON one.setting = s.setting
+            LEFT JOIN _nearest two ON two.setting = one.earlier"""
     return f"""WITH {", ".join(steps)}, _reports AS ({reports}), _results AS (
         SELECT * FROM _reports JOIN _numbers USING (record_id) WHERE field IN ({_texts(outcomes)})
     )"""
@@ -131,7 +133,7 @@ def _numbers(collection: Collection, fields: list[str]) -> str:
 
 
 def _nearest(collection: Collection, numbers: list[str]) -> str:
-    """For each setting, the nearest one of an earlier source that it matches.
+    """For each setting, the `earlier` one that it joins, and all that are `near` enough to match.
 
     Each number's scale is cut into cells, and only settings that touch the same cells are compared.
     One on an edge touches two, so few such fields are used: those that tell most settings apart.
@@ -141,13 +143,15 @@ def _nearest(collection: Collection, numbers: list[str]) -> str:
     gaps = [f"abs(a.value{n} - b.value{n})" for n in places]
     leeways = [f"greatest(a.leeway{n}, b.leeway{n})" for n in places]
     pairs = list(zip(gaps, leeways, strict=True))
+    shares = ", ".join(f"{gap} / nullif({leeway}, 0)" for gap, leeway in pairs)
+    matching = " AND ".join(f"coalesce({gap} <= {leeway}, true)" for gap, leeway in pairs)
     probes = range(1, min(_PROBED, len(numbers)) + 1)
     probed = "_cells"
     for n in probes:
         probed = f"(SELECT *, unnest(coalesce(edges[{n}], [0])) AS cell{n} FROM {probed})"
     return f"""_axes AS (
         SELECT setting, field, any_value(kind) AS kind, any_value(value) AS value,
-               min(source_id) AS source_id, max(CASE
+               min(source_id) AS source_id, max(source_id) AS last_source, max(CASE
                    WHEN derived THEN {_SETTING / 2} * abs(value)
                    WHEN {_is_temperature(collection)} THEN leeway
                    ELSE least(leeway, {_SETTING} * abs(value)) END) AS leeway
@@ -161,7 +165,7 @@ def _nearest(collection: Collection, numbers: list[str]) -> str:
             SELECT field, 5 * max(leeway) + 1e-300 AS width FROM _axes GROUP BY field
         ) USING (field)
     ), _cells AS (
-        SELECT setting, any_value(source_id) AS source_id,
+        SELECT setting, any_value(source_id) AS source_id, any_value(last_source) AS last_source,
                list_sort(list((field, value, leeway))) AS numbers,
                hash(any_value(kind), bit_xor(hash(field, low + 0)) FILTER (NOT crosses)) AS block,
                list(list_distinct([low + 0, high + 0]) ORDER BY spread DESC, field)
@@ -171,16 +175,18 @@ def _nearest(collection: Collection, numbers: list[str]) -> str:
             FROM _spans GROUP BY field
         ) USING (field) GROUP BY setting
     ), _blocks AS (
-        SELECT setting, source_id, {wide},
+        SELECT setting, source_id, last_source, {wide},
                hash(block, {", ".join(f"cell{n}" for n in probes)}) AS block
         FROM {probed}
     ), _nearest AS (
-        SELECT b.setting, arg_min(a.setting, [
-            list_sum([{", ".join(f"{gap} / nullif({leeway}, 0)" for gap, leeway in pairs)}]),
-            a.setting]) AS earlier
-        FROM _blocks a JOIN _blocks b ON a.block = b.block AND a.source_id < b.source_id
-        WHERE {" AND ".join(f"coalesce({gap} <= {leeway}, true)" for gap, leeway in pairs)}
-        GROUP BY b.setting
+        SELECT setting, arg_min(other, off) FILTER (is_new) AS earlier,
+               arg_min(other, off, {NEAREST}) AS near
+        FROM (
+            SELECT b.setting, a.setting AS other, a.source_id < b.source_id AS is_new,
+                   [list_sum([{shares}]), a.setting] AS off
+            FROM _blocks a JOIN _blocks b ON a.block = b.block AND a.source_id < b.last_source
+            WHERE a.setting <> b.setting AND {matching}
+        ) GROUP BY setting
     )"""
 
 

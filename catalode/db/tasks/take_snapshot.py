@@ -8,7 +8,7 @@ import polars as pl
 
 from catalode.db.definitions.views import tables_read
 from catalode.db.reader import ReadSession
-from catalode.db.repeats.pairs import find_repeats
+from catalode.db.repeats.pairs import find_repeats, with_firsts
 from catalode.db.tasks.compile_features import freeze
 from catalode.errors import CatalodeError
 from catalode.snapshot.folds import EXPERIMENT, read_folds, reports_of, shared_groups, with_folds
@@ -161,8 +161,7 @@ def _experiments(task: CompiledTask, kept: pl.DataFrame, rows: pl.DataFrame) -> 
 def _reports(reader: ReadSession, task: CompiledTask, kept: pl.DataFrame) -> pl.Series:
     """For each row, the place of the first that gives the same report."""
     places = _members(kept.with_columns(_row=pl.int_range(pl.len())), "_row")
-    repeats = find_repeats(reader, task.collection)
-    reports = pl.concat([repeats, repeats.select(record_id="first", first="first")])
+    reports = with_firsts(find_repeats(reader, task.collection))
     linked = places.join(reports, "record_id").select("_row", to=pl.min("_row").over("first"))
     return reports_of(kept.height, linked.iter_rows())
 

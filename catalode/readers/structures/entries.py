@@ -109,7 +109,10 @@ def tabulate(
         tied = next(reasons[entry.row] for entry in entries if entry.path in whole.ties)
         raise CatalodeError(f"{source.name}: {tied}.")
     if not kept:
-        remedy = "`catalode surfaces sites` finds the sites of a crystal or a clean slab."
+        remedy = (
+            "If it belongs with other calculations, ingest their folder or archive as a whole. "
+            "`catalode surfaces sites` finds the sites of a crystal or a clean slab."
+        )
         if whole.on_the_way:
             remedy = "For reaction paths, give their barriers in a table or a cathub database."
         raise CatalodeError(

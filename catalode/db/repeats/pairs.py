@@ -65,7 +65,7 @@ def find_repeats(reader: ReadSession, collection: Collection) -> pl.DataFrame:
             UNION SELECT unnest(list_append(near, setting)) FROM _reports WHERE len(near) > 0
         ) GROUP BY ALL ORDER BY source_id, record_id"""
     )
-    reports = [_Report(*row[:5], dict(row[5])) for row in rows]
+    reports = [_Report._make([*row[:-1], dict(row[-1])]) for row in rows]
     return pl.DataFrame(list(_paired(reports)), _PAIRS, orient="row")
 
 

@@ -121,7 +121,7 @@ def _cited(cells: pl.Series, papers: pl.DataFrame) -> dict[str, tuple[str, str |
 
 def _numbers(cell: str) -> list[str]:
     """Those that a cell cites: `1-3, 7` cites four."""
-    numbers = []
+    numbers: list[str] = []
     for first, last in re.findall(r"0*(\d{1,6})(?:\]? ?[-–] ?\[?(\d{1,6}))?", cell):
         span = range(int(first), int(last or first) + 1)
         numbers += map(str, span) if 0 < len(span) <= _LONGEST_RANGE else [f"{first}-{last}"]

@@ -23,7 +23,7 @@ class Store(
     Records,  # show, crop, status, log, diff, findings, quarantine, export
     Curation,  # curate, revert, retract, retry, export_for_repair, repair, waive
     Merging,  # repeats, merge, synonyms, join_synonyms
-    Definitions,  # collections, views and tasks: list, new, add, set, update, upgrade, export; lineage
+    Definitions,  # all that lists, adds or changes collections, views and tasks; lineage
     Instruments,  # measure, measure_each, attach
     Light,  # acp, lamps, add_lamp
     Models,  # train, compare, predict, explain

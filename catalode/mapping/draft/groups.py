@@ -11,6 +11,9 @@ from catalode.mapping.draft.guess import FEW_GROUPS, Guess
 from catalode.mapping.draft.labels import is_counter
 from catalode.mapping.draft.papers import fill_down
 
+_FEWEST_PAPERS = 3
+"""With one left out, a model still learns from more than one rig."""
+
 
 def fill_names_down(guesses: list[Guess]) -> None:
     """A material's name may stand only on the first of its rows, as a paper's may."""
@@ -21,7 +24,7 @@ def fill_names_down(guesses: list[Guess]) -> None:
 
 def choose_group(guesses: list[Guess], paper: Guess | None, sample: pl.DataFrame) -> Guess | None:
     """The first that makes enough groups. A new field if it takes several to name a material."""
-    if paper and paper.distinct >= FEW_GROUPS:
+    if paper and paper.distinct >= _FEWEST_PAPERS:
         return paper
     usable = [guess for guess in guesses if guess.distinct >= FEW_GROUPS]
     repeated = [guess for guess in usable if guess.distinct <= 0.7 * guess.values.count()]

@@ -28,7 +28,10 @@ def runs(tmp_path):
 
 
 def test_a_tidy_table_needs_no_editing(cli, runs, tmp_path):
-    assert "it follows the target too closely" in cli("collection", "new", "lab", "--from", runs).stdout
+    assert (
+        "it follows the target too closely"
+        in cli("collection", "new", "lab", "--from", runs).stdout
+    )
     assert json.loads(cli("ingest", "lab", runs, "--json").stdout)["accepted"] == 120
     trained = cli("train", "lab", "--out", tmp_path / "model", "--model", "ridge", "--json")
     assert json.loads(trained.stdout)["scores"]["grouped"]["r2"] > 0.9

@@ -33,8 +33,9 @@ class _SourceEachLine(StoredSource):
 
     def edits(self, cells: pl.DataFrame) -> Edits:
         edits = super().edits(cells)
-        own = {"source_id": pl.col("source_row").replace_strict(self.source_ids), "source_row": 1}
-        cells, findings = (part.with_columns(**own) for part in (edits.cells, edits.findings))
+        own = pl.col("source_row").replace_strict(self.source_ids)
+        parts = (edits.cells, edits.findings)
+        cells, findings = (part.with_columns(source_id=own, source_row=1) for part in parts)
         return replace(edits, cells=cells, findings=findings)
 
 

@@ -52,7 +52,8 @@ def analyse(files: Sequence[Signals], settings: Settings) -> Measurement:
         if found:
             ppm[role] = _in_ppm(file, role, found, units[role] or shared or "ppm")
         if found and series:
-            ppm[role] = np.interp(time, *in_order(time[series[role]], ppm[role][series[role]]))
+            at, readings = in_order(time[series[role]], ppm[role][series[role]])
+            ppm[role] = np.interp(time, at, readings)
     no2 = ppm["nox"] - ppm["no"] if "nox" in ppm else ppm.get("no2")
     return analyse_trace(time, ppm["no"], no2, **settings.given(*KIND.settings))
 

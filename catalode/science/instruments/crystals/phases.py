@@ -78,7 +78,9 @@ def phase_shares(
         # A little rutile has its (101) on the flank of anatase's (103), (004) and (112).
         beside = bragg_angles(["103", "004", "112"], *ANATASE_CELL, wavelength_nm) + fit.x[0]
         others = [(line, widths[0]) for line in beside if name == "rutile" and seen[0]]
-        area, error = line_area(angle, counts, centre, widths[index], others)
+        area, error = line_area(
+            angle, counts, centre, widths[seen].min() if others else widths[index], others
+        )
         if area + 3 * error < 0.2 * areas[index] * PHASES[name][1][second] / 100:
             return result.withhold(
                 f"the peak at {lines[index]:.1f}° comes without {name} ({second}), so it is of "

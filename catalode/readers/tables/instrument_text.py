@@ -96,7 +96,8 @@ def _table(
 def _cells(line: str, separator: str) -> list[str]:
     if separator == " ":
         return line.replace('"', "").split()
-    (cells,) = rows_of(line or " ", separator, 1)
+    plain = len(separator) == 1 and '"' not in line
+    (cells,) = [line.split(separator)] if plain else rows_of(line or " ", separator, 1)
     while cells and not cells[-1].strip():
         cells.pop()
     return cells

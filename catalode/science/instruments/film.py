@@ -26,7 +26,7 @@ IDEAL = 7
 
 def dispersion(k: np.ndarray, parameters: np.ndarray) -> np.ndarray:
     """The index, as a multiple of that at long wavelengths."""
-    return 1 + parameters[2] * k**2 + parameters[3] * k**4
+    return 1 + k**2 * (parameters[2] + parameters[3] * k**2)
 
 
 def transmittance(
@@ -57,9 +57,11 @@ def _through(
     optical, index, *_, haze_2, haze_4, damping = parameters
     growth = dispersion(k, parameters)
     n = index * growth
-    steady = (n + 1) ** 3 * (n + s * s) + (n - 1) ** 3 * (n - s * s) * x * x
-    swing = 2 * (n * n - 1) * (n * n - s * s) * x
+    above, below, square = n + 1, n - 1, n * n
+    # NumPy has a quick way for squares, and none for cubes.
+    steady = above**2 * above * (n + s * s) + (below * x) ** 2 * below * (n - s * s)
+    swing = 2 * above * below * (square - s * s) * x
     root = np.sqrt(np.maximum(steady**2 - swing**2, 1))
-    mean = np.exp(-haze_2 * k**2 - haze_4 * k**4) * 16 * n * n * s * x / root
+    mean = np.exp(-(k**2) * (haze_2 + haze_4 * k**2)) * (16 * s) * square * x / root
     r = coherent * swing / (steady + root) * np.exp(-damping * k * k)
     return mean * (1 - r * r) / (1 - 2 * r * np.cos(4 * np.pi * optical * growth * k) + r * r)

@@ -170,7 +170,8 @@ class Paper:
 def active_learning(data, size, batch=10):
     """Training rows: from ten at random, add those that a forest misses most, then those of which
     a Gaussian process is least sure, until there are `size`."""
-    x = data.features.select((pl.all() - pl.all().mean()) / pl.all().std()).to_numpy()
+    numbers = data.features.select(pl.selectors.numeric())
+    x = np.nan_to_num(numbers.select((pl.all() - pl.all().mean()) / pl.all().std()).to_numpy())
     chosen = np.random.default_rng(0).permutation(len(data))[:10]
 
     def with_highest(score):

@@ -8,6 +8,7 @@ import pypdfium2
 import pytest
 from matplotlib.figure import Figure
 from PIL import Image
+from scipy.spatial import KDTree
 
 from catalode import CatalodeError
 from tests.support.plots import LINES, MARKERS, NAMES, draw, published_isotherms, saved, score
@@ -45,6 +46,29 @@ def test_series_are_found_through_jpeg_noise(digitise, kind):
     assert (found.axes.x.scale, found.axes.y.scale) == plot.scales
     assert len(found.series) == len(plot.series)
     assert min(score(plot, found, kind in LINES)) > 0.9
+
+
+def cloud(count, size):
+    random, figure = np.random.default_rng(0), Figure(figsize=(5, 4))
+    x = random.normal(5, 1.5, count)
+    points = np.column_stack([x, x + random.normal(0, 1, count)])
+    figure.add_subplot(xlim=(0, 10), ylim=(0, 10)).plot(*points.T, "o", markersize=size)
+    return saved(figure), points
+
+
+def test_a_cloud_of_markers_gives_true_points(digitise):
+    content, points = cloud(300, 4)
+    found = digitise(content, (0, 10), (0, 10)).points.select("x", "y").to_numpy()
+    assert len(found) > 250
+    assert KDTree(points).query(found)[0].max() < 0.05
+
+
+@pytest.mark.parametrize(
+    ("count", "size", "cause"), [(400, 1.5, "a cloud of dots"), (4000, 4, "too full")]
+)
+def test_a_cloud_that_cannot_be_told_apart_gives_no_lines(digitise, count, size, cause):
+    with pytest.raises(CatalodeError, match=cause):
+        digitise(cloud(count, size)[0], (0, 10), (0, 10))
 
 
 @pytest.mark.parametrize("kind", ["black", "error bars", "edged", "dashed"])

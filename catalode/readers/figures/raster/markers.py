@@ -13,7 +13,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft, ndimage
 
-from catalode.readers.figures.raster.shapes import Shape
+from catalode.readers.figures.raster.shapes import RIM, Shape
 from catalode.util import limits
 
 _MOST_MARKERS = 1500
@@ -85,7 +85,7 @@ def _candidates(
         lined = 0 if shape.is_open else min(1.15 * pen / shape.size, 0.65)
         possible = (missing < (0.3 if shape.is_open else 0.07)) & (own > max(0.36, lined + 0.2))
         rows, columns = np.nonzero(possible[: len(cover) - half, : cover.shape[1] - half])
-        rim = ndimage.binary_dilation(body, iterations=3) & ~ndimage.binary_dilation(body)
+        rim = ndimage.binary_dilation(body, iterations=RIM) & ~ndimage.binary_dilation(body)
         clear = 1 - under("any", rim)[rows, columns]
         # Inside a filled area a marker fits anywhere, and none is in view.
         seen = clear > 0.04
@@ -104,6 +104,8 @@ class _Board:
         self.cover, self.candidates = cover, candidates
         self.half = len(candidates[0].shape.cover) // 2
         self.unexplained = cover.copy()
+        self.stacked = np.zeros(cover.shape, int)
+        """How many markers lie on each pixel."""
         self.windows = sliding_window_view(self.unexplained, (2 * self.half + 1,) * 2)
         self.chosen: list[tuple[int, int]] = []
         for it in candidates:
@@ -112,19 +114,17 @@ class _Board:
 
     def fill(self) -> None:
         while best := self._best():
-            self.chosen.append(best)
-            remedy = "Trace them with --lines."
+            self._mark(best, 1)
+            remedy = "If they follow a curve, trace it with --lines."
             limits.check(
                 "The plot", "markers of one colour", len(self.chosen), _MOST_MARKERS, remedy
             )
-            self._redraw(best)
 
     def shuffle(self) -> None:
         """Lift each marker that touches another, and put it where it now fits best, if anywhere."""
         for marker in list(self.chosen):
             if self.candidates[marker[0]].clear[marker[1]] < 0.75:
-                self.chosen.remove(marker)
-                self._redraw(marker)
+                self._mark(marker, -1)
                 self.fill()
 
     def chosen_of(self, number: int) -> list[int]:
@@ -134,16 +134,14 @@ class _Board:
         """Between pixels: the middle of the places that score nearly as well as the best."""
         it, places = self.candidates[number], []
         for at in self.chosen_of(number):
-            self.chosen.remove((number, at))
-            self._redraw((number, at))
+            self._mark((number, at), -1)
             near = np.flatnonzero(np.hypot(it.rows - it.rows[at], it.columns - it.columns[at]) < 2)
             score = it.gain[near] + it.fixed[near]
             weights = np.exp((score - score.max()) / (0.04 * (it.shape.cover**2).sum()))
             places.append(
                 [np.average(axis[near], weights=weights) for axis in (it.columns, it.rows)]
             )
-            self.chosen.append((number, at))
-            self._redraw((number, at))
+            self._mark((number, at), 1)
         return np.reshape(places, (-1, 2)) + 0.5
 
     def _best(self) -> tuple[int, int] | None:
@@ -159,24 +157,17 @@ class _Board:
         windows = self.windows[it.rows[which] - self.half, it.columns[which] - self.half]
         it.gain[which] = np.tensordot(windows, it.shape.cover)
 
-    def _at(self, marker: tuple[int, int]) -> tuple[int, int]:
-        it = self.candidates[marker[0]]
-        return it.rows[marker[1]], it.columns[marker[1]]
-
-    def _window(self, row: int, column: int) -> tuple[slice, slice]:
-        return np.s_[
-            row - self.half : row + self.half + 1, column - self.half : column + self.half + 1
-        ]
-
-    def _redraw(self, changed: tuple[int, int]) -> None:
-        row, column = self._at(changed)
-        reach = 2 * self.half
-        self.unexplained[self._window(row, column)] = self.cover[self._window(row, column)]
-        for marker in self.chosen:
-            down, across = self._at(marker)
-            if abs(down - row) <= reach and abs(across - column) <= reach:
-                window = self.unexplained[self._window(down, across)]
-                window[self.candidates[marker[0]].shape.cover > 0.3] = 0
+    def _mark(self, marker: tuple[int, int], step: int) -> None:
+        """Put a marker down (1) or lift it (-1), and score the places around it anew."""
+        own, half = self.candidates[marker[0]], self.half
+        row, column = own.rows[marker[1]], own.columns[marker[1]]
+        if step > 0:
+            self.chosen.append(marker)
+        else:
+            self.chosen.remove(marker)
+        window = np.s_[row - half : row + half + 1, column - half : column + half + 1]
+        self.stacked[window] += step * (own.shape.cover > 0.3)
+        self.unexplained[window] = np.where(self.stacked[window], 0, self.cover[window])
         for it in self.candidates:
-            low, high = np.searchsorted(it.rows, (row - reach, row + reach))
-            self._score(it, low + np.flatnonzero(abs(it.columns[low:high] - column) < reach))
+            low, high = np.searchsorted(it.rows, (row - 2 * half, row + 2 * half))
+            self._score(it, low + np.flatnonzero(abs(it.columns[low:high] - column) < 2 * half))

@@ -26,6 +26,7 @@ from catalode.util import limits
 
 _DOT = 12
 """What is smaller, and is not in the legend, is a dot of a line."""
+_CLOUD = 50
 _MOST_INK = 0.28
 _MOST_CURVES = 40
 _Ranked = tuple[int | None, Series]
@@ -75,11 +76,37 @@ class RasterPlot:
             own = list(self._markers(layer)) if markers else []
             found += own
             traced += [layer] * (lines and not own)
+        if markers and self._is_cloud(traced, [it for it in layers if it not in traced]):
+            raise CatalodeError(
+                "The plot has a cloud of dots that are too small or too close to be told apart. "
+                "Take a larger image or the vector figure, choose another series with --colour, or "
+                "place the points by hand in WebPlotDigitizer."
+            )
         curves = [ranked for layer in traced for ranked in self._lines(layer)]
         remedy = "If they are a cloud of markers, place them by hand in WebPlotDigitizer."
         limits.check("The plot", "curves", len(curves), _MOST_CURVES, remedy)
         reach = (3 + self.ink.grain) / self.ink.zoom
         return Findings(found + _without_fringes(curves, reach), len(self.legend))
+
+    def _is_cloud(self, traced: list[Layer], marked: list[Layer]) -> bool:
+        """Whether many dots would be traced that do not follow each other, as a line's do."""
+
+        def is_in(piece: Piece, layers: list[Layer]) -> bool:
+            return any(it.mask[piece.box.slices][piece.mask].any() for it in layers)
+
+        dots = [
+            it.box.centre
+            for it in self.pieces
+            if it.box.size < LARGEST / 2 and it.mask.sum() > _DOT and it.mask.mean() > 0.5
+            if self.ink.plot.encloses(it.box) and not self._no_data[it.box.slices].any()
+            if is_in(it, traced) and not is_in(it, marked)
+        ]
+        if len(dots) < _CLOUD:
+            return False
+        places = np.array(dots)
+        steps = places[KDTree(places).query(places, 3)[1][:, 1:]] - places[:, None]
+        turns = np.diff(np.arctan2(steps[..., 1], steps[..., 0]))
+        return bool((abs(np.sin(turns)) < 0.25).mean() < 0.35)
 
     @cached_property
     def _text(self) -> list[Box]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +15,8 @@ from catalode.readers.figures.raster.colours import Layer
 from catalode.readers.figures.raster.text import distance_inside, elongation, pieces_of
 
 LARGEST = 75
+RIM = 3
+"""The width of the ring around a marker that shows whether it stands clear."""
 _SMALLEST = 7
 _DEPTHS = (1.2, 1.9, 2.5, 3.3, 4.3, 5.6, 7.3, 9.5)
 """A line vanishes once half its width is peeled off, and leaves the markers on it apart."""
@@ -84,7 +86,18 @@ def learn_shapes(
         if shapes := [it for it in map(_typical, groups) if it.count >= 2.5 and _is_regular(it)]:
             break
     sure = [it for it in shapes if it.count >= 3] or shapes
-    return [it for it in shapes if not any(_is_by_product(it, other) for other in sure)]
+    return _trimmed([it for it in shapes if not any(_is_by_product(it, other) for other in sure)])
+
+
+def _trimmed(shapes: list[Shape]) -> list[Shape]:
+    """In squares no larger than they need. A clump among the seeds makes those wide, and the time
+    to place a marker grows as the fourth power of the width."""
+    if not shapes:
+        return []
+    inked = np.argwhere(sum(it.body for it in shapes) > 0)
+    spare = max(min(inked.min(), len(shapes[0].body) - 1 - inked.max()) - RIM - 1, 0)
+    kept = (slice(spare, len(shapes[0].body) - spare),) * 2
+    return [replace(it, cover=it.cover[kept], body=it.body[kept]) for it in shapes]
 
 
 def line_width(mask: np.ndarray, shapes: list[Shape]) -> float:

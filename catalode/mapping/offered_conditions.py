@@ -15,9 +15,15 @@ from catalode.schema.mapping import Assumption, FieldSource, Mapping
 from catalode.schema.units.convert import convertible
 from catalode.schema.units.parse import parse_unit
 
-_CLAUSE_END = re.compile(
-    r"[;:\n]|,(?!\d)|\.(?= [A-Z]|$)| (?=(?:at|in|under|with|for|using|after|over) )"
+_PHRASE_END = re.compile(r"[;:\n]|,(?!\d)|\.(?= [A-Z]|$)")
+_CLAUSE_END = re.compile(r" (?=(?:at|in|under|with|without|for|using|after|over) )")
+_TREATMENT = re.compile(
+    r"(?i)\b(?:dried|calcined|annealed|reduced|activated|milled|(?:pre-?)?treated|sintered|aged"
+    r"|degassed|prepared|synthesi[sz]ed|washed)\b"
 )
+"""What follows such a word was done to the sample, and is no condition of the measurement."""
+_PARTICIPLE = re.compile(r"\S+ed$")
+_ABSENT = re.compile(r"\b(?:[Nn]o|[Ww]ithout|absence of|instead of) (?!\d)")
 _NUMBER = re.compile(
     r"(?<![\w.,/^–-])[<>≤≥~]? ?[-−]?\d[\d.,]*(?: ?(?:[-–±]|to|and) ?\d[\d.]*| ?× ?10[⁻⁰-⁹¹²³]+)* ?"
 )
@@ -73,12 +79,9 @@ def _offers(context: str, collection: Collection) -> dict[str, Offer]:
         for name, field in collection.given.items()
         if field.role in ("condition", "recipe")
     }
-    context = _LIST.sub(r"\1 and ", context)
-    clauses = [text for part in _CLAUSE_END.split(context) if (text := part.strip())]
+    clauses = list(_clauses(_LIST.sub(r"\1 and ", context)))
     found: dict[str, dict[str, Offer]] = defaultdict(dict)
     for at, clause in enumerate(clauses):
-        if at and re.fullmatch(r"\S+ed", clauses[at - 1].rpartition(" ")[2]):  # calcined, at 500 °C
-            clause = f"{clauses[at - 1].rpartition(' ')[2]} {clause}"
         for name, value in (*_quantities(clause, fields), *_terms(clause, fields)):
             found[name][value.replace(" ", "")] = Offer(value, clause)
         for name, field in fields.items():
@@ -89,6 +92,20 @@ def _offers(context: str, collection: Collection) -> dict[str, Offer]:
                 )
                 found[name][text] = Offer(text, text)
     return {name: next(iter(offers.values())) for name, offers in found.items() if len(offers) == 1}
+
+
+def _clauses(context: str) -> Iterator[str]:
+    """Each after the verb that governs it: `calcined at 500 °C`, `calcined for 2 h`. Those that say
+    what was absent are left out."""
+    for phrase in _PHRASE_END.split(context):
+        verb = ""
+        for clause in filter(None, map(str.strip, _CLAUSE_END.split(phrase))):
+            if not _ABSENT.search(clause):
+                yield f"{verb} {clause}".strip()
+            if found := _PARTICIPLE.search(clause):
+                verb = found[0]
+            elif not _TREATMENT.match(verb):
+                verb = ""
 
 
 def _quantities(clause: str, fields: dict[str, Field]) -> Iterator[tuple[str, str]]:
@@ -107,7 +124,8 @@ def _quantities(clause: str, fields: dict[str, Field]) -> Iterator[tuple[str, st
         own = {name: _stems(" ".join([name, *field.aliases])) for name, field in fitting.items()}
         uses = Counter(stem for some in own.values() for stem in some)
         named = [name for name in fitting if any(uses[stem] == 1 for stem in stems & own[name])]
-        chosen = named or [name for name, field in fitting.items() if field.role == "condition"]
+        conditions = [name for name, field in fitting.items() if field.role == "condition"]
+        chosen = named if named or _TREATMENT.search(clause) else conditions
         for each in value.split(" and ") if len(chosen) == 1 else ():
             yield chosen[0], each
 
@@ -134,8 +152,9 @@ def _terms(clause: str, fields: dict[str, Field]) -> Iterator[tuple[str, str]]:
 
 
 def _is_meant(clause: str) -> bool:
-    """A term counts beside an amount or nearly alone, and not in a title's prose."""
-    return bool(_NUMBER.search(clause)) or len(clause.split()) < 4
+    """A term counts beside an amount or nearly alone, and not in a title's prose or a recipe."""
+    plain = bool(_NUMBER.search(clause)) or len(clause.split()) < 4
+    return plain and not _TREATMENT.search(clause)
 
 
 def _stems(text: str) -> set[str]:

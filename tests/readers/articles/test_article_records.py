@@ -1,6 +1,7 @@
 """From an article's table to records that lead back to the page."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -194,3 +195,22 @@ def test_a_collection_is_drafted_from_a_table_and_its_model_predicts_for_one(cli
     cli("train", "runs", "--model", "ridge", "--out", tmp_path / "model")
     cli("predict", tmp_path / "model", paper, "--table", 2, "--out", tmp_path / "predicted.csv")
     assert len((tmp_path / "predicted.csv").read_text().splitlines()) == 3
+
+
+@pytest.mark.parametrize(
+    ("note", "offered"),
+    [
+        ("20 mg; without methanol", {"catalyst_mass_g"}),
+        ("20 mg in water with no methanol", {"catalyst_mass_g", "alcohol"}),
+        ("samples dried at 80 °C for 12 h; 20 mg", {"catalyst_mass_g"}),
+        ("washed with ethanol, irradiated at 25 °C for 5 h", {"temperature_c", "time_h"}),
+    ],
+)
+def test_what_was_absent_or_done_to_the_sample_is_not_offered(store, tmp_path, note, offered):
+    path = tmp_path / "pasted.txt"
+    path.write_text(
+        f"Table 2\nPhotocatalyst Rate (µmol/h)\nTiO2 120\nCdS 45\nNote: {note}.\n", "utf-8"
+    )
+    notices = " ".join(store.ingest("photo_her", path, dry_run=True).notices)
+    assert set(re.findall(r'(\w+) = "', notices)) == offered
+    assert "methanol" not in notices

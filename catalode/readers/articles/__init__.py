@@ -5,6 +5,7 @@ Each format gives an `Article` of tables as printed. `records` turns one of them
 
 from __future__ import annotations
 
+import codecs
 import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -43,6 +44,15 @@ def read(source: RawFile) -> Table:
 
 
 def read_article(source: RawFile) -> Article:
+    from catalode.readers.articles.stacked import doubt_stacked_rows
+
+    article = _read_format(source)
+    for table in article.tables:
+        doubt_stacked_rows(table, source)
+    return article
+
+
+def _read_format(source: RawFile) -> Article:
     """Text in no other format is taken to be pasted."""
     kind, settings = _format(source.name, source.content), source.article
     if kind == "pdf":
@@ -72,8 +82,10 @@ def read_article(source: RawFile) -> Article:
 
 def _format(name: str, content: bytes) -> str | None:
     suffix = name.lower().rpartition(".")[2]
-    closed = content[-100:].rstrip().endswith(b">") or suffix in ("html", "htm", "xml", "nxml")
-    if closed and _MARKUP.match(content):
+    named = suffix in ("html", "htm", "xml", "nxml")
+    if named and content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        content = content.replace(b"\0", b"")[2:]
+    if (named or content[-100:].rstrip().endswith(b">")) and _MARKUP.match(content):
         if _HTML.search(content[:2048]) or suffix in ("html", "htm"):
             return "html"
         return "xml" if _ARTICLE.search(content) else None

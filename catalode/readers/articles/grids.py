@@ -96,6 +96,8 @@ class Grid:
                     self.new_row(tag(section) == "thead" or {tag(cell) for cell in cells} == {"th"})
                     for cell in cells:
                         columns, rows = count(cell.get("colspan")), count(cell.get("rowspan"))
+                        if cell.get("rowspan") == "0":  # down to the section's end
+                            rows = _MOST_CELLS
                         self.add(text_of(cell), columns, rows, picture=has_picture(cell))
             self.end_section()
 

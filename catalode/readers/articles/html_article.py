@@ -39,7 +39,10 @@ def read_html(source: RawFile) -> Article:
     distinct = {
         (table.label, *(cell.text for cell in table.cells)): table for table in reversed(labelled)
     }
-    return Article(source.name, list(distinct.values())[::-1], _citation(root))
+    article = Article(source.name, list(distinct.values())[::-1], _citation(root))
+    if not tables and source.name.lower().endswith(".pdf"):
+        article.notices.append("It is a web page, such as a login, and no PDF. Download it again.")
+    return article
 
 
 def _table(name: str, element: Element) -> PrintedTable:

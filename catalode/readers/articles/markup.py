@@ -19,8 +19,15 @@ _MATH_LEVELS = {"msup": (0, 1), "msub": (0, -1), "msubsup": (0, -1, 1)}
 _BLOCKS = {"br", "break", "p", "div", "li", "list-item", "para", "simple-para", "note-para"}
 _BLOCKS |= {"title", "def", "def-item", "dd", "dt", "td", "tr", "vsp", "figcaption"}
 _UNSEEN = {"script", "style", "button", "annotation", "annotation-xml", "alt-text", "object-id"}
+_UNSEEN |= {"s", "strike", "del"}
+_LINKS = ("a", "xref", "cross-ref", "cross-refs")
+_AROUND = {"msqrt": ("√(", ")"), "mroot": ("root(", ")"), "mfenced": ("(", ")"), "mfrac": (" ", "")}
+"""What a formula's element shows besides its children, and which keeps their digits apart."""
+_BETWEEN = {"mfrac": "/", "mroot": ", ", "mfenced": ", "}
 _PICTURES = {"img", "graphic", "inline-graphic", "inline-figure", "svg"}
 _HIDDEN = re.compile(r"display: *none|visibility: *hidden")
+_FOR_SCREEN_READERS = re.compile(r"(?i)\b(?:sr-only|visually-?hidden|screen-?reader)")
+_ENTITY = re.compile(rb"&([a-zA-Z][a-zA-Z\d]*;)")
 _ALIGNED = re.compile(r"vertical-align: *(super|sub)\b")
 _BONDS = {"sbnd": "–", "dbnd": "=", "tbnd": "≡", "rad": "•"}
 """Elsevier's `glyph` elements."""
@@ -35,9 +42,14 @@ def parse_xml(name: str, content: bytes) -> Element:
         remove_pis=True,
     )
     try:
-        return etree.fromstring(content, parser)
+        return etree.fromstring(_ENTITY.sub(_as_numbers, content.lstrip()), parser)
     except etree.XMLSyntaxError as error:
         raise CatalodeError(f"{name} is damaged XML: {error.msg}. Get a whole copy.") from error
+
+
+def _as_numbers(entity: re.Match[bytes]) -> bytes:
+    """The standard characters are known by name, with no DTD. No other entity is expanded."""
+    return b"".join(b"&#%d;" % ord(char) for char in html5.get(entity[1].decode(), "")) or entity[0]
 
 
 def parse_html(name: str, utf8: bytes) -> Element:
@@ -80,13 +92,16 @@ def has_picture(element: Element) -> bool:
 
 
 def is_hidden(element: Element) -> bool:
-    return element.get("hidden") is not None or bool(_HIDDEN.search(element.get("style", "")))
+    return element.get("hidden") is not None or bool(
+        _HIDDEN.search(element.get("style", ""))
+        or (tag(element) == "span" and _FOR_SCREEN_READERS.search(element.get("class", "")))
+    )
 
 
 def runs_of(element: Element, level: int = 0) -> Iterator[Run]:
     name = tag(element)
-    if not name:  # An entity is never expanded, but the standard characters are known by name.
-        yield html5.get(f"{element.name};", UNREADABLE), level
+    if not name:  # an entity
+        yield UNREADABLE, level
         return
     if name in _UNSEEN or is_hidden(element):
         return
@@ -102,14 +117,27 @@ def runs_of(element: Element, level: int = 0) -> Iterator[Run]:
     level = level or _level(element)
     edge = BREAK if name in _BLOCKS else " " if name in ("hsp", "mspace") else ""
     yield _BONDS.get(element.get("name", ""), UNREADABLE) if name == "glyph" else edge, level
+    opening, closing = (
+        (" [", "]") if _touches_a_number(element, level) else _AROUND.get(name, ("", ""))
+    )
+    yield opening, level
     text = element.text
     for at, child in enumerate(element):
         yield _unindented(text, level or _opens_with_script(child) or name.startswith("m")), level
-        yield ("/" if name == "mfrac" and at else ""), level
+        yield (_BETWEEN.get(name, "") if at else ""), level
         shifts = _MATH_LEVELS.get(name, ())
         yield from runs_of(child, level or (shifts[at] if at < len(shifts) else 0))
         text = child.tail
-    yield _unindented(text, level or name.startswith("m")) + edge, level
+    yield _unindented(text, level or name.startswith("m")) + closing + edge, level
+
+
+def _touches_a_number(element: Element, level: int) -> bool:
+    """Whether it is a link, such as a citation, that only a style sheet parts from a number."""
+    if level or tag(element) not in _LINKS or not (element.text or "")[:1].isdigit():
+        return False
+    previous = element.getprevious()
+    before = element.getparent().text if previous is None else previous.tail or previous.text
+    return (before or "")[-1:].isdigit()
 
 
 def _level(element: Element) -> int:

@@ -22,8 +22,8 @@ def has_samples_in_columns(table: PrintedTable, source: RawFile) -> bool:
         return False
     if source.count_known(down) >= max(2, source.count_known(across) + 1):
         return True
-    units = max(sum(map(_has_unit, down)), len(_units_column(table)))
-    return units >= max(2, len(down) / 2) and not any(map(_has_unit, across))
+    units = max(sum(map(has_unit, down)), len(_units_column(table)))
+    return units >= max(2, len(down) / 2) and not any(map(has_unit, across))
 
 
 def transposed(table: PrintedTable) -> PrintedTable:
@@ -38,7 +38,7 @@ def transposed(table: PrintedTable) -> PrintedTable:
     return replace(table, cells=cells, header_rows=header_rows)
 
 
-def _has_unit(text: str) -> bool:
+def has_unit(text: str) -> bool:
     return bool(re.search(r"[(\[/,]", text) and split_header(text)[1])
 
 

@@ -20,6 +20,8 @@ _DOCUMENT, _STYLES = "word/document.xml", "word/styles.xml"
 _WRAPPERS = ("sdt", "sdtContent", "customXml")
 _UNSEEN = ("del", "moveFrom", "pPr", "rPr", "tcPr", "drawing", "pict", "object", "Fallback")
 _CHARACTERS = {"tab": " ", "br": BREAK, "cr": BREAK, "noBreakHyphen": "-"}
+_AROUND = {"p": ("", BREAK), "num": (" ", "/"), "rad": ("√(", ")"), "d": ("(", ")")}
+"""What a paragraph, or a part of a formula, shows besides its text."""
 _LEVELS = {"superscript": 1, "subscript": -1, "sup": 1, "sub": -1}
 
 
@@ -99,7 +101,7 @@ class _Reader:
         name = tag(element)
         if name == "r":
             settings = _child(element, "rPr")
-            if _is_on(_child(settings, "vanish")):
+            if any(_is_on(_child(settings, way)) for way in ("vanish", "strike", "dstrike")):
                 return
             styled = self.style_levels.get(_value(_child(settings, "rStyle")), 0)
             level = level or _level(settings, styled)
@@ -127,9 +129,11 @@ class _Reader:
         elif name in _CHARACTERS:
             yield _CHARACTERS[name], level
         elif name not in _UNSEEN:
+            opening, closing = _AROUND.get(name, ("", ""))
+            yield opening, level
             for child in element:
                 yield from self._runs(child, level or _LEVELS.get(name, 0), symbols)
-            yield {"p": BREAK, "num": "/"}.get(name, ""), 0
+            yield closing, level
 
 
 def _caption_in(texts: list[str]) -> str:

@@ -187,3 +187,50 @@ def test_pasted_columns_of_words_follow_the_header():
 def test_pasted_text_with_tabs_keeps_its_empty_cells():
     table = article("stdin", "Table 1\tResults\nMetal\tT\tYield\nPt\t\t12\n").table()
     assert (table.label, table.rows) == ("Table 1", [["Metal", "T", "Yield"], ["Pt", "", "12"]])
+
+
+def small_table(cells):
+    rows = "".join(f"<tr><td>A</td><td>{each}</td></tr>" for each in cells)
+    return f"<table><thead><tr><th>Sample</th><th>Rate</th></tr></thead>{rows}</table>"
+
+
+@pytest.mark.parametrize(
+    ("name", "marked_up", "text"),
+    [
+        ("a.xml", '12<xref ref-type="bibr">34</xref>', "12 [34]"),
+        ("a.xml", "<math><mn>2</mn><msqrt><mn>3</mn></msqrt></math>", "2√(3)"),
+        ("a.xml", "<math><mn>2</mn><mfenced><mn>3</mn></mfenced></math>", "2(3)"),
+        ("a.xml", "<math><mn>1</mn><mfrac><mn>1</mn><mn>2</mn></mfrac></math>", "1 1/2"),
+        ("a.xml", "3&nbsp;&plusmn; 1 &lt; &amp;lt;", "3 ± 1 < &lt;"),
+        ("a.html", '12<a href="#note">1</a>', "12 [1]"),
+        ("a.html", '[<a href="#b1">1</a>,<a href="#b2">2</a>]', "[1,2]"),
+        ("a.html", "<s>3</s>4", "4"),
+        ("a.html", '6<span class="sr-only">2</span>', "6"),
+    ],
+)
+def test_digits_of_different_elements_never_make_one_number(name, marked_up, text):
+    assert article(name, small_table([marked_up])).table().rows[1] == ["A", text]
+
+
+def test_a_cell_may_span_all_further_rows():
+    rows = '<tr><td rowspan="0">Pt</td><td>3</td></tr><tr><td>4</td></tr>'
+    table = article("a.html", f"<table><tr><th>Sample</th><th>T</th></tr>{rows}</table>").table()
+    assert table.rows[1:] == [["Pt", "3"], ["", "4"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.xml", f'\n<?xml version="1.0"?>{small_table("7")}'),
+        ("a.xml", small_table("7").encode("utf-16")),
+        ("a.html", small_table("7").encode("utf-16")),
+    ],
+    ids=["empty line", "xml in utf-16", "html in utf-16"],
+)
+def test_markup_as_editors_save_it(name, content):
+    assert article(name, content).table().rows == [["Sample", "Rate"], ["A", "7"]]
+
+
+def test_a_row_of_words_is_no_second_header_where_samples_are_columns():
+    text = "Table 1\nProperty\tA\tB\nArea (m2/g)\t12\t14\nPhase\tB\tA\nSize (nm)\t3\t4\n"
+    assert not article("a.txt", text).table().unsure

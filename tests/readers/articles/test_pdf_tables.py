@@ -208,6 +208,8 @@ def test_an_unsure_cell_is_named_and_column_lines_settle_it():
     assert [cell.text for cell in only(page).unsure] == ["12 34", "56 78"]
     table = only(page, column_lines=(150, 211))
     assert (table.rows[1:], table.unsure) == ([["A", "12", "34"], ["B", "56", "78"]], [])
+    with pytest.raises(CatalodeError, match="reaches from 50 to 545 points"):
+        only(page, column_lines=(900,))
 
 
 def test_a_table_with_no_caption_is_found_by_its_page_or_region():
@@ -245,3 +247,75 @@ def test_damaged_encrypted_and_long_files_are_refused_by_name(monkeypatch):
     ):
         with pytest.raises(CatalodeError, match=f"a.pdf {cause}"):
             read_article(RawFile("a.pdf", content))
+
+
+@pytest.mark.parametrize("caption", [None, "Table 1 (continued)"])
+@pytest.mark.parametrize("units", [False, True])
+@pytest.mark.parametrize("repeats_header", [False, True])
+def test_a_header_alone_at_the_foot_of_a_page(caption, units, repeats_header):
+    header = [["Run", "T", "Yield"], ["", "(K)", "(%)"]][: 1 + units]
+    body = [[f"R{at}", f"{at}.5", f"{at}.25"] for at in range(6)]
+
+    def headed(page, y):
+        return page.rule(y).rows(y + 11, XS, header, 10).rule(y + 5 + 10 * len(header))
+
+    first = headed(Page().prose(50, 600, 8).text(50, 725, "Table 1. Runs"), 731)
+    second = Page().text(50, 60, caption or "")
+    second = headed(second, 66) if repeats_header else second.rule(91)
+    table = only(first, second.rows(103, XS, body).rule(175).prose(50, 220, 4))
+    assert table.rows == [["Run", "T (K)", "Yield (%)"] if units else header[0], *body]
+    assert (table.caption, table.header_rows, table.unsure) == ("Runs", 1, [])
+
+
+def test_a_label_that_is_longer_than_its_cells_spans_nothing():
+    page = Page().text(50, 100, "Table 1.").rule(106).rule(134).rule(178)
+    page.rows(117, XS, [["", "Energy (eV)", "Energy (eV)"], ["", "Ti-rich", "Fe-rich"]], 12)
+    page.rows(123, XS, [["Substituent", "", "", "Site"]])
+    body = [["Al", "0.05", "1.70", "Ti"], ["V", "0.50", "2.16", "Fe"], ["Y", "2.88", "1.22", "Fe"]]
+    assert only(page.rows(146, XS, body)).rows == [
+        ["Substituent", "Energy (eV) Ti-rich", "Energy (eV) Fe-rich", "Site"],
+        *body,
+    ]
+
+
+def test_labels_over_groups_that_repeat_span_them_wherever_they_stand():
+    xs = (50, 200, 270, 340, 470)
+    page = Page().text(50, 100, "Table 1.").rule(106).rule(135).rule(165)
+    page.rows(117, (50, 200, 455), [["Dye", "First order", "Second order"]])
+    page.rows(130, xs, [["", "k", "R", "k", "R"]])
+    table = only(page.rows(147, xs, [["A", "1", "2", "3", "4"], ["B", "5", "6", "7", "8"]]))
+    assert table.rows[:2] == [["Dye", "First order", "", "Second order", ""], ["", *"kRkR"]]
+
+
+def test_rows_under_a_second_header_are_held_back():
+    rows = [["Sample", "T (K)", "Yield (%)"], ["A", "300", "12"], ["B", "trace", "not run"]]
+    rows += [["C", "310", "14"], ["Sample", "T (K)", "Yield (%)"], ["D", "320", "16"]]
+    rows += [["Sample", "P (bar)", "Time (h)"], ["E", "5", "2"], ["F", "6", "3"]]
+    table = only(Page().table(100, XS, rows, "Table 1."))
+    assert [(cell.row, cell.unusable) for cell in table.unsure] == [(7, True), (8, True)]
+
+
+def test_a_further_line_of_numbers_in_one_row_is_in_doubt():
+    rows = [["Dye", "Catalyst", "Dose"], *([f"D{at}", "ZnO", str(at)] for at in range(4))]
+    page = Page().text(50, 100, "Table 1.").rule(106).rule(122).rule(208).rows(117, XS, rows, 17)
+    assert [cell.text for cell in only(page.rows(195, XS, [["Red", "", "9"]])).unsure] == ["Red"]
+
+
+def test_prose_with_no_space_between_its_rows_is_right_or_in_doubt():
+    phrases = ["Wet impregnation", "Calcined in air", "then dried", "Ball milling", "Ni on ceria"]
+    phrases += ["Stable for days", "with some coke", "Argon flow", "Fast sintering", "Sol gel"]
+    silent = []
+    for seed in range(40):
+        draw, rows = random.Random(seed), []
+        lines = [["Catalyst", "Method", "Remark"]]
+        for _ in range(5):
+            firsts = draw.sample([each for each in phrases if each[0].isupper()], 3)
+            ends = [draw.choice(phrases) * (draw.random() < 0.3) for _ in firsts]
+            ends[0] *= not all(ends)  # A line that fills every column is a row to any reader.
+            lines += [firsts, ends] if any(ends) else [firsts]
+            rows.append([" ".join(cell).strip() for cell in zip(firsts, ends, strict=True)])
+        table = only(Page().table(100, (50, 200, 350), lines, "Table 1."))
+        doubted = {cell.row + step for cell in table.unsure for step in (-1, 0, 1)}
+        wrong = {at for at, row in enumerate(table.rows) if at and row not in rows}
+        silent += [(seed, table.rows[at]) for at in wrong - doubted]
+    assert not silent

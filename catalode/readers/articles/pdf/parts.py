@@ -12,6 +12,7 @@ from catalode.readers.articles.pdf.finding.captions import Caption
 from catalode.readers.articles.pdf.finding.locate import Located
 from catalode.readers.articles.pdf.finding.region import Region
 from catalode.readers.articles.pdf.grid.cells import read_cells
+from catalode.readers.articles.pdf.grid.header import is_header_alone
 from catalode.readers.articles.pdf.page.pages import Pages
 
 _SHIFT = 40
@@ -23,7 +24,8 @@ def read_parts(
 ) -> PrintedTable:
     """The located parts, and any on the next pages that have the same columns and no caption."""
     caption, (first, *others) = located
-    table, last = read_cells(first, column_lines), first
+    stranded = is_header_alone(first) and continuation.is_last(pages, first.sheet, first.box)
+    table, last = read_cells(first, column_lines, len(first.lines) if stranded else None), first
     for last in others:
         _append(table, _read_later(last, first, table, bool(column_lines)))
     while not last.footnotes and (part := continuation.after(pages, last.sheet, last.box)):
@@ -41,18 +43,20 @@ def read_parts(
 def _read_later(part: Region, first: Region, table: PrintedTable, given: bool) -> PrintedTable:
     """A later part may lack the header, and may leave some of the columns empty."""
     words = [set(re.findall(r"\w+", region.lines[0].text)) for region in (first, part)]
-    headed = len(words[0] & words[1]) * 2 > len(words[0])
-    own = read_cells(part, headed=headed)
+    header_count = None if len(words[0] & words[1]) * 2 > len(words[0]) else 0
+    own = read_cells(part, header_count=header_count)
     if max(abs(part.left - first.left), abs(part.right - first.right)) > 3 or not (
         given or own.width < table.width
     ):
         return own
-    aligned = read_cells(part, table.column_lines, headed)
+    aligned = read_cells(part, table.column_lines, header_count)
     return aligned if given or len(aligned.cells) == len(own.cells) else own
 
 
 def _is_alike(part: PrintedTable, table: PrintedTable) -> bool:
     """Whether it has the same columns and fills them, as an equation or a plot's labels do not."""
+    if table.height == table.header_rows:
+        return True  # A header is not the end of a table.
     if part.width != table.width:
         return False
     shifts = [own - line for own, line in zip(part.column_lines, table.column_lines, strict=False)]

@@ -6,7 +6,8 @@ import re
 
 from catalode.readers.articles.labels import CONTINUED
 from catalode.readers.articles.pdf.document import Box
-from catalode.readers.articles.pdf.finding.region import Region, ending_at, under
+from catalode.readers.articles.pdf.finding.captions import Caption
+from catalode.readers.articles.pdf.finding.region import Region, below, ending_at, under
 from catalode.readers.articles.pdf.page.pages import Pages
 from catalode.readers.articles.pdf.page.sheet import Line, Sheet
 
@@ -17,16 +18,29 @@ _HEAD = 0.15
 _LOW = 0.6
 
 
-def after(pages: Pages, sheet: Sheet, box: Box) -> Region | None:
-    """The table that opens the next page, if `box` is the last thing on this one."""
-    left, top, right, bottom = box
+def is_last(pages: Pages, sheet: Sheet, box: Box) -> bool:
+    """Whether `box` ends its page, but for a running foot, and another page follows."""
+    left, _, right, bottom = box
     height = sheet.frame.size[1]
     rest = sheet.lines(left, bottom, right, height)
     rest = [line for line in rest if line.base < (1 - _MARGIN) * height]
     if bottom < _LOW * height or len(rest) > 2 or not (following := _neighbour(pages, sheet, 1)):
+        return False
+    return all(CONTINUED.match(line.text) or _recurs(line, following) for line in rest)
+
+
+def stranded_header(pages: Pages, caption: Caption) -> Region | None:
+    """A header of one line at the foot of a page, whose rows all stand on the next."""
+    sheet, region = caption.sheet, below(caption, fewest=1)
+    in_text = region and region.box[1] < (1 - _MARGIN) * sheet.frame.size[1]
+    return region if region and in_text and is_last(pages, sheet, region.box) else None
+
+
+def after(pages: Pages, sheet: Sheet, box: Box) -> Region | None:
+    """The table that opens the next page, if `box` is the last thing on this one."""
+    if not (is_last(pages, sheet, box) and (following := _neighbour(pages, sheet, 1))):
         return None
-    if not all(CONTINUED.match(line.text) or _recurs(line, following) for line in rest):
-        return None
+    left, top, right, _ = box
     width, height = following.frame.size
     head = 0.0
     for line in following.lines(0, 0, width, height):

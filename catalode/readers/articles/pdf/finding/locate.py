@@ -75,4 +75,5 @@ def _elsewhere(pages: Pages, caption: Caption) -> Region | None:
         or regions.below(caption, reach=20)
         or regions.unruled(caption)
         or continuation.after(pages, caption.sheet, (0, top, caption.sheet.frame.size[0], bottom))
+        or continuation.stranded_header(pages, caption)
     )

@@ -62,7 +62,7 @@ class Region:
         return [text for text in map(self.sheet.run_on, notes) if not CONTINUED.match(text)]
 
 
-def below(caption: Caption, reach: float = 0) -> Region | None:
+def below(caption: Caption, reach: float = 0, fewest: int = 2) -> Region | None:
     """With `reach`, in ems, the table may start that far to the right of a short caption."""
     sheet, (left, _, right, top), size = caption.sheet, caption.box, caption.size
     right += reach * size
@@ -79,7 +79,7 @@ def below(caption: Caption, reach: float = 0) -> Region | None:
     rows = [line for line in between if Walk(sheet, left, right).is_row(line)]
     if any(map(is_caption, between)) or len(between) - len(rows) > 4:
         return None
-    region = under(sheet, left, right, first)
+    region = under(sheet, left, right, first, fewest=fewest)
     if rows and (not scheme or not region or any(p.is_value for p in region.lines[0].phrases)):
         return under(sheet, left, right, rows[-1].top if scheme else top)  # no rule over the header
     if region and not scheme:
@@ -167,9 +167,9 @@ def ruled(sheet: Sheet) -> list[Region]:
 
 
 def under(
-    sheet: Sheet, left: float, right: float, top: float, limit: float | None = None
+    sheet: Sheet, left: float, right: float, top: float, limit: float | None = None, fewest: int = 2
 ) -> Region | None:
-    """The table that starts at `top`, if one does."""
+    """The table that starts at `top`, if one does that has `fewest` lines with columns."""
     walk = Walk(sheet, left, right)
     bottom = limit or sheet.frame.size[1]
     lines = sheet.lines(left + 1, top, right - 1, bottom)
@@ -177,7 +177,7 @@ def under(
         rule.at for rule in sheet.rules if top + 1 < rule.at < bottom and _spans(rule, left, right)
     ]
     rest = walk.take(lines, top, rules)
-    if sum(len(line.phrases) > 1 for line in walk.taken) < 2:
+    if sum(len(line.phrases) > 1 for line in walk.taken) < fewest:
         return None
     return Region(sheet, left, right, walk.taken, walk.notes(rest))
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from catalode.errors import CatalodeError
 from catalode.readers.articles.article import Cell, PrintedTable
 from catalode.readers.articles.pdf.finding.region import Region
 from catalode.readers.articles.pdf.grid.blocks import Block
@@ -14,19 +15,27 @@ from catalode.readers.articles.pdf.grid.rows import find_rows
 from catalode.readers.articles.pdf.grid.spans import span_rows
 
 _TWO_NUMBERS = re.compile(r"[-−]?[\d.]+(?: [-−]?[\d.]+)+")
-
-
 _THOUSANDS = re.compile(r"[-−]?\d{1,3}(?: \d{3})+(?:\.\d+)?")
 
 
 def read_cells(
-    region: Region, column_lines: Sequence[float] = (), headed: bool = True
+    region: Region, column_lines: Sequence[float] = (), header_count: int | None = None
 ) -> PrintedTable:
-    """`column_lines` are a curator's, on the page as it is shown."""
-    frame, count = region.sheet.frame, header_lines(region) if headed else 0
+    """`column_lines` are a curator's, on the page as it is shown.
+
+    `header_count` says how many lines the header has, where the other pages show that.
+    """
+    frame = region.sheet.frame
+    count = header_lines(region) if header_count is None else header_count
     if column_lines:
         lines = [frame.from_shown((at, at, at, at))[0] for at in column_lines]
         columns = Columns.at(lines, region.left, region.right)
+        if len(columns) == 1:
+            start, end = frame.shown(region.box)[frame.across :: 2]
+            raise CatalodeError(
+                f"No column line lies in the table on page {region.sheet.page}, which reaches "
+                f"from {start:.0f} to {end:.0f} points."
+            )
     else:
         labels = [
             [p for p in line.phrases if not underline(p, region, count)]
@@ -37,9 +46,9 @@ def read_cells(
     header_rows = max((block.row + 1 for block in header), default=0)
     rows = find_rows(region.lines[count:], columns, region.rules)
     body = [
-        Block(pieces, header_rows + at)
+        Block(pieces, header_rows + at, doubt=row.doubts.get(column))
         for at, row in enumerate(rows)
-        for _, pieces in sorted(row.cells.items())
+        for column, pieces in sorted(row.cells.items())
     ]
     body = span_rows(body, columns, region.rules)
     filled = [len(row.cells) for row in rows]

@@ -19,13 +19,7 @@ _GOES_ON = re.compile(r"[a-z(\[/%]")
 
 def header_lines(region: Region) -> int:
     """Those above the first rule across the table, or else those above the first numbers."""
-    lines = region.lines
-    lengths: Counter[int] = Counter()
-    for rule in region.rules:
-        lengths[sum(line.middle < rule.at for line in lines)] += round(rule.end - rule.start)
-    ends = sorted(
-        at for at, length in lengths.items() if length > 0.93 * (region.right - region.left)
-    )
+    lines, ends = region.lines, _ruled_off(region)
     record = next((at for at, line in enumerate(lines) if at and _is_record(line)), None)
     if ends and ends[0] <= _MOST_LINES and sum(map(_is_record, lines[: ends[0]])) < 3:
         end = ends[0]
@@ -44,6 +38,23 @@ def header_lines(region: Region) -> int:
     ):
         end -= 1  # the first section's heading
     return end
+
+
+def is_header_alone(region: Region) -> bool:
+    """Whether it has a few lines, with no numbers and no rule across the table among them."""
+    lines = region.lines
+    return len(lines) <= _MOST_LINES // 3 and not (
+        _ruled_off(region) or any(map(_is_record, lines))
+    )
+
+
+def _ruled_off(region: Region) -> list[int]:
+    """For each rule across the table, how many lines stand above it."""
+    lengths: Counter[int] = Counter()
+    for rule in region.rules:
+        lengths[sum(line.middle < rule.at for line in region.lines)] += round(rule.end - rule.start)
+    width = region.right - region.left
+    return sorted(at for at, length in lengths.items() if length > 0.93 * width)
 
 
 def underline(phrase: Phrase, region: Region, count: int) -> Rule | None:
@@ -72,12 +83,15 @@ def header_blocks(region: Region, count: int, columns: Columns) -> list[Block]:
     by_line[:-1] = [[_bridging(piece, line, columns) for piece in line] for line in by_line[:-1]]
     blocks: list[Block] = []
     floors: dict[Block, float] = {}
-    ruled: set[Block] = set()
+    settled: set[Block] = set()
     for at, pieces in enumerate(by_line):
         under = [piece for line in by_line[at + 1 :] for piece in line]
-        spanning = (
-            pieces if _heads_repeats(pieces, under) else [] if at else _flanked(pieces, under)
-        )
+        grouped = _over_groups(pieces, under)
+        pieces = [grouped.get(piece, piece) for piece in pieces]
+        spanning = [
+            *grouped.values(),
+            *(pieces if _heads_repeats(pieces, under) else [] if at else _flanked(pieces, under)),
+        ]
         for piece in pieces:
             rule = underline(piece.phrase, region, count)
             first, last = columns.place(rule.start, rule.end) if rule else (piece.first, piece.last)
@@ -93,9 +107,11 @@ def header_blocks(region: Region, count: int, columns: Columns) -> list[Block]:
                 blocks.append(block := Block([wide]))
             if rule or piece in spanning:
                 floors[block] = rule.at if rule else piece.phrase.base
-            if rule and (rule.start, rule.end) != (piece.phrase.x0, piece.phrase.x1):
-                ruled.add(block)
-    for block in sorted(set(blocks) - ruled, key=lambda block: (-block.base, block.first)):
+            if piece in grouped.values() or (
+                rule and (rule.start, rule.end) != (piece.phrase.x0, piece.phrase.x1)
+            ):
+                settled.add(block)
+    for block in sorted(set(blocks) - settled, key=lambda block: (-block.base, block.first)):
         _widen(block, blocks, columns)
     for block in blocks:
         over = [other for other in blocks if other.base < block.base and _share(other, block)]
@@ -104,7 +120,11 @@ def header_blocks(region: Region, count: int, columns: Columns) -> list[Block]:
 
 
 def _bridging(piece: Piece, line: list[Piece], columns: Columns) -> Piece:
-    """A label whose middle is over the gap between two free columns spans both."""
+    """A label whose middle is over the gap between two free columns spans both, unless it is flush
+    with its own, and only longer than the cells."""
+    start, end = columns.extents[piece.first]
+    if min(abs(piece.phrase.x0 - start), abs(piece.phrase.x1 - end)) < 0.5:
+        return piece
     for at, (left, right) in enumerate(pairwise(columns.extents)):
         wide = replace(piece, first=min(at, piece.first), last=max(at + 1, piece.last))
         if (
@@ -127,6 +147,28 @@ def _is_record(line: Line) -> bool:
 def _share(one: Block | Piece, other: Block | Piece) -> bool:
     """Whether they have a column in common."""
     return one.first <= other.last and other.first <= one.last
+
+
+def _over_groups(pieces: list[Piece], under: list[Piece]) -> dict[Piece, Piece]:
+    """Where the same labels repeat in groups, with one piece over each, that piece made as wide."""
+    counts = Counter(piece.phrase.text for piece in under)
+    repeated = sorted(
+        (piece for piece in under if counts[piece.phrase.text] > 1), key=lambda piece: piece.first
+    )
+    texts = [piece.phrase.text for piece in repeated]
+    size = len(set(texts))
+    if size < 2 or texts != texts[:size] * (len(texts) // size):
+        return {}
+    widened = {}
+    for at in range(0, len(repeated), size):
+        group = replace(repeated[at], last=repeated[at + size - 1].last)
+        over = [piece for piece in pieces if _share(piece, group)]
+        if len(over) != 1 or over[0] in widened or group.last - group.first != size - 1:
+            return {}
+        widened[over[0]] = replace(
+            over[0], first=min(group.first, over[0].first), last=max(group.last, over[0].last)
+        )
+    return widened
 
 
 def _heads_repeats(pieces: list[Piece], labels: list[Piece]) -> bool:

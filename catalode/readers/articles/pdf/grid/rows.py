@@ -18,6 +18,9 @@ _RUNS_ON = re.compile(r"(?:[-‐‑,;/±×+&(=]|\S–|\b(?:and|of|or|in|with|the
 _CITATION = re.compile(r"[(\[][\d,–\- ]+[)\]]")
 _MEASURE = re.compile(r"[<>~]?[-−]?\d[\d.,]* ?[^\s\d,;]\S{0,7}(?<![,;–-])")
 _TIGHTER = 0.94
+_JOINED = "has a line that may belong to another row"
+_PARTED = "may be the end of the cell above it"
+_SECOND_LINE = "is set as a further line of the row above, whose other cells may hold for it too"
 
 
 class Row:
@@ -26,18 +29,25 @@ class Row:
     def __init__(self, line: Line, pieces: list[Piece]) -> None:
         self.top = self.bottom = line.base
         self.size = line.size
+        self.doubts: dict[int, str] = {}
         self.cells: dict[int, list[Piece]] = defaultdict(list)
         for piece in pieces:
             self.cells[piece.first].append(piece)
 
     def take(self, lower: Row) -> None:
         self.bottom = lower.bottom
+        self.doubts |= lower.doubts
         for column, pieces in lower.cells.items():
             self.cells[column] += pieces
 
     @property
     def has_values(self) -> bool:
         return any(pieces[0].phrase.is_value for pieces in self.cells.values())
+
+    @property
+    def is_heading(self) -> bool:
+        """Whether it could head a section."""
+        return list(self.cells) == [0]
 
     def over(self, lower: Row) -> list[tuple[int, Phrase, Phrase]]:
         """In each column that both fill: this row's last phrase, and the lower one's first."""
@@ -63,12 +73,18 @@ def find_rows(lines: list[Line], columns: Columns, rules: list[Rule]) -> list[Ro
     rows = layout.joined(layout.joined(rows, _interleave), layout.wraps)
     ruled = sum(layout.is_ruled(upper, lower) for upper, lower in pairwise(rows))
     if ruled >= max(2, 0.3 * len(rows)):
-        return layout.joined(rows, layout.share_a_box)
+        rows = layout.joined(rows, layout.share_a_box)
+        for row in rows:
+            row.doubts.clear()
+        return rows
     if _are_centred(rows):
         for upper, lower in pairwise(rows):
             if not layout.is_ruled(upper, lower):
                 _centre(upper, lower)
-    return [row for row in rows if row.cells]
+        rows = [row for row in rows if row.cells]
+    for upper, lower in pairwise(rows):
+        layout.doubt_parting(upper, lower)
+    return rows
 
 
 def _middle(pieces: list[Piece]) -> float:
@@ -121,6 +137,7 @@ class _Layout:
 
     def __init__(self, rows: list[Row], rules: list[Rule]) -> None:
         self.rules = rules
+        self.has_sections = bool(rows) and rows[0].is_heading
         self.widths: dict[int, float] = defaultdict(float)
         for row in (row for row in rows if len(row.cells) > 1):
             for column, (piece, *_) in row.cells.items():
@@ -164,15 +181,44 @@ class _Layout:
         return not all(0 in row.cells and row.has_values for row in (upper, lower))
 
     def wraps(self, upper: Row, lower: Row) -> bool:
-        """A cell's lines are closer than rows are. Where they are not, the words must run on."""
+        """A cell's lines are closer than rows are. Where they are not, the words must run on, and
+        the cells in which they do not are in doubt."""
         step = lower.top - upper.bottom
         pairs = upper.over(lower)
         running = [self._runs_on(*pair) for pair in pairs]
         alike = len(pairs) == len(upper.cells) > 1 and not any(running)
         if step < min((0.85 if alike else _TIGHTER) * self.pitch, 1.7 * lower.size):
             return True
-        if step > min(self.widest_wrap, 2 * lower.size):
+        if not (self._may_wrap(upper, lower) and self._reads_on(upper, lower, running)):
             return False
+        if 0 in lower.cells or not any(running):
+            lower.doubts |= {
+                at: _JOINED for (at, *_), runs in zip(pairs, running, strict=True) if not runs
+            }
+        return True
+
+    def doubt_parting(self, upper: Row, lower: Row) -> None:
+        """Mark the cells of a row that neither a rule, a space nor its numbers set off."""
+        pairs = upper.over(lower)
+        if not pairs or self.is_ruled(upper, lower) or not self._may_wrap(upper, lower):
+            return
+        is_short = len(lower.cells) < len(upper.cells)
+        if upper.clashes(lower):
+            if is_short and lower.top - upper.bottom < 0.85 * self.pitch:
+                lower.doubts[min(lower.cells)] = _SECOND_LINE
+        elif not (lower.has_values or (self.has_sections and lower.is_heading)):
+            if is_short and (not upper.has_values or all(self._is_full(*pair) for pair in pairs)):
+                lower.doubts |= dict.fromkeys(lower.cells, _PARTED)
+            else:
+                running = (pair for pair in pairs if not pair[1].is_value and self._runs_on(*pair))
+                lower.doubts |= {at: _PARTED for at, _, _ in running}
+
+    def _may_wrap(self, upper: Row, lower: Row) -> bool:
+        return lower.top - upper.bottom <= min(self.widest_wrap, 2 * lower.size)
+
+    def _reads_on(self, upper: Row, lower: Row, running: list[bool]) -> bool:
+        """`running` says of each column that both fill whether its words run on."""
+        pairs = upper.over(lower)
         if not pairs:
             return (
                 upper.has_values != lower.has_values

@@ -59,7 +59,8 @@ def _unwrapped(blocks: list[Block], records: dict[int, list[Block]]) -> list[Blo
         )
         others = [other for other in records[block.row] if other is not block and other.pieces]
         if (
-            all(len(other.pieces) == 1 and other.first > 0 for other in others)
+            others
+            and all(len(other.pieces) == 1 and other.first > 0 for other in others)
             and first.text[0].isupper()
             and not (above.is_value or below.is_value)
             and below.base - above.base < 1.7 * below.size

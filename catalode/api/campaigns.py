@@ -48,13 +48,17 @@ class Campaigns(StoreBase):
         space: SpaceLike | None = None,
         strategy: str | None = None,
         *,
+        given: Readable | None = None,
         evaluations: int | None = None,
         trust_all: bool = False,
     ) -> Suggestion:
-        """Make the next round, and write its sheet. `space` replaces the campaign's from now on."""
+        """Make the next round, and write its sheet. `space` replaces the campaign's from now on.
+
+        `given` holds a few measured runs from the rig, to which this round's models are adjusted.
+        """
         from catalode.campaign.suggest import suggest
 
-        search = strategy, evaluations, trust_all
+        search = strategy, evaluations, trust_all, given
         return suggest(self.database, name, out, size, repeats, reference, space, *search)
 
     def campaign_record(

@@ -84,6 +84,7 @@ class Models(StoreBase):
         source: Readable,
         out: str | Path | None = None,
         *,
+        given: Readable | None = None,
         mapping: Mapping | str | Path | None = None,
         sheet: str | None = None,
         header_row: int | None = None,
@@ -93,17 +94,23 @@ class Models(StoreBase):
         table: str | int | None = None,
         article: dict[str, Any] | None = None,
     ) -> pl.DataFrame:
-        """Predict each row of a file or a frame, read as `ingest` reads. No store is needed."""
+        """Predict each row of a file or a frame, read as `ingest` reads. No store is needed.
+
+        `given` holds a few measured runs from the same rig, to which the results are adjusted.
+        """
         from catalode.mapping.parsed_file import ReadOptions
+        from catalode.ml.given.reading import for_runs
         from catalode.ml.model import open_model
         from catalode.ml.prediction import predict_source
         from catalode.util.table_export import check_output_table, write_table
 
-        check_output_table(out, "predictions", source)
+        check_output_table(out, "predictions", source, given)
         reading = ReadOptions(
             mapping, sheet, header_row, decimal, units or {}, encoding, table, article
         )
-        predictions = predict_source(open_model(model), source, reading)
+        predictions = predict_source(
+            open_model(model).given(given, for_runs(reading)), source, reading
+        )
         if out is not None:
             write_table(predictions, out, "predictions")
         if predictions.height and predictions["prediction"].is_null().all():
@@ -145,7 +152,7 @@ class Models(StoreBase):
         from catalode.ml.model import open_model
 
         check_output_folder(out, "shap_values.csv", model, source)
-        opened = open_model(model)
+        opened = replace(open_model(model), runs=None)
         explainer = Explainer.of(opened)
         focus = [find(explainer.terms, name).name for name in listed(features)]
         waterfalls = listed(waterfalls)

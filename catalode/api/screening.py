@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from catalode.ml.model import Model
     from catalode.ml.search.screening import Screen
     from catalode.ml.search.space.definition import SpaceLike
+    from catalode.readers import Readable
 
 
 class Screening(StoreBase):
@@ -25,6 +26,7 @@ class Screening(StoreBase):
         out: str | Path | None = None,
         others: Sequence[Model | str | Path] | Model | str | Path = (),
         *,
+        given: Readable | None = None,
         strategy: str = "exhaustive",
         top: int | None = None,
         evaluations: int | None = None,
@@ -32,17 +34,23 @@ class Screening(StoreBase):
         seed: int = 0,
         trust_all: bool = False,
     ) -> Screen:
-        """Rank a space's candidates. Its SQL may name the `others`. No store is needed."""
-        from catalode.ml.model import open_model
+        """Rank a space's candidates. Its SQL may name the `others`. No store is needed.
+
+        `given` holds a few measured runs from the rig, to which the predictions are adjusted.
+        """
+        from catalode.ml.model import adjusted, open_model
         from catalode.ml.search.screening import screen
         from catalode.ml.search.space.definition import Space
+        from catalode.util.table_export import check_output_table
 
         space = Space.load(space)
+        check_output_table(out, "candidates", given)
+        first, *rest = adjusted([open_model(it) for it in (model, *listed(others))], given)
         return screen(
-            open_model(model),
+            first,
             space,
             out,
-            [open_model(it) for it in listed(others)],
+            rest,
             strategy=strategy,
             top=top,
             evaluations=evaluations,

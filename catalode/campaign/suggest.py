@@ -22,7 +22,7 @@ from catalode.db.database import Database
 from catalode.db.reader import ReadSession
 from catalode.db.tasks.take_snapshot import take_snapshot
 from catalode.errors import CatalodeError
-from catalode.ml.model import open_model
+from catalode.ml.model import adjusted, open_model
 from catalode.ml.search.candidate_key import keys
 from catalode.ml.search.problem import Problem
 from catalode.ml.search.screening import History, Screen, screen
@@ -31,6 +31,7 @@ from catalode.ml.search.space.definition import Space, SpaceLike
 from catalode.ml.search.strategies.design import design
 from catalode.ml.search.summary import brief
 from catalode.ml.training.train import FEWEST_ROWS, train
+from catalode.readers import Readable
 from catalode.schema.collection import Collection
 from catalode.util.progress import note
 from catalode.util.sql_sandbox import quote
@@ -70,6 +71,7 @@ def suggest(
     strategy: str | None,
     evaluations: int | None,
     trust_all: bool,
+    given: Readable | None,
 ) -> Suggestion:
     with database.read() as reader:
         campaign = Campaign.load(reader, name)
@@ -90,7 +92,9 @@ def suggest(
         Problem.checked(searched, snapshots)
     seed = campaign.seed + number - 1
     models = [open_model(train(it, campaign.model, seed=campaign.seed)) for it in snapshots]
-    if models:
+    if given is not None and not models:
+        note("Warning: A design uses no model, so the given runs play no part in this round.")
+    if models := adjusted(models, given):
         search = partial(screen, models[0], searched, None, models[1:], history, seed=seed)
         result = search(strategy=strategy, top=size, evaluations=evaluations, trust_all=trust_all)
         chosen = result.candidates.drop("rank", "measured")

@@ -99,7 +99,7 @@ class Dataset:
         if not isinstance(kind, str):
             folds = np.asarray(kind)
         elif kind == "leave-one-out":
-            folds = self._reports
+            folds = self.reports
         elif kind in ("random", "grouped"):
             folds = self._usual_folds(kind, draw)
         else:
@@ -120,12 +120,12 @@ class Dataset:
         return columns[name]
 
     @property
-    def _reports(self) -> np.ndarray:
+    def reports(self) -> np.ndarray:
         """Equal for the rows in which several sources repeat one report, which no fold parts."""
         return codes(self.snapshot.reports) if self.snapshot else np.arange(len(self))
 
     def _usual_folds(self, kind: str, draw: int | None) -> np.ndarray:
         if self.snapshot and draw is None and np.ptp(self.snapshot.rows[f"fold_{kind}"].to_numpy()):
             return codes(self.snapshot.rows[f"fold_{kind}"])
-        groups = self.groups if kind == "grouped" else self._reports
+        groups = self.groups if kind == "grouped" else self.reports
         return draw_folds(groups, FOLDS, draw or 0)

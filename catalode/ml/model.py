@@ -1,11 +1,16 @@
 """A trained model, as a user holds it."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import polars as pl
 
 from catalode.mapping.parsed_file import ReadOptions
+from catalode.ml.given.reading import Unmeasured, for_runs, read_runs
 from catalode.ml.prediction import predict_source
 from catalode.ml.storage.card import summary
 from catalode.ml.storage.folder import read_model, write_model
@@ -31,10 +36,23 @@ class Model(Trained):
         with output_folder(folder, "model.json") as draft:
             write_model(self, draft)
 
+    def given(self, runs: Readable | None, options: ReadOptions | None = None) -> Self:
+        """This model, adjusted to a few measured runs from one rig. Nothing is refitted.
+
+        The runs take the place of any that were given before. `None` changes nothing.
+        """
+        if runs is None:
+            return self
+        refuse_stale_fork()
+        adjusted = replace(self, runs=read_runs(self, runs, options or ReadOptions()))
+        note(adjusted.adjustment.account())
+        return adjusted
+
     def predict(
         self,
         source: Readable,
         *,
+        given: Readable | None = None,
         mapping: Mapping | str | Path | None = None,
         sheet: str | None = None,
         header_row: int | None = None,
@@ -46,15 +64,16 @@ class Model(Trained):
     ) -> pl.DataFrame:
         """Each row of a file or a frame, with its prediction, 90% interval and domain verdict.
 
-        The source is read as `ingest` reads it, with the same options.
+        The source is read as `ingest` reads it, with the same options. `given` holds a few
+        measured runs from the same rig, to which predictions and intervals are adjusted.
         """
         refuse_stale_fork()
         options = ReadOptions(
             mapping, sheet, header_row, decimal, units or {}, encoding, table, article
         )
-        return predict_source(self, source, options)
+        return predict_source(self.given(given, for_runs(options)), source, options)
 
-    def to_sklearn(self) -> "Regressor":
+    def to_sklearn(self) -> Regressor:
         """A fitted scikit-learn regressor, whose `X` has the columns of `data.features`."""
         from catalode.ml.regressor import Regressor
 
@@ -73,3 +92,19 @@ def open_model(model: Model | str | Path) -> Model:
     for caveat in opened.caveats:
         note(f"Warning: {caveat}")
     return opened
+
+
+def adjusted(models: Sequence[Model], runs: Readable | None) -> list[Model]:
+    """Each model, adjusted to the runs if they report its target. They must report one."""
+    found, refusals = [], []
+    for model in models:
+        try:
+            found.append(model.given(runs))
+        except Unmeasured as refusal:
+            found.append(model)
+            refusals.append(refusal)
+    if refusals and len(refusals) == len(models):
+        raise refusals[0]
+    for each in refusals:
+        note(f"Warning: {each} That model is used as it is.")
+    return found

@@ -21,10 +21,10 @@ def assess(model: Trained, features: pl.DataFrame) -> pl.DataFrame:
     for start in range(0, max(features.height, 1), ROWS_AT_ONCE):
         rows = features.slice(start, ROWS_AT_ONCE)
         matrix = predictor.encoder.encode(rows)
-        prediction, disagreement = predictor.of_encoded(matrix)
+        prediction, disagreement, factor = model.of_encoded(matrix)
         distance, places = model.domain.neighbours(matrix)
         doubts = doubts_of(distance, disagreement, errors[places])
-        lower, upper = model.intervals.around(prediction, doubts, predictor.link)
+        lower, upper = model.intervals.around(prediction, doubts, predictor.link, factor)
         far = pl.when(pl.Series(distance > model.reach)).then(pl.lit("far from every training row"))
         reason = pl.coalesce(model.domain.reasons(rows), far)
         nearest = (
@@ -71,9 +71,11 @@ def _about_training_rows(model: Trained) -> pl.DataFrame:
 
 def _forgotten(model: Trained, absent: list[str]) -> str | None:
     """A column that nearly all training rows had is likelier misnamed than unknown."""
-    inputs = model.snapshot.inputs
-    usual = ", ".join(name for name in absent if inputs[name].count() >= 0.9 * inputs.height)
-    if not usual:
+    inputs, optional = model.snapshot.inputs, model.task.definition.optional
+    usual = [name for name in absent if inputs[name].count() >= 0.9 * inputs.height]
+    if spared := ", ".join(name for name in usual if name in optional):
+        note(f"No column gives {spared}, so the predictions are for what is usual in training.")
+    if not (needed := ", ".join(name for name in usual if name not in optional)):
         return None
-    note(f"Warning: No column gives {usual}, which most training rows had. Check the headers.")
-    return f"no column gives {usual}"
+    note(f"Warning: No column gives {needed}, which most training rows had. Check the headers.")
+    return f"no column gives {needed}"

@@ -3,10 +3,13 @@
     prediction = link.inverse(intercept + scale * sum(member.weight * member.predict(matrix)))
 
 where `matrix` is `encoder.encode(features)`. Each member scales its columns one by one, so whatever
-is attributed to a column of its own input belongs to that column of the matrix.
+is attributed to a column of its own input belongs to that column of the matrix. A row
+below an `Onset` gets only a share of that prediction.
 """
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -34,12 +37,36 @@ class Member:
 
 
 @dataclass(frozen=True)
+class Onset:
+    """A feature that the target cannot do without, as a photocatalyst cannot without light."""
+
+    feature: str
+    least: float
+    """The lowest value above zero in training. From there down, the target falls in proportion."""
+
+    def share(self, encoder: Encoder, matrix: np.ndarray) -> np.ndarray:
+        values = matrix[:, encoder.index([self.feature])[0]].astype(float)
+        return np.nan_to_num(np.clip(values / self.least, 0, 1), nan=1)
+
+
+@dataclass(frozen=True)
 class Predictor:
     encoder: Encoder
     members: list[Member]
     link: Link
     intercept: float
     scale: float
+    onsets: list[Onset] = field(default_factory=list)
+
+    @property
+    def columns(self) -> set[str]:
+        """The encoded columns on which a prediction depends."""
+        used = {column for member in self.members for column in member.columns}
+        return used | {onset.feature for onset in self.onsets}
+
+    def trimmed(self) -> Self:
+        """The same predictor, which encodes no more than it reads."""
+        return replace(self, encoder=self.encoder.keeping(self.columns))
 
     def estimate(self, features: pl.DataFrame) -> np.ndarray:
         """The prediction for each row of features."""
@@ -50,7 +77,12 @@ class Predictor:
     def of_encoded(self, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each encoded row's prediction, and how far the members are from agreeing on it."""
         total, disagreement = self.linked(matrix)
-        return self.link.inverse(total), disagreement
+        return self.link.inverse(total) * self.share(matrix), disagreement
+
+    def share(self, matrix: np.ndarray) -> np.ndarray:
+        """How much of the members' prediction each row gets: all, unless it is below an onset."""
+        shares = (onset.share(self.encoder, matrix) for onset in self.onsets)
+        return math.prod(shares, start=np.ones(len(matrix)))
 
     def linked(self, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """As `of_encoded`, but on the link's scale, where the members add up."""

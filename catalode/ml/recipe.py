@@ -82,6 +82,8 @@ class Learner(Definition):
     """A member's share of a blend, relative to the others."""
     residual: bool = False
     """Whether this member is fitted to what the others leave, and added with its own weight."""
+    needs: list[str] = []
+    """Features that at least half of the training rows must state, or this member is left out."""
 
     @model_validator(mode="before")
     @classmethod
@@ -117,8 +119,12 @@ class Recipe(Learner):
     """Fit through a logistic link between these limits. Left unset, a blend looks for them."""
     log_features: bool | None = None
     """Compress long-tailed features. Left unset, a blend does."""
+    mark_missing: bool = True
+    """Give a model a column for each feature that says where it is missing."""
     monotone: dict[str, Literal[-1, 1]] = {}
     """Features with which boosted trees may only rise (1) or only fall (-1)."""
+    proportional_to: list[str] = []
+    """Features without which the target is zero. Below the trained range, it falls with them."""
     padre: bool = False
     """Learn differences between pairs of rows."""
     pairs: PositiveInt = 50_000

@@ -121,6 +121,8 @@ def _type_of(column: pl.Series) -> str:
     texts = column.str.strip_chars().replace("", None).drop_nulls().unique()
     if texts.cast(pl.Float64, strict=False).count() >= _NEARLY_ALL * len(texts):
         return "number"
+    if len(texts) <= 2 and texts.str.len_chars().le(1).all():  # Y and N are flags, not elements.
+        return "category"
     if amount_matrix(texts)[1] and texts.str.contains("=|^none$").to_numpy().mean() >= _NEARLY_ALL:
         return "amounts"
     return "formula" if fraction_matrix(texts).any(axis=1).mean() >= _NEARLY_ALL else "category"

@@ -4,9 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
+import numpy as np
 import polars as pl
 
 from catalode.ml.dataset import Dataset
+from catalode.ml.features.encoder import ROWS_AT_ONCE
+from catalode.ml.given.adjustment import Adjustment
 from catalode.ml.predictor import Predictor
 from catalode.ml.recipe import Recipe
 from catalode.ml.uncertainty.domain import Domain
@@ -34,6 +37,8 @@ class Trained:
     """The distance from the training rows past which a row is out of domain."""
     base: Self | None = None
     """The model that this one was transferred from."""
+    runs: pl.DataFrame | None = None
+    """The features and results of the user's own runs, if predictions are adjusted to any."""
 
     @property
     def task(self) -> CompiledTask:
@@ -46,6 +51,26 @@ class Trained:
     @cached_property
     def domain(self) -> Domain:
         return Domain(self.data, self.recipe, self.predictor.encoder, self.data.kept())
+
+    def estimate(self, features: pl.DataFrame) -> np.ndarray:
+        """The prediction for each row of features, adjusted to any given runs."""
+        if self.runs is None:
+            return self.predictor.estimate(features)
+        parts = map(self.predictor.encoder.encode, features.iter_slices(ROWS_AT_ONCE))
+        return np.concatenate([[], *(self.of_encoded(matrix)[0] for matrix in parts)])
+
+    def of_encoded(self, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray | float]:
+        """Each row's prediction, the members' disagreement, and the factor on its interval."""
+        if self.runs is None:
+            return *self.predictor.of_encoded(matrix), 1.0
+        total, disagreement = self.predictor.linked(matrix)
+        prediction, factor = self.adjustment.apply(matrix, total)
+        return prediction, disagreement, factor
+
+    @cached_property
+    def adjustment(self) -> Adjustment:
+        assert self.runs is not None
+        return Adjustment.of(self, self.runs)
 
     @property
     def caveats(self) -> list[str]:

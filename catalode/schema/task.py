@@ -50,7 +50,7 @@ class Task(Definition):
     """A SELECT of the rows to train on. By default, every record."""
     requires: list[Requirement] = []
     optional: list[Name] = []
-    """Fields that rows to predict or a space may leave out even if all training rows have one."""
+    """Fields, and features made of them, that a row to predict or a space may always lack."""
     keep: list[Name] = []
     """Further columns for the snapshot to carry, such as a class to leave out."""
     outliers: Outliers = Outliers()

@@ -34,6 +34,12 @@ split_option = click.option(
     show_default=True,
     help="grouped, random, leave-one-out, or a column whose classes are left out in turn.",
 )
+given_option = click.option(
+    "--given",
+    type=EXISTING,
+    metavar="FILE",
+    help="A few measured runs from your rig, to adjust to.",
+)
 scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Spread the work over this Dask scheduler's workers."
 )
@@ -143,6 +149,7 @@ def compare(
 @click.argument("model", type=EXISTING)
 @click.argument("file", type=SOURCE)
 @click.option("--out", type=PATH, help="A .csv, .tsv, .xlsx, .parquet or .json file to write.")
+@given_option
 @reading_options
 @article_options
 @format_option
@@ -152,6 +159,7 @@ def predict(model: Path, file: Path, out: Path | None, style: str, **options: An
     \b
     Example:
       catalode predict model alloys.csv --out predictions.csv
+      catalode predict model planned.csv --given my_runs.csv
     """
     rows = current_store().predict(model, file, out, **options)
     if out is None:

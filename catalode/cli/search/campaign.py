@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from catalode.cli.models.modelling import scheduler_option
+from catalode.cli.models.modelling import given_option, scheduler_option
 from catalode.cli.printing import print_json, print_result
 from catalode.cli.reading import reading_options
 from catalode.cli.root import (
@@ -69,6 +69,7 @@ def start(name: str, task: str, space: Path, **options: Any) -> None:
 @click.option("--reference", type=int, metavar="RECORD", help="Also make this record's recipe.")
 @click.option("--space", type=EXISTING, help="A space that replaces the campaign's from now on.")
 @click.option("--strategy", type=_STRATEGIES, help="For this round. Default: the campaign's.")
+@given_option
 @evaluations_option
 @trust_option
 @scheduler_option

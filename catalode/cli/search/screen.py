@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from catalode.cli.models.modelling import scheduler_option
+from catalode.cli.models.modelling import given_option, scheduler_option
 from catalode.cli.printing import print_frame, print_json
 from catalode.cli.root import (
     EXISTING,
@@ -43,6 +43,7 @@ _out_option = click.option("--out", type=PATH, help="A .csv, .tsv, .xlsx, .parqu
     metavar="MODEL",
     help="A further model, whose prediction SQL knows by its target's name. May be repeated.",
 )
+@given_option
 @click.option("--strategy", type=STRATEGIES, default="exhaustive", show_default=True)
 @click.option("--top", type=COUNT, help="How many to list. Default: 100, or a Bayesian batch of 5.")
 @evaluations_option

@@ -32,7 +32,7 @@ class Explainer:
         self.predictor, self.target, self.encoder = predictor, data.target, predictor.encoder
         kept = data.kept(rows)
         self.training = data.features[kept[some(len(kept), _TRAINING_ROWS)]]
-        used = {column for member in predictor.members for column in member.columns}
+        used = predictor.columns
         every = terms_of(self.encoder, data.variables)
         self.terms = [term for term in every if used.intersection(term.columns)]
         if not self.terms:
@@ -51,7 +51,10 @@ class Explainer:
         for member, weight, players, game in self._games(np.arange(len(self.terms))):
             values[:, players] += weight * game.values(member.inputs(self.encoder, matrix))
             base += weight * game.base
-        values *= self._gradients(base, values.sum(axis=1))[:, None]
+        total = values.sum(axis=1)
+        values *= self._gradients(base, total)[:, None]
+        for place, loss in self._losses(base + total, matrix):
+            values[:, place] -= loss
         return Explanation(
             target=self.target,
             terms=self.terms,
@@ -76,7 +79,10 @@ class Explainer:
             x = member.inputs(self.encoder, matrix)
             values[:, players[:, None], players] += weight * game.interactions(x)
             base += weight * game.base
-        values *= self._gradients(base, values.sum(axis=(1, 2)))[:, None, None]
+        total = values.sum(axis=(1, 2))
+        values *= self._gradients(base, total)[:, None, None]
+        for place, loss in self._losses(base + total, matrix):
+            values[:, teams[place], teams[place]] -= loss
         return Interactions(self.target, labels, values)
 
     def affordable(self, rows: int) -> int:
@@ -96,6 +102,14 @@ class Explainer:
             seen = member.inputs(self.encoder, self.training_matrix)
             game = game_of(member.fitted, seen, players, len(present))
             yield member, self.predictor.scale * member.weight, present, game
+
+    def _losses(self, total: np.ndarray, matrix: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+        """The place of each onset's term, and how much of each row's prediction it takes away."""
+        left = self.predictor.link.inverse(total)
+        for onset in self.predictor.onsets:
+            loss = left * (1 - onset.share(self.encoder, matrix))
+            left = left - loss
+            yield self.terms.index(find(self.terms, onset.feature)), loss
 
     def _gradients(self, base: float, total: np.ndarray) -> np.ndarray:
         """The link's mean slope from the base to each prediction.

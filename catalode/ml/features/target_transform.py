@@ -39,6 +39,10 @@ class Link:
             return self
         return replace(self, low=max(self.low, low), high=min(self.high, high))
 
+    def reaching(self, y: np.ndarray) -> Self:
+        """The same link, with room for predictions well above these further values."""
+        return replace(self, ceiling=max(self.ceiling, 2 * float(y.max())))
+
     @classmethod
     def _shaped(cls, y: np.ndarray, target: Variable, recipe: Recipe) -> Self:
         low, high = target.range or (-np.inf, np.inf)

@@ -127,7 +127,7 @@ class Problem:
             inside = pl.all_horizontal(verdict["in_domain"] for verdict in verdicts)
             rows = rows.with_columns(_in=inside).with_columns(pl.col("_in").all().over(ID))
         else:
-            values = [model.predictor.estimate(self.features(model, rows)) for model in self.models]
+            values = [model.estimate(self.features(model, rows)) for model in self.models]
         rows = self.judge.allowed(self.judge.with_predictions(rows, values), predicted=True)
         if rows.is_empty():
             return rows

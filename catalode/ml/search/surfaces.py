@@ -69,7 +69,7 @@ def rank_surfaces(model: Model, candidates: Candidates, trust_all: bool = False)
         *surface,
         "site",
         place=pl.int_range(pl.len()),
-        prediction=model.predictor.estimate(features),
+        prediction=model.estimate(features),
     )
     lowest = lowest_sites(sites)
     verdicts = assess(model, features[lowest["place"]])

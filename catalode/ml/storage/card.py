@@ -85,6 +85,15 @@ def _findings(model: Trained) -> Iterator[str]:
         f"The 90% intervals covered {scores['intervals']['coverage']:.1%} of the rows of unseen "
         f"groups, with a median width of {scores['intervals']['median_width']:.3g}."
     )
+    if covered := scores["intervals"].get("coverage_by_paper"):
+        yield f"With whole papers left out, they covered {covered:.1%}."
+    if it := scores.get("rank_correlation"):
+        yield (
+            "Within an unseen group, the rank correlation of predicted and measured is "
+            f"{it['spearman']:.2f} (the mean of {it['groups']:,} groups)."
+        )
+    if model.runs is not None:
+        yield f"Its predictions are adjusted to {model.runs.height} given runs. Its scores are not."
     for kind, it in scores.get("repeated", {}).items():
         draws = f"Over {len(it['maes'])} draws of the {kind} folds"
         yield f"{draws}, the MAE is {it['mae']:.3g}, with a deviation of {it['mae_sd']:.2g}."
@@ -97,6 +106,21 @@ def _findings(model: Trained) -> Iterator[str]:
         yield (
             f"The search tried {search['trials']} models and chose: {', '.join(search['chosen'])}. "
             "The scores are of separate searches, each blind to the rows that it was tested on."
+        )
+    if given := scores.get("given"):
+        yield "\nGiven a few runs of an unseen group (--given), the MAE on the rest of it:"
+        yield tabulate(
+            ["runs given", "groups", "MAE", "without them", "in 90% interval"],
+            [
+                (
+                    int(count),
+                    it["groups"],
+                    _short(it["mae"]),
+                    _short(it["mae_without"]),
+                    f"{it['coverage']:.0%}",
+                )
+                for count, it in given.items()
+            ],
         )
     for kind, it in scores.get("left_out", {}).items():
         if "classes" in it:

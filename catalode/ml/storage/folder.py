@@ -29,6 +29,7 @@ FORMAT = 1
 _CHECKED_ROWS = 8
 # These vouch for each other: with one changed, the scores would be those of another model.
 _SEALED = ("recipe.toml", "scores.json", "out_of_fold.parquet", "snapshot/manifest.json")
+_RUNS = "given.parquet"
 
 
 def write_model(model: Trained, folder: Path) -> None:
@@ -38,6 +39,8 @@ def write_model(model: Trained, folder: Path) -> None:
         write_model(model.base, folder / "base")
     write_arrays(model.predictor, folder / "fitted.npz")
     model.out_of_fold.write_parquet(folder / "out_of_fold.parquet")
+    if model.runs is not None:
+        model.runs.write_parquet(folder / _RUNS)
     (folder / "recipe.toml").write_text(model.recipe.to_toml(), encoding="utf-8")
     (folder / "card.md").write_text(card(model), encoding="utf-8")
     _write_json(model.scores, folder / "scores.json")
@@ -48,6 +51,7 @@ def write_model(model: Trained, folder: Path) -> None:
         "snapshot": model.snapshot.id,
         "seed": model.seed,
         "transferred": model.base is not None,
+        "given": model.runs is not None,
         "guessed": model.data.guessed,
         "caveats": model.caveats,
         "intervals": [intervals.usual.tolist(), intervals.powers.tolist(), intervals.width],
@@ -72,6 +76,7 @@ def read_model(kind: type[T], folder: Path) -> T:
         seed, reach, check = int(manifest["seed"]), float(manifest["reach"]), manifest["check"]
         base = read_model(kind, folder / "base") if manifest["transferred"] else None
         out_of_fold = read_parquet(folder / "out_of_fold.parquet")
+        runs = read_parquet(folder / _RUNS) if manifest.get("given") else None
     except (OSError, ValueError, KeyError, TypeError, pl.exceptions.PolarsError) as error:
         raise CatalodeError(
             f"{folder} is not a whole model ({error}). `catalode train TASK --out DIR` makes one."
@@ -85,7 +90,9 @@ def read_model(kind: type[T], folder: Path) -> T:
             "refitted from the snapshot inside. To spare the wait next time, train it again."
         )
         predictor = _refit(data, recipe, seed, base)
-    return kind(snapshot, recipe, seed, predictor, scores, out_of_fold, intervals, reach, base)
+    return kind(
+        snapshot, recipe, seed, predictor, scores, out_of_fold, intervals, reach, base, runs
+    )
 
 
 def _write_json(content: dict[str, Any], path: Path) -> None:

@@ -14,12 +14,12 @@ from catalode.ml.features.encoder import Block, Encoder
 from catalode.ml.features.scaler import Scaler
 from catalode.ml.features.target_transform import Link
 from catalode.ml.fitted import curve, forest, kernels_and_networks
-from catalode.ml.predictor import Member, Predictor
+from catalode.ml.predictor import Member, Onset, Predictor
 
 _FORMS = [it for module in (curve, forest, kernels_and_networks) for it in vars(module).values()]
 _CLASSES: dict[str, Any] = {
     kind.__name__: kind
-    for kind in (Predictor, Member, Encoder, Block, Scaler, Link, *_FORMS)
+    for kind in (Predictor, Member, Onset, Encoder, Block, Scaler, Link, *_FORMS)
     if isinstance(kind, type) and is_dataclass(kind)
 }
 

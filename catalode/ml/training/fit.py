@@ -8,19 +8,22 @@ from scipy.optimize import nnls
 from catalode.errors import unknown
 from catalode.ml.dataset import Dataset
 from catalode.ml.evaluation.folds import draw_folds, splits
+from catalode.ml.features.encoder import missing
 from catalode.ml.features.scaler import Scaler, varying
 from catalode.ml.features.target_transform import Link
 from catalode.ml.learners import Sample
 from catalode.ml.learners.catalogue import learn
 from catalode.ml.learners.padre import pairwise
 from catalode.ml.parallel import one_thread
-from catalode.ml.predictor import Member, Predictor
+from catalode.ml.predictor import Member, Onset, Predictor
 from catalode.ml.recipe import Learner, Recipe
 from catalode.ml.training.default_blend import members_of
 from catalode.util.arguments import listed
 
 _STACKING_FOLDS = 4
 _LEAST_EFFORT = 0.2
+# The onset of a feature that no training row states.
+_ANY_AMOUNT = 1e-30
 
 
 def fit_rows(data: Dataset, recipe: Recipe, rows: np.ndarray | None, seed: int) -> Predictor:
@@ -33,8 +36,7 @@ def fit_rows(data: Dataset, recipe: Recipe, rows: np.ndarray | None, seed: int) 
     y = (linked - centre) / scale
     with one_thread():
         members = fitting.members(y) if np.ptp(linked) else []
-    used = {column for member in members for column in member.columns}
-    return Predictor(fitting.encoder.keeping(used), members, link, centre, scale)
+    return Predictor(fitting.encoder, members, link, centre, scale, fitting.onsets()).trimmed()
 
 
 class Fitting:
@@ -68,9 +70,26 @@ class Fitting:
                 members.append(self.member(each, left, each.weight))
         return members
 
+    def onsets(self) -> list[Onset]:
+        """One for each feature that the recipe's target is `proportional_to`."""
+        numbers = [block.feature for block in self.encoder.blocks if block.kind == "number"]
+        found = []
+        for name in self.recipe.proportional_to:
+            if name not in numbers:
+                raise unknown("numeric feature for proportional_to named", name, numbers)
+            values = self.matrix[:, self.encoder.index([name])[0]]
+            positive = values[values > 0]
+            found.append(Onset(name, float(positive.min()) if len(positive) else _ANY_AMOUNT))
+        return found
+
     def able(self, learners: list[Learner]) -> list[Learner]:
-        """Those that have a column to learn from."""
-        return [learner for learner in learners if len(self.columns(learner))]
+        """Those that have a column to learn from, and what they need."""
+        return [it for it in learners if len(self.columns(it)) and all(map(self._stated, it.needs))]
+
+    def _stated(self, feature: str) -> bool:
+        if feature not in self.data.features:
+            raise unknown("feature", feature, self.data.features.columns)
+        return bool(missing(self.data.features[feature])[self.rows].mean() <= 0.5)
 
     def member(self, learner: Learner, y: np.ndarray, weight: float = 1) -> Member:
         columns = self.columns(learner)
@@ -113,6 +132,7 @@ class Fitting:
         descriptors = [None, *self.recipe.descriptors_of(learner)]
         wanted = [
             block.descriptor in descriptors
+            and (block.kind != "missing" or self.recipe.mark_missing)
             and (not features or block.feature in features or column in features)
             for block in self.encoder.blocks
             for column in block.columns

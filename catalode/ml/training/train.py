@@ -1,5 +1,6 @@
 """`train`: fit a model to a snapshot, score it honestly, and calibrate its intervals."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,17 +13,20 @@ from catalode.ml.evaluation.folds import codes
 from catalode.ml.evaluation.metrics import merged_noise_floor, noise_floor
 from catalode.ml.features.encoder import numbers
 from catalode.ml.features.scaler import varying
+from catalode.ml.given.rehearsal import Rehearsal
 from catalode.ml.model import Model
+from catalode.ml.parallel import one_thread
 from catalode.ml.predictor import Predictor
 from catalode.ml.recipe import ModelChoice, Recipe
 from catalode.ml.training.fit import fit_rows
 from catalode.ml.training.transfer import transfer_fitter
-from catalode.ml.uncertainty.calibration import Calibration
+from catalode.ml.uncertainty.calibration import Calibration, paper_folds, papers_of
 from catalode.ml.uncertainty.domain import Domain
 from catalode.snapshot.snapshot import Snapshot
 from catalode.util.arguments import Names, listed
 
 KINDS = ("random", "grouped")
+_BY_PAPER = ("calibration", "papers")
 FEWEST_ROWS, _FEWEST_REPLICATES = 5, 10
 # A model has skill if, with 95% confidence, it is better than the baseline by this share or more.
 _LEAST_GAIN = 0.01
@@ -78,14 +82,17 @@ def train(
         alone, own = own, transfer_fitter(base, data, recipe, seed)
         runs = {key: (own, each) for key, each in folds.items()}
         runs |= {("alone", kind): (alone, folds[kind]) for kind in KINDS}
+    if (papers := papers_of(data)) is not None:
+        runs[_BY_PAPER] = own, paper_folds(papers)
     results = dict(zip(runs, validate(data, list(runs.values()), "Scoring"), strict=True))
     predictor = own(None)
 
     domain = Domain(data, recipe, predictor.encoder, data.kept())
     matrix, grouped = predictor.encoder.encode(data.features), results["grouped"]
-    calibration = Calibration.of(grouped, domain, matrix, predictor.link)
-    scores = _scores(data, recipe, results) | scores
-    scores["intervals"] = calibration.scores(data.y, predictor.link)
+    by_paper = None if papers is None else replace(results[_BY_PAPER], groups=papers)
+    calibration = Calibration.of(grouped, by_paper, domain, matrix, predictor.link)
+    scores = _scores(snapshot, data, recipe, results) | scores
+    scores["intervals"] = calibration.scores
     if repeats > 1:
         scores["repeated"] = {kind: _repeated(results, kind, repeats) for kind in KINDS}
     if leave_out:
@@ -99,6 +106,9 @@ def train(
         lower=pl.Series(calibration.lower, nan_to_null=True),
         upper=pl.Series(calibration.upper, nan_to_null=True),
     )
+    rehearsal = Rehearsal.of(out_of_fold, data, domain.place(matrix), predictor.link)
+    with one_thread():
+        scores |= {"given": rehearsal.scores(), "rank_correlation": rehearsal.rank_correlation()}
     intervals, reach = calibration.intervals, calibration.reach
     return Model(snapshot, recipe, seed, predictor, scores, out_of_fold, intervals, reach, base)
 
@@ -123,19 +133,26 @@ def has_skill(validation: Validation) -> bool:
     return gain.value - gain.margin(0.9) > _LEAST_GAIN * validation.baseline_scores["mae"]
 
 
-def _scores(data: Dataset, recipe: Recipe, results: dict[Any, Validation]) -> dict[str, Any]:
-    floor = noise_floor(data.y, codes(data.features))
-    if recipe.merged and not floor:
-        floor = merged_noise_floor(*(numbers(data.column(name)) for name in recipe.merged))
-    mae, rows = floor or (0.0, 0)
-    # A few equal rows in a large table are more often unrecorded differences than replicates.
-    enough = rows >= max(_FEWEST_REPLICATES, 0.02 * len(data))
+def _scores(
+    snapshot: Snapshot, data: Dataset, recipe: Recipe, results: dict[Any, Validation]
+) -> dict[str, Any]:
     return {
         **{k: results[k].scores | {"mae_error": results[k].mae.error} for k in KINDS},
         "baseline": {kind: results[kind].baseline_scores for kind in KINDS},
         "beats_baseline": has_skill(results["grouped"]),
-        "noise_floor": {"mae": mae, "rows": rows} if enough else None,
+        "noise_floor": _noise_floor(snapshot, data, recipe),
     }
+
+
+def _noise_floor(snapshot: Snapshot, data: Dataset, recipe: Recipe) -> dict[str, float] | None:
+    """From true replicates. Copies of one report are one measurement, and so are none."""
+    distinct = snapshot.reports.is_first_distinct().to_numpy()
+    floor = noise_floor(data.y[distinct], codes(snapshot.experiments)[distinct])
+    if recipe.merged and not floor:
+        floor = merged_noise_floor(*(numbers(data.column(name)) for name in recipe.merged))
+    mae, rows = floor or (0.0, 0)
+    # A few equal rows in a large table are more often unrecorded differences than replicates.
+    return {"mae": mae, "rows": rows} if rows >= max(_FEWEST_REPLICATES, 0.02 * len(data)) else None
 
 
 def _repeated(results: dict[Any, Validation], kind: str, repeats: int) -> dict[str, Any]:

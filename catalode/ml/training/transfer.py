@@ -10,6 +10,7 @@ from catalode.errors import CatalodeError
 from catalode.ml.dataset import Dataset
 from catalode.ml.evaluation.cross_validate import Fitter
 from catalode.ml.features.target_transform import limits
+from catalode.ml.given.effects import MOST_RUNS, Effects, Runs
 from catalode.ml.parallel import one_thread
 from catalode.ml.predictor import Predictor
 from catalode.ml.recipe import Learner, Recipe
@@ -22,8 +23,8 @@ _CORRECTIONS = [
     Learner(name="ridge", residual=True),
     Learner(name="extra_trees", parameters={"max_features": 0.5}, residual=True),
 ]
-# The base model's effects keep their size until about this many rows say otherwise.
-_PRIOR_ROWS = 2
+# The variance of the factor by which the base model's effects change, before any row is seen.
+_STRETCH = 0.5
 # With this many rows, half of what the corrections find is believed.
 _HALF_BELIEF = 10
 
@@ -41,10 +42,8 @@ def _transfer(
     rows = data.kept(rows)
     y = base.link.forward(data.y[rows])
     prior, _ = base.linked(base.encoder.encode(data.features[rows]))
-    centred = prior - prior.mean()
-    stiffness = _PRIOR_ROWS * np.var(y - prior) + 1e-12 * base.scale**2
-    slope = max((centred @ (y - y.mean()) + stiffness) / (centred @ centred + stiffness), 0)
-    left = y - y.mean() - slope * centred
+    middle, slope = _line(prior, y)
+    left = y - middle - slope * (prior - prior.mean())
 
     members = [replace(member, weight=member.weight * slope) for member in base.members]
     fitting = Fitting(data, recipe.changed(padre=False), rows, seed)
@@ -54,12 +53,21 @@ def _transfer(
             members += [
                 fitting.member(it, left / size, weight) for it in fitting.able(_CORRECTIONS)
             ]
-    used = {column for member in members for column in member.columns}
-    link = replace(base.link, ceiling=max(base.link.ceiling, 2 * data.y[rows].max()))
-    link = link.held_to(*limits(data.y[rows], data.target))
-    intercept = float(y.mean() + slope * (base.intercept - prior.mean()))
-    encoder = base.encoder.merged(fitting.encoder).keeping(used)
-    return Predictor(encoder, members, link, intercept, base.scale)
+    link = base.link.reaching(data.y[rows]).held_to(*limits(data.y[rows], data.target))
+    intercept = float(middle + slope * (base.intercept - prior.mean()))
+    encoder = base.encoder.merged(fitting.encoder)
+    return Predictor(encoder, members, link, intercept, base.scale, fitting.onsets()).trimmed()
+
+
+def _line(prior: np.ndarray, y: np.ndarray) -> tuple[float, float]:
+    """Where the mean prediction belongs, and the slope from there, as given runs would set them."""
+    runs = Runs.without_features(prior, y - prior)
+    effects = Effects.of_line(runs, _STRETCH)
+    ends = effects.centre + np.array([0, effects.spread])
+    given = runs[:: 1 + (len(y) - 1) // MOST_RUNS]
+    with one_thread():
+        low, high = ends + effects.update(given, Runs.without_features(ends, np.zeros(2)))[0]
+    return low, max((high - low) / effects.spread, 0)
 
 
 def _check_compatible(base: Trained, data: Dataset) -> None:

@@ -15,6 +15,7 @@ from catalode.ml.fitted.kernels_and_networks import nearest
 from catalode.ml.recipe import MATMINER_SETS, Recipe
 from catalode.science.composition import amount_matrix
 from catalode.snapshot.task import Variable
+from catalode.validation.derive import inputs_of, steps_for
 
 _NEIGHBOURS = 8
 # A value that a change of units has moved in its last digits is still within range.
@@ -32,11 +33,14 @@ class Domain:
         # A feature that never varied is in no member, yet another value of it is out of domain.
         used = {*(recipe.features or data.features.columns), *encoder.sources}
         self._variables = [variable for variable in data.variables if variable.name in used]
+        self._task = data.snapshot and data.snapshot.task
+        self._optional = self._task.definition.optional if self._task else []
+        self._vital = recipe.proportional_to
         matrix = encoder.encode(self._features)
         # Extremes and modes, such as Magpie's, jump with a trace of an element: poor distances.
         smooth = {block.feature for block in encoder.blocks if block.kind in ("sites", "fractions")}
         skipped = [
-            b.kind in ("magpie", *MATMINER_SETS) and b.feature in smooth
+            (b.kind in ("magpie", *MATMINER_SETS) and b.feature in smooth)
             for b in encoder.blocks
             for _ in b.labels
         ]
@@ -85,7 +89,9 @@ class Domain:
         if gaps.all():
             yield ~missing(column), f"no training row has a value for {name}"
             return
-        if not gaps.any():
+        if name in self._vital:
+            yield from self._shortages(name, numbers(column), numbers(known))
+        elif not gaps.any() and name not in self._optional:
             yield missing(column), f"{name} is missing, as in no training row"
         if variable.type in NUMBERS:
             yield from _outside(name, numbers(column), numbers(known))
@@ -105,6 +111,23 @@ class Domain:
             terms = column.cast(pl.String)
             new = ~terms.is_in(known.cast(pl.String).unique().implode())
             yield new.fill_null(False).to_numpy(), f'unseen {name} "' + terms + '"'
+
+    def _shortages(self, name: str, values: np.ndarray, known: np.ndarray) -> Faults:
+        """Of a feature that the target is proportional to."""
+        if name not in self._optional:
+            yield np.isnan(values), f"{name} is unknown{self._origin(name)}"
+        least = known[known > 0].min(initial=np.inf)
+        yield values < least * (1 - _SLACK), f"{name} is too low to have been learned"
+
+    def _origin(self, name: str) -> str:
+        if not self._task:
+            return ""
+        collection = self._task.collection
+        fields = [
+            it for step in steps_for(collection, [name]) for it in inputs_of(step, collection)
+        ]
+        given = [it for it in self._task.inputs if it in fields]
+        return f" (it comes from {', '.join(given)})" if given else ""
 
     @cached_property
     def _ingredients(self) -> dict[str, dict[str, np.ndarray]]:

@@ -5,6 +5,7 @@ row's `doubts`: its distance from the training rows, the disagreement of the mem
 that were made on its nearest training rows.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -20,6 +21,18 @@ _STIFFNESS, _ROUNDS = 3.0, 12
 
 
 @dataclass(frozen=True)
+class Misses:
+    """Out-of-fold absolute errors on the link's scale, each with its doubts and its group."""
+
+    errors: np.ndarray
+    doubts: np.ndarray
+    groups: np.ndarray
+
+    def __getitem__(self, rows: np.ndarray) -> Self:
+        return type(self)(self.errors[rows], self.doubts[rows], self.groups[rows])
+
+
+@dataclass(frozen=True)
 class Intervals:
     usual: np.ndarray
     """The typical size of each doubt."""
@@ -27,12 +40,12 @@ class Intervals:
     width: float
 
     @classmethod
-    def calibrate(cls, errors: np.ndarray, doubts: np.ndarray, groups: np.ndarray) -> Self:
-        """From out-of-fold absolute errors on the link's scale, with a row of doubts for each."""
+    def calibrate(cls, trials: Sequence[Misses]) -> Self:
+        """Intervals that hold in each of these ways of leaving rows out, shaped by the last."""
+        errors, doubts, groups = trials[-1].errors, trials[-1].doubts, trials[-1].groups
+        weights = np.bincount(groups)[groups] ** -0.5
         means = doubts.mean(axis=0)
         flat = cls(np.where(means > 0, means, 1), np.zeros(doubts.shape[1]), 1)
-        _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-        weights = sizes[group] ** -0.5
         logs = flat._logs(doubts)
         logs -= np.average(logs, axis=0, weights=weights)
         # Gamma regression of the errors on the doubts, with each power held a little to zero.
@@ -44,15 +57,22 @@ class Intervals:
             powers = powers + 0.7 * np.linalg.solve(normal, pull - _STIFFNESS * powers)
             powers = np.clip(powers, -_MOST_POWER, _MOST_POWER)
         shaped = cls(flat.usual, np.clip(powers, _LEAST_POWERS, _MOST_POWER), 1)
-        return cls(shaped.usual, shaped.powers, _quantile(errors / shaped.widths(doubts), group))
+        needed = (
+            conformal_quantile(it.errors / shaped.widths(it.doubts), it.groups) for it in trials
+        )
+        return cls(shaped.usual, shaped.powers, max(needed))
 
     def widths(self, doubts: np.ndarray) -> np.ndarray:
         return self.width * np.exp(self._logs(doubts) @ self.powers)
 
     def around(
-        self, predictions: np.ndarray, doubts: np.ndarray, link: Link
+        self,
+        predictions: np.ndarray,
+        doubts: np.ndarray,
+        link: Link,
+        factor: np.ndarray | float = 1,
     ) -> tuple[np.ndarray, np.ndarray]:
-        centres, widths = link.forward(predictions), self.widths(doubts)
+        centres, widths = link.forward(predictions), factor * self.widths(doubts)
         lower, upper = link.bound(centres - widths), link.bound(centres + widths)
         return np.minimum(lower, predictions), np.maximum(upper, predictions)
 
@@ -72,10 +92,16 @@ def errors_of(y: np.ndarray, predictions: np.ndarray, link: Link) -> np.ndarray:
     return abs(link.forward(y) - link.forward(predictions))
 
 
-def _quantile(scores: np.ndarray, group: np.ndarray) -> float:
-    """The conformal quantile. Rows of a group miss together, so they count as fewer."""
-    misses = (scores > np.quantile(scores, LEVEL)) - (1 - LEVEL)
-    variance = (np.bincount(group, misses) ** 2).sum() / len(scores) ** 2
+def conformal_quantile(
+    scores: np.ndarray, groups: np.ndarray, weights: np.ndarray | None = None
+) -> float:
+    """What nine new scores in ten stay under. A group's rows miss together, so count as fewer."""
+    weights = np.ones(len(scores)) if weights is None else weights
+
+    def quantile(level: float) -> float:
+        return float(np.quantile(scores, level, method="inverted_cdf", weights=weights))
+
+    misses = weights * ((scores > quantile(LEVEL)) - (1 - LEVEL))
+    variance = (np.bincount(groups, misses) ** 2).sum() / weights.sum() ** 2
     independent = min(len(scores), LEVEL * (1 - LEVEL) / max(variance, 1e-12))
-    level = min(LEVEL * (1 + 1 / independent), 1)
-    return float(np.quantile(scores, level, method="inverted_cdf"))
+    return quantile(min(LEVEL * (1 + 1 / independent), 1))

@@ -12,7 +12,7 @@ from catalode.ml import compare, cross_validate, train
 from catalode.ml.evaluation.folds import draw_folds
 from catalode.ml.evaluation.metrics import Mean, merged_noise_floor, noise_floor
 from catalode.ml.training.tune import nested_search
-from catalode.ml.uncertainty.intervals import Intervals
+from catalode.ml.uncertainty.intervals import Intervals, Misses
 
 
 def test_scores_are_those_of_the_kept_predictions(model):
@@ -107,7 +107,7 @@ def test_intervals_cover_nine_in_ten_rows_of_new_groups_near_and_far():
             group,
         )
 
-    intervals = Intervals.calibrate(*draw(300))
+    intervals = Intervals.calibrate([Misses(*draw(300))])
     errors, doubts, _ = draw(3000)
     covered, far = errors <= intervals.widths(doubts), doubts[:, 0] > 1
     assert 0.88 < covered.mean() < 0.92 and 0.82 < covered[far].mean() < 0.95

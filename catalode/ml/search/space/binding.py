@@ -63,7 +63,8 @@ def check_read(space: Space, tasks: Sequence[CompiledTask]) -> None:
 def check_complete(space: Space, snapshot: Snapshot, sample: pl.DataFrame) -> None:
     """Refuse a space that leaves unknown what the model was trained to rely on.
 
-    A field that is left out is needed if, given a usual value, it would fill in a feature.
+    A field that is left out is needed if, given a usual value, it would fill in a feature that is
+    not optional.
     """
     task = snapshot.task
     omitted = [name for name in task.inputs if name not in space.named]
@@ -73,7 +74,8 @@ def check_complete(space: Space, snapshot: Snapshot, sample: pl.DataFrame) -> No
 
     def gaps(values: dict[str, Any]) -> int:
         rows = sample.with_columns(pl.lit(value).alias(name) for name, value in values.items())
-        return sum(prepare(task, rows).null_count().row(0))
+        features = prepare(task, rows)
+        return sum(it.null_count() for it in features if it.name not in task.definition.optional)
 
     if needed and (present := gaps({})) and (fewest := gaps(needed)) < present:
         for name in list(needed):

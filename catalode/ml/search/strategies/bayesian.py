@@ -52,7 +52,7 @@ def bayesian(
         features = problem.features(model, rows)
         middles = features.gather_every(problem.points, problem.points // 2)
         doubts.append(uncertainty_of(model.predictor, model.data, model.data.kept(), middles))
-        values.append(model.predictor.estimate(features))
+        values.append(model.estimate(features))
         ends.append(around(model.predictor, values[-1], doubts[-1].spread.repeat(problem.points)))
     spreads = [
         rise if objective.maximise else fall if objective.minimise else (fall + rise) / 2

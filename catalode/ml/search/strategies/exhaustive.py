@@ -58,7 +58,15 @@ def _chunk(problem: Problem, ranking: Ranking, job: tuple[int, int, pl.DataFrame
 
 def _fingerprint(problem: Problem, ranking: Ranking) -> str:
     models = [
-        (it.snapshot.id, it.task.sql, it.recipe.to_toml(), it.seed, it.scores, it.reach)
+        (
+            it.snapshot.id,
+            it.task.sql,
+            it.recipe.to_toml(),
+            it.seed,
+            it.scores,
+            it.reach,
+            it.runs is None or it.runs.rows(),
+        )
         for it in problem.models
     ]
     return repr((problem.space.to_toml(), problem.conditions, ranking, models))

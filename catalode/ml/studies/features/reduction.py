@@ -75,8 +75,12 @@ def _fit(pool: Pool, method: str, count: int, seed: int, train: np.ndarray) -> P
     variables = [Variable(name, "number") for name in features.columns]
     reduced = Dataset(features, variables, data.target, data.y, data.groups)
     # The recipe's settings that name features mean nothing for these columns.
-    members = [it.model_dump(exclude={"features", "descriptors"}) for it in pool.recipe.members]
-    recipe = pool.recipe.changed(features=None, descriptors=None, monotone={}, members=members)
+    members = [
+        it.model_dump(exclude={"features", "descriptors", "needs"}) for it in pool.recipe.members
+    ]
+    recipe = pool.recipe.changed(
+        features=None, descriptors=None, monotone={}, proportional_to=[], members=members
+    )
     predictor = fit_rows(reduced, recipe, train, seed)
     return lambda rows: predictor.estimate(features[rows])
 

@@ -1,14 +1,16 @@
 """Hydrogen evolution rates: pooled out-of-fold MAE on the paper's 481 modelled rows.
 
 The folds are fixed: ten random ones, and one for each of 13 papers. *Alone* is the modelling
-workbook by itself, which has no lamp, so the model has no light feature. *Joined* is the same rows
-once the other two workbooks have given them a computed AcP. The baseline is scikit-learn's extra
-trees on the paper's five features. A *rig* fold leaves out all the papers that seem to share one.
-The last figures are for every record with a rate, on the snapshot's own folds.
+workbook by itself, which has no lamp and no mass, so the boosted trees stand alone. *Joined* is the
+same rows once the other two workbooks have given them a computed AcP. The baseline is scikit-
+learn's extra trees on the paper's five features. A *rig* fold leaves out all the papers that seem
+to share one. The last figures are for every record with a rate, on the snapshot's own folds.
 
-The model was chosen on other random folds. There is only one way to leave a paper out, so those
-figures are somewhat optimistic. About half of their error is one paper, whose rates are ten times
-the others'.
+These very folds played a part in choosing the model, so all figures but those by rig are
+optimistic. About 50 single models and 30 blends of them were scored, most on all records, where
+they ran from 282 to over 600 with a paper left out. Among like models, differences of 10 there and
+of 3 on random folds are chance. On the 481 rows, about half of the error with a paper left out is
+one paper, whose rates are ten times the others'.
 """
 
 import tempfile
@@ -27,6 +29,7 @@ from catalode.ml import Dataset, cross_validate
 
 UNIT = "µmol/h"
 GOALS = {"random": "at most 38", "grouped": "at most 90, aiming for 63"}
+WHOLE_GOALS = {"random": "at most 150", "grouped": "at most 285"}
 SPLITS = {"random": "random folds", "grouped": "a paper left out", "rig": "a rig left out"}
 
 
@@ -43,12 +46,10 @@ def measure() -> list[Figure]:
     def with_light(flux: pl.DataFrame) -> Dataset:
         return Dataset.of(replace(alone, rows=alone.rows.update(flux, on="record_id")))
 
-    reported = paper.snapshot.rows.select(
-        "record_id", log10_acp=pl.col("acp_reported_cm2_s").log10()
-    )
+    reported = paper.snapshot.rows.select("record_id", acp_cm2_s="acp_reported_cm2_s")
     lights = {
         "alone, so without light": Dataset.of(alone),
-        "joined, with the computed AcP": with_light(whole.rows.select("record_id", "log10_acp")),
+        "joined, with the computed AcP": with_light(whole.rows.select("record_id", "acp_cm2_s")),
         "with the reported AcP": with_light(reported),
     }
     figures = []
@@ -67,5 +68,6 @@ def measure() -> list[Figure]:
         result = cross_validate(whole, folds=split)
         what = f"MAE on all {whole.rows.height} records, {name}"
         median = result.baseline_scores["mae"]
-        figures.append(Figure(what, result.scores["mae"], UNIT, median, "the median"))
+        goal = WHOLE_GOALS.get(split, "")
+        figures.append(Figure(what, result.scores["mae"], UNIT, median, "the median", goal))
     return figures

@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 import catalode
-from catalode.demo.photo_her import PUBLIC_FILES
+from catalode.demo.photo_her import PUBLIC_FILES, simulate
 from catalode.readers import read
 from catalode.science.light import LightError, active_flux, light_source
 
@@ -163,3 +163,60 @@ def test_the_cocatalysts_are_pymatgens():
     for symbol, _, *values, _ in seed.rows():
         metal = Element(symbol)
         assert values == approx([metal.X, metal.Z, metal.atomic_mass, metal.molar_volume], rel=1e-4)
+
+
+LIT = {"cocatalyst": "Pt", "loading_wt_pct": 1.0, "alcohol": "methanol", "alcohol_vol_pct": 10.0}
+
+
+@pytest.fixture(scope="module", params=["simulated", "published"])
+def model(request, tmp_path_factory):
+    """The task's own model with few trees: on runs that all have an AcP, and where many lack it."""
+    if request.param == "published":
+        store = request.getfixturevalue("published")[0]
+    else:
+        store = catalode.open(tmp_path_factory.mktemp("photo_her") / "simulated.duckdb")
+        store.ingest("photo_her", simulate())
+    members = store.definition("photo_her").tasks["photo_her"].model["members"]
+    few = [it | {"parameters": it["parameters"] | {"n_estimators": 12}} for it in members]
+    return store.train("photo_her", model={"members": few})
+
+
+def test_a_row_with_no_lamp_is_predicted_and_out_of_domain(model):
+    found = model.predict(pl.DataFrame(LIT | {"intensity_mw_cm2": [37.0, 0.0]}))
+    assert found["in_domain"].to_list() == [False, False]
+    assert "lamp" in found["domain_reason"][0]
+    assert found["prediction"][0] > 0 and found["prediction"][1] == 0
+
+
+def test_no_active_photons_give_no_hydrogen(model, tmp_path):
+    from catalode.ml import Model
+    from catalode.ml.explain.explainer import Explainer
+    from catalode.snapshot.task import prepare
+
+    lamps = ["LED 365 nm", "LED 365 nm", "300 W Xe lamp, > 420 nm", "LED 365 nm", "LED 365 nm"]
+    light = {"lamp": lamps, "intensity_mw_cm2": [6.5, 0, 100, 0.001, 0.002], "band_gap_ev": 3.15}
+    rows = pl.DataFrame(LIT | light)
+    model.save(tmp_path / "model")
+    found = Model.load(tmp_path / "model").predict(rows)
+    lit, dark, filtered, dim, twice = found["prediction"]
+    assert lit > 20 and dark == filtered == 0 and twice == approx(2 * dim, rel=0.01)
+    assert found["in_domain"].to_list() == [True, False, False, False, False]
+
+    runs = rows[[0, 0, 0, 1]].with_columns(rate_umol_h=pl.Series([5 * lit] * 3 + [0.0]))
+    moved = model.predict(rows, given=runs)["prediction"]
+    assert moved[0] > 3 * lit and moved[1] == 0
+    told = Explainer.of(model).explain(prepare(model.task, rows))
+    assert told.base + told.values.sum(axis=1) == approx(found["prediction"].to_numpy(), abs=1e-3)
+
+
+def test_another_photocatalyst_is_out_of_domain(model):
+    run = LIT | {"lamp": "LED 365 nm", "intensity_mw_cm2": 6.5, "band_gap_ev": 3.2}
+    found = model.predict(pl.DataFrame(run | {"photocatalyst": ["ZnO"]}))
+    assert "photocatalyst" in found["domain_reason"][0]
+
+
+def test_the_default_beats_the_median_on_unseen_papers(published):
+    from catalode.ml import cross_validate
+
+    result = cross_validate(published[0].snapshot("photo_her"), folds="grouped")
+    assert result.scores["mae"] < 0.8 * result.baseline_scores["mae"]

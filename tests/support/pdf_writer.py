@@ -71,7 +71,7 @@ class Page:
         return self
 
 
-def pdf(*pages, trailer=b""):
+def pdf(*pages, trailer=b"", soft_hyphens=False):
     def stream(content, more=b""):
         return b"<<%s/Length %d>>\nstream\n%s\nendstream" % (more, len(content), content)
 
@@ -79,9 +79,9 @@ def pdf(*pages, trailer=b""):
     objects = [
         b"<</Type/Catalog/Pages 2 0 R>>",
         b"<</Type/Pages/Count %d/Kids[%s]>>" % (len(pages), kids),
-        _FONT,
+        _FONT[:-2] + b"/ToUnicode 5 0 R>>" if soft_hyphens else _FONT,
         b"<</Type/Font/Subtype/Type1/BaseFont/Symbol/ToUnicode 5 0 R>>",
-        stream(_AS_LATIN),
+        stream(_AS_LATIN.replace(b"<0032>", b"<00AD>") if soft_hyphens else _AS_LATIN),
     ]
     for page in pages:
         number = len(objects) + 1

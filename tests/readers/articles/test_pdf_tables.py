@@ -319,3 +319,9 @@ def test_prose_with_no_space_between_its_rows_is_right_or_in_doubt():
         wrong = {at for at, row in enumerate(table.rows) if at and row not in rows}
         silent += [(seed, table.rows[at]) for at in wrong - doubted]
     assert not silent
+
+
+def test_a_hyphen_that_the_file_calls_soft_is_not_lost():
+    rows = [["Alloy", "Enthalpy", "T"], ["TiFe", "-28", "10-20"], ["Pd", "-31", "30"]]
+    content = pdf(Page().table(100, XS, rows, "Table 1."), soft_hyphens=True)
+    assert read_article(RawFile("a.pdf", content)).table().rows == rows

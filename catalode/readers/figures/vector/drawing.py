@@ -162,8 +162,9 @@ def _glyphs(page: PdfPage, to_picture: np.ndarray) -> Iterator[Glyph]:
         raw.FPDFText_GetMatrix(text, index, matrix)
         along, up = np.array([(matrix.a, matrix.b), (matrix.c, matrix.d)]) @ to_picture[:2, :2]
         corners = np.reshape(text.get_charbox(index, loose=True), (2, 2))
+        is_hyphen = letter in "\x02\xad"  # PDFium's own at the end of a line, and a soft one
         yield Glyph(
-            "-" if code == 2 else letter if letter.isprintable() else "?",  # 2 is PDFium's hyphen
+            "-" if is_hyphen else letter if letter.isprintable() else "?",
             Box.of_places(_through(to_picture, corners)),
             tuple(_through(to_picture, (x.value, y.value))),
             abs(raw.FPDFText_GetFontSize(text, index)) * float(np.hypot(*up)),

@@ -20,7 +20,7 @@ from catalode.readers.articles.pdf.page.frames import Frame
 from catalode.readers.notation.marks import raised
 
 _SPACES = [9, 10, 13, 32, 0xA0, *range(0x2000, 0x200B)]
-_LINE_END_HYPHEN = 2
+_LINE_END_HYPHEN, _SOFT_HYPHEN = 2, 0xAD
 _PRIVATE = 0x100000
 """Where the characters start that Unicode leaves without a meaning."""
 _ACCENTS = dict(
@@ -56,6 +56,7 @@ class Characters:
             table["x0"][turned], _, table["x1"][turned], _ = upright.box(*boxes[turned].T)
         self.codes = codes[table["index"]]
         self.texts = list(map(chr, self.codes.tolist()))
+        self._show_hyphens()
         self._join_pairs()
 
     def ink(self, rows: Any) -> list[Box]:
@@ -139,12 +140,18 @@ class Characters:
             self.fonts.append(name)
         return self.fonts.index(name)
 
+    def _show_hyphens(self) -> None:
+        """PDFium hides those that end a line. Some fonts call theirs soft, even as a minus sign."""
+        at, codes = self.table, self.codes
+        last, soft = (np.flatnonzero(codes == code) for code in (_LINE_END_HYPHEN, _SOFT_HYPHEN))
+        left, top, right, bottom = np.reshape(self.ink(soft), (-1, 4)).T
+        drawn = soft[right - left > 2 * (bottom - top)]
+        for row in (*last[self._ask("IsHyphen", at["index"][last].tolist()) == 1], *drawn):
+            self.texts[row], codes[row] = "-", ord("-")
+
     def _join_pairs(self) -> None:
         """Mend what PDFium gives in two parts: UTF-16's pairs, and a letter under its accent."""
         at, texts, codes = self.table, self.texts, self.codes
-        rows = np.flatnonzero(codes == _LINE_END_HYPHEN)
-        for row in rows[self._ask("IsHyphen", at["index"][rows].tolist()) == 1].tolist():
-            texts[row], codes[row] = "-", ord("-")
         for row in np.flatnonzero(codes >> 11 == 0xD800 >> 11).tolist():
             if texts[row]:
                 pair = "".join(texts[row : row + 2]).encode("utf-16", "surrogatepass")

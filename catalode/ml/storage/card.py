@@ -72,7 +72,7 @@ def _score_table(model: Trained) -> str:
 
 def _findings(model: Trained) -> Iterator[str]:
     scores, group, grouping = model.scores, model.task.definition.group, model.snapshot.grouping
-    if group and group != grouping:
+    if group and grouping.startswith("equal "):
         yield (
             f"No two rows differ in {group}, so the groups are rows of {grouping}. The scores and "
             f"intervals say nothing of another {group}."

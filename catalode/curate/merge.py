@@ -70,8 +70,10 @@ def merge(
     check_keys(tx, collection)
     recheck_dependents(tx, collection.name)
 
-    merged = ", ".join(map(str, gone["record_id"])) if records else f"{gone.height:,} repeats"
-    into = f"record {ranked[0, 'kept']}" if records else f"{gone['kept'].n_unique():,} records"
+    merged = (
+        ", ".join(map(str, gone["record_id"])) if records else f"{gone.height:,} of the repeats"
+    )
+    into = f"record {ranked[0, 'kept']}" if records else "the records that stay"
     tx.detail = f"{collection.name}: merged {merged} into {into}"
     lost = filled.join(gone, "record_id").join(givers, ["kept", "field"], "anti")
     if lost.height:

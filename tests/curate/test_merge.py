@@ -97,7 +97,9 @@ def test_combining_is_one_revision_that_keeps_each_fields_provenance(both, cli):
     (cobalt, _), (tin, _), *_ = ids(both)
     before = both.sql("FROM hydrides ORDER BY record_id")
     cli("merge", "hydrides", "--combine", ok=False)
-    assert "Merged 2 repeats" in cli("merge", "hydrides", "--combine", "--why", "copies").stdout
+    assert (
+        "Merged 2 of the repeats" in cli("merge", "hydrides", "--combine", "--why", "copies").stdout
+    )
     query = "SELECT file, as_typed, low FROM provenance WHERE record_id = ? AND field = ?"
     assert both.sql(query, tin, "pressure_atm").rows() == [("theirs.csv", "0.50", None)]
     assert both.sql(query, tin, "temperature_c").rows() == [("ours.csv", "25", None)]

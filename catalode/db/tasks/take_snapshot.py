@@ -9,6 +9,7 @@ import polars as pl
 from catalode.db.definitions.views import tables_read
 from catalode.db.reader import ReadSession
 from catalode.db.repeats.pairs import find_repeats, with_firsts
+from catalode.db.tables import PUBLICATIONS
 from catalode.db.tasks.compile_features import freeze
 from catalode.errors import CatalodeError
 from catalode.snapshot.folds import EXPERIMENT, read_folds, reports_of, shared_groups, with_folds
@@ -204,7 +205,9 @@ def _bibliography(reader: ReadSession, used: pl.DataFrame, sources: pl.DataFrame
 
     entries = [entry("misc", title=name, note=f"sha256 {sha}") for name, _, sha in sources.rows()]
     if "doi" in used:
-        known = reader.frame("FROM publications")
+        known = reader.frame(f"FROM {PUBLICATIONS}")
+        if "reference" not in known:  # The store keeps the definition that it was made with.
+            known = known.with_columns(reference=pl.lit(None, pl.String))
         listed = {it.get(name): it for name in ("reference", "doi") for it in known.to_dicts()}
         cited = pl.concat([used.select("doi", "reference"), _cited_together(used, known)])
         cited = cited.group_by(pl.coalesce("doi", "reference").alias("_paper")).agg(

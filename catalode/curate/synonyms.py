@@ -14,11 +14,13 @@ from rapidfuzz.distance import OSA
 
 from catalode.curate.update_definition import update_collection
 from catalode.db.definitions.define import stored_bundle
+from catalode.db.edits import Edits, apply, propose, stored
 from catalode.db.reader import ReadSession
 from catalode.db.transaction import Transaction
 from catalode.errors import CatalodeError, unknown
 from catalode.schema.collection import Collection
 from catalode.util.sql_sandbox import quote
+from catalode.validation.derive import as_given
 
 ALIKE, NEAR = "written alike", "one letter apart"
 _SHORTEST_NEAR = 7
@@ -56,9 +58,22 @@ def join_synonyms(
         (vocabulary := tomlkit.inline_table()).update(terms)
         definition["fields"][name].pop("vocabulary", None)
         definition["fields"][name]["vocabulary"] = vocabulary
+    _respell(tx, collection, changed)
     notices = update_collection(tx, replace(bundle, definition=tomlkit.dumps(definition)))
     tx.detail = f"{collection.name}: joined spellings of {', '.join(changed)}"
     return notices
+
+
+def _respell(
+    tx: Transaction, collection: Collection, vocabularies: dict[str, dict[str, list[str]]]
+) -> None:
+    """No source gives what a curator has typed, so reading them again would leave it."""
+    before = stored(tx, collection)
+    base = as_given(collection, before).with_columns(
+        pl.col(name).replace({word: term for term, words in terms.items() for word in words})
+        for name, terms in vocabularies.items()
+    )
+    apply(tx, propose(tx, collection, Edits(base.select("record_id")), base, before))
 
 
 def _vocabularies(

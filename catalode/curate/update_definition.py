@@ -14,12 +14,16 @@ from catalode.db.edits import (
     recheck_dependents,
     stored,
 )
+from catalode.db.tables import records_table
 from catalode.db.transaction import Transaction
+from catalode.ingest.duplicates.fold import fold
+from catalode.ingest.duplicates.reports import lines_of
 from catalode.ingest.insert import land_again
 from catalode.ingest.install_collection import install
 from catalode.ingest.merge_by_key import records_fed_by
 from catalode.ingest.settle import settle_records
 from catalode.ingest.sources import StoredSource, note_reading, read_again
+from catalode.schema.collection import Collection
 from catalode.schema.collection_folder import Bundle
 from catalode.validation.derive import as_given
 
@@ -44,8 +48,11 @@ def update_collection(tx: Transaction, bundle: Bundle, read_anew: Sequence[str] 
             tx.retire("readings", pl.DataFrame({"source_id": [source_id]}))
         note_reading(tx, kept)
         _fill_from(tx, kept, [*reread, *read_anew])
+        _refill_merged(tx, kept, [*reread, *read_anew])
         _part_duplicates(tx, kept, added)
     settled = settle_records(tx, new) if read_anew else []
+    if read_anew or reread != added:
+        settled += _fold_changed(tx, new)
     recheck(tx, new)
     check_keys(tx, new)
     errors = tx.value(
@@ -88,6 +95,34 @@ def _fill_from(tx: Transaction, kept: StoredSource, fields: list[str]) -> None:
         waivers = attached_to(tx, "findings", cells).select(*same, "waived").drop_nulls()
         edits.findings = edits.findings.join(waivers.unique(same), same, "left")
         apply(tx, propose(tx, collection, edits, base))
+
+
+def _refill_merged(tx: Transaction, kept: StoredSource, fields: list[str]) -> None:
+    """A value that a merge took from a cell of this source goes on saying what that cell says."""
+    collection = kept.reading.collection
+    taken = tx.frame(
+        """SELECT o.record_id, field, source_row, d.record_id AS _merged
+           FROM _store.origins o JOIN _store.deletions d ON d.merged_into = o.record_id
+           WHERE o.rev_to IS NULL AND d.rev_to IS NULL AND by_hand AND source_id = ?""",
+        kept.source_id,
+    ).filter(pl.col("field").is_in(fields))
+    if taken.is_empty():
+        return
+    lines = lines_of(tx, collection, pl.DataFrame({"source_id": [kept.source_id]}))
+    lines = lines.select("line", "source_row", _merged="record_id")
+    cells = taken.join(lines, ["_merged", "source_row"]).select("line", *CELL)
+    cells = cells.join(kept.filled_cells(), ["line", "field"], "semi").unique(CELL)
+    if cells.height:
+        edits = kept.edits(cells)
+        edits.by_hand = True
+        apply(tx, propose(tx, collection, edits))
+
+
+def _fold_changed(tx: Transaction, collection: Collection) -> list[str]:
+    """Records of two sources may say the same, now that their cells are read in another way."""
+    sql = f"SELECT record_id FROM _store.{records_table(collection.name)} WHERE rev_from = ?"
+    folded = fold(tx, collection, tx.frame(sql, tx.revision))
+    return [f"{folded:,} records have become duplicates of others."] * bool(folded)
 
 
 def _part_duplicates(tx: Transaction, kept: StoredSource, fields: list[str]) -> None:

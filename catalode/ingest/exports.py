@@ -12,10 +12,12 @@ from catalode.db.edits import attached_to, stored
 from catalode.db.reader import ReadSession
 from catalode.db.tables import records_table
 from catalode.ingest.duplicates.likeness import GROUP, alike, close
-from catalode.ingest.duplicates.reports import STANDS
+from catalode.ingest.duplicates.reports import STANDS, with_bounds
+from catalode.mapping.headers.meaning import stated_unit
 from catalode.mapping.headers.recognise_layout import is_export
 from catalode.mapping.parsed_file import ParsedFile
 from catalode.schema.collection import Collection
+from catalode.schema.units.convert import Conversion, conversion, convertible
 from catalode.util.progress import note
 from catalode.util.sql_sandbox import quote
 from catalode.validation.batch import FINDINGS, QUALIFIERS
@@ -67,7 +69,8 @@ def read_back(reader: ReadSession, reading: ParsedFile) -> ParsedFile:
     if not is_export(reading.table):
         return reading
     collection, batch = reading.collection, reading.batch
-    qualifiers, unread = _qualifiers(collection, _column(reading, QUALIFIERS_COLUMN))
+    qualifiers, unread = _qualifiers(_column(reading, QUALIFIERS_COLUMN))
+    qualifiers = _as_their_columns(reading, qualifiers)
     values, findings = batch.values, [batch.findings, unread]
     if fields := [name for name in collection.fillable if name in values]:
         lookups = reader.lookups(collection)
@@ -90,12 +93,11 @@ def read_back(reader: ReadSession, reading: ParsedFile) -> ParsedFile:
 
 
 def exported_ids(reading: ParsedFile) -> pl.DataFrame:
-    """The line and record_id of an export's rows. Those with qualifiers are left out."""
+    """The line and record_id of an export's rows."""
     if not is_export(reading.table):
         return pl.DataFrame(schema={"line": pl.Int64, "record_id": pl.Int64})
     number = pl.col("text").cast(pl.Float64, strict=False).cast(pl.Int64, strict=False)
-    ids = _column(reading, "record_id").select("line", record_id=number).drop_nulls()
-    return ids.join(reading.batch.qualifiers, "line", "anti")
+    return _column(reading, "record_id").select("line", record_id=number).drop_nulls()
 
 
 def own_records(
@@ -112,12 +114,17 @@ def own_records(
     present = f"""(record_id, source_id) IN (
         SELECT record_id, source_id FROM _store.{table} WHERE {STANDS})"""
     versions = reader.frame(
-        f"SELECT {', '.join(map(quote, names))} FROM _store.{table} "
+        f"SELECT {', '.join(map(quote, names))}, _bounds FROM _store.{table} "
         f"WHERE record_id IN (SELECT record_id FROM _ids) AND {'true' if ever else present}",
         _ids=ids,
     )
-    lines = values.join(ids, "line").select(*names, "line", _side=0)
-    rows = alike(pl.concat([lines, versions.with_columns(_side=1)], how="diagonal"), names, "_side")
+    lines = with_bounds(values.join(ids, "line"), reading.batch.qualifiers)
+    bounded = lines.drop_nulls("_bounds")["record_id"].implode()
+    # An export that has no qualifiers says nothing of those of its record.
+    bounds = pl.when(pl.col("record_id").is_in(bounded)).then("_bounds")
+    names = [*names, "_bounds"]
+    sides = [lines.select(*names, "line", _side=0), versions.with_columns(bounds, _side=1)]
+    rows = alike(pl.concat(sides, how="diagonal"), names, "_side")
     return rows.filter(_side=0).unique(GROUP).unique("record_id").select("line", "record_id")
 
 
@@ -130,7 +137,7 @@ def _column(reading: ParsedFile, header: str) -> pl.DataFrame:
     return lines.join(cells, "source_row", "left", maintain_order="left").drop("source_row")
 
 
-def _qualifiers(collection: Collection, cells: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+def _qualifiers(cells: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """What the cells say, and an error for each entry that cannot be read."""
     entries = cells.drop_nulls().with_columns(pl.col("text").str.split(";")).explode("text")
     text = pl.col("text").str.strip_chars()
@@ -146,7 +153,7 @@ def _qualifiers(collection: Collection, cells: pl.DataFrame) -> tuple[pl.DataFra
     def end(name: str, sign: str) -> pl.Expr:
         return pl.coalesce(name, pl.when(pl.col("sign").str.starts_with(sign)).then("limit"))
 
-    read = parts.filter(pl.col("field").is_in(list(collection.given))).select(
+    read = parts.filter(pl.col("field").is_not_null()).select(
         "line",
         "field",
         qualifier=pl.coalesce("sign", "about", pl.when(pl.col("low") != "").then(pl.lit("range"))),
@@ -155,6 +162,28 @@ def _qualifiers(collection: Collection, cells: pl.DataFrame) -> tuple[pl.DataFra
         uncertainty="uncertainty",
     )
     return read.cast(QUALIFIERS), unread.cast(FINDINGS)
+
+
+def _as_their_columns(reading: ParsedFile, qualifiers: pl.DataFrame) -> pl.DataFrame:
+    """A qualifier names a column, and is in its unit. The field may since have got other ones."""
+    given, columns = reading.collection.given, {it.header: it for it in reading.table.columns}
+    filled = {it.column: name for name, it in reading.mapping.fields.items() if it.column}
+    parts = [qualifiers.clear()]
+    for (header,), rows in qualifiers.partition_by("field", as_dict=True).items():
+        if (name := filled.get(header, header)) not in given:
+            continue
+        field, convert = given[name], Conversion()
+        if field.unit and header in filled and header in columns:
+            unit = reading.mapping.fields[name].unit or stated_unit(columns[header], name, field)
+            if unit and unit != field.unit and convertible(unit, field.unit):
+                convert = conversion(unit, field.unit)
+        if convert != Conversion():
+            ways = {"low": convert, "high": convert, "uncertainty": convert.of_differences}
+            rows = rows.with_columns(
+                pl.Series(n, way(rows[n].to_numpy()), nan_to_null=True) for n, way in ways.items()
+            )
+        parts.append(rows.with_columns(field=pl.lit(name)))
+    return pl.concat(parts)
 
 
 def _without_marked(

@@ -1,15 +1,18 @@
 """Telling the lines that the store already has from those that are new."""
 
+from contextlib import suppress
+
 import polars as pl
 
 from catalode.db.reader import ReadSession
-from catalode.db.tables import CURRENT_SOURCES
+from catalode.db.tables import CURRENT_SOURCES, records_table
 from catalode.db.transaction import Transaction
+from catalode.errors import CatalodeError
 from catalode.ingest.duplicates.likeness import GROUP, alike, pair_off
-from catalode.ingest.duplicates.reports import lines_of, resembling, said
+from catalode.ingest.duplicates.reports import STANDS, lines_of, resembling, said
 from catalode.ingest.duplicates.unused_columns import UnusedColumns, compared
 from catalode.ingest.exports import own_records
-from catalode.ingest.sources import StoredSource
+from catalode.ingest.sources import StoredSource, read_again
 from catalode.schema.collection import Collection
 from catalode.validation.derive import as_given
 
@@ -34,18 +37,42 @@ def twins_of(reader: ReadSession, kept: StoredSource, values: pl.DataFrame) -> p
     lines = as_given(collection, values)
     found = resembling(reader, collection, lines)
     exported = own_records(reader, kept.reading, values)
-    members = lines_of(
-        reader, collection, pl.concat(it.select("record_id") for it in (found.as_read, exported))
-    )
+    deleted = _deleted_as_read_now(reader, collection)
+    ids = pl.concat(it.select("record_id") for it in (found.as_read, exported, *deleted))
+    members = lines_of(reader, collection, ids)
     free = members.join(members.filter(source_id=kept.source_id), "record_id", "anti")
     exported = exported.join(free, "record_id", "semi")
     faces = [
         it.join(exported, "record_id", "anti")
-        for it in (found.as_read, found.repaired, found.corrected)
+        for it in (found.as_read, found.repaired, found.corrected, *deleted)
     ]
     lines = lines.join(exported, "line", "anti", maintain_order="left")
     unused = UnusedColumns(reader)
     return pl.concat([exported, match(unused, collection, kept.source_id, lines, faces, members)])
+
+
+def _deleted_as_read_now(reader: ReadSession, collection: Collection) -> list[pl.DataFrame]:
+    """What the lines of deleted records say, where a unit, name or synonym may have changed since.
+
+    Such a change gives only the current records a new version.
+    """
+    ended = reader.frame(
+        f"""SELECT record_id, rev_to AS _ended FROM _store.{records_table(collection.name)}
+            WHERE {STANDS} AND rev_to < (SELECT max(rev_to) FROM (
+                SELECT rev_to FROM _store.definitions WHERE kind = 'collection' AND name = $1
+                UNION ALL SELECT r.rev_to FROM _store.readings r JOIN _store.sources
+                USING (source_id) WHERE collection = $1))""",
+        collection.name,
+    )
+    if ended.is_empty():
+        return []
+    lines = lines_of(reader, collection, ended).unique("record_id", keep="first")
+    found = []
+    for (source_id,), rows in lines.partition_by("source_id", as_dict=True).items():
+        with suppress(CatalodeError):  # A file that today's definition cannot read has no twins.
+            records = rows.select("line", "record_id").join(ended, "record_id")
+            found.append(read_again(reader, source_id).lines.join(records, "line"))
+    return found
 
 
 def match(

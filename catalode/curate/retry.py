@@ -9,12 +9,17 @@ from catalode.ingest.sources import read_again
 
 def retry(tx: Transaction, collection: str | None = None) -> list[str]:
     """Put the rows in quarantine through today's definition and waivers."""
-    waiting = quarantined(tx, collection=collection and tx.collection(collection).name)
+    waiting, left = land_quarantined(tx, collection and tx.collection(collection).name)
+    tx.changed = left < waiting
+    tx.detail = f"{waiting - left} of {waiting} rows left quarantine"
+    return [f"{tx.detail}."]
+
+
+def land_quarantined(tx: Transaction, collection: str | None) -> tuple[int, int]:
+    """Gives the number of rows in quarantine before and after."""
+    waiting = quarantined(tx, collection=collection)
     for (source_id,), lines in waiting.partition_by("source_id", as_dict=True).items():
         kept = read_again(tx, source_id)
         land_again(tx, kept, lines.join(repair_again(tx, kept, lines), "line", "anti"))
         recheck_dependents(tx, kept.reading.collection.name)
-    left = quarantined(tx, collection=collection).height
-    tx.changed = left < waiting.height
-    tx.detail = f"{waiting.height - left} of {waiting.height} rows left quarantine"
-    return [f"{tx.detail}."]
+    return waiting.height, quarantined(tx, collection=collection).height

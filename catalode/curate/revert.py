@@ -6,7 +6,7 @@ settled, so that they follow from the sources that remain.
 
 import polars as pl
 
-from catalode.curate.definitions.revert_guard import check_same_fields
+from catalode.curate.definitions.revert_guard import check_same_fields, follow_readings
 from catalode.curate.revert_rows import (
     held,
     refuse,
@@ -85,6 +85,7 @@ def revert(tx: Transaction, revision: int) -> list[str]:
             _check_rooted(tx, collection, revision)
             notices += let_go(tx, collection)
             read_uncorrected(tx, collection, revision)
+            follow_readings(tx, collection, revision)
             notices += settle_records(tx, collection, since=revision)
     return notices
 

@@ -99,7 +99,7 @@ def _key_taken(tx: Transaction, collection: Collection) -> pl.DataFrame:
 
 
 def read_uncorrected(tx: Transaction, collection: Collection, revision: int) -> None:
-    """Where a correction is undone in a record that has moved since, its present line counts."""
+    """Where a correction is undone in a record since moved or read anew, its line counts."""
     table = f"_store.{records_table(collection.name)}"
     if revision == tx.revision - 1:
         return
@@ -114,7 +114,9 @@ def read_uncorrected(tx: Transaction, collection: Collection, revision: int) -> 
                 USING (record_id)
             JOIN (SELECT record_id, source_id FROM {table} WHERE {held_at(revision)}) earlier
                 USING (record_id)
-            WHERE now.source_id <> earlier.source_id"""
+            WHERE now.source_id <> earlier.source_id OR (record_id, field) IN (
+                SELECT record_id, field FROM _store.origins
+                WHERE by_hand AND rev_to IS NULL AND rev_from > {revision})"""
     ).filter(pl.col("field").is_in(list(collection.given)))
     for (source_id,), rows in cells.partition_by("source_id", as_dict=True).items():
         edits = read_again(tx, source_id).edits(rows.select("line", *CELL))

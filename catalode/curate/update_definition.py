@@ -47,8 +47,7 @@ def update_collection(tx: Transaction, bundle: Bundle, read_anew: Sequence[str] 
         if read_anew:  # The conversions that the old reading recorded go with it.
             tx.retire("readings", pl.DataFrame({"source_id": [source_id]}))
         note_reading(tx, kept)
-        _fill_from(tx, kept, [*reread, *read_anew])
-        _refill_merged(tx, kept, [*reread, *read_anew])
+        refill(tx, kept, [*reread, *read_anew])
         _part_duplicates(tx, kept, added)
     settled = settle_records(tx, new) if read_anew else []
     if read_anew or reread != added:
@@ -72,6 +71,12 @@ def update_collection(tx: Transaction, bundle: Bundle, read_anew: Sequence[str] 
             "training until they are corrected or the finding is waived."
         )
     return notices
+
+
+def refill(tx: Transaction, kept: StoredSource, fields: list[str]) -> None:
+    """Have the values that came from a source's cells say what those say now."""
+    _fill_from(tx, kept, fields)
+    _refill_merged(tx, kept, fields)
 
 
 def _fill_from(tx: Transaction, kept: StoredSource, fields: list[str]) -> None:

@@ -6,6 +6,7 @@ from catalode.curate.definitions.editing import Editing, change_readings, readin
 from catalode.curate.definitions.rename import rename_field
 from catalode.curate.definitions.units import convert_unit, correct_unit
 from catalode.curate.definitions.upgrade import note_built_in
+from catalode.curate.retry import land_quarantined
 from catalode.curate.update_definition import update_collection
 from catalode.db.transaction import Transaction
 from catalode.errors import CatalodeError, unknown
@@ -53,6 +54,9 @@ def set_field(tx: Transaction, collection: str, field: str, change: FieldChange)
     if new_unit != old_unit:  # Its values have been seen to, so the guard against this is passed.
         tx.define("collection", collection, bundle.definition)
     notices = edit.notices + update_collection(tx, bundle, reread)
+    if change.unit:
+        waiting, left = land_quarantined(tx, collection)
+        notices += [f"{waiting - left:,} rows have left quarantine."] * (left < waiting)
     name = change.name or name_in_unit(field, old_unit, new_unit or "")
     if name != field:
         rename_field(tx, collection, field, name, same_unit(old_unit or "", new_unit or ""))

@@ -2,12 +2,14 @@
 
 import pytest
 
+from catalode import CatalodeError
+
 DEFINITION = """name = "runs"
 [fields]
 metal = { type = "category", role = "recipe" }
 solvent = { type = "category", role = "condition" }
 eta_mv = { unit = "mV", role = "outcome", aliases = ["over"] }
-tafel = { unit = "mV", role = "outcome" }
+tafel = { unit = "mV", role = "outcome", range = [0.05, 1e6] }
 """
 ROWS = ["Pt,water,30,31", "Ni,water,200,", "Co,ethanol,250-260,90", "Fe,water,40,120 ± 5"]
 CHANGES = {
@@ -82,3 +84,37 @@ def test_a_combined_value_follows_its_cell(runs):
     runs.set_field("runs", "tafel", store_in="V")
     assert column(runs, "tafel") == [0.031, 0.08, 0.09, 0.12]
     assert runs.check() == []
+
+
+def test_what_a_revert_puts_back_is_read_as_the_rest_is(runs):
+    deletion = runs.curate("DELETE FROM runs WHERE metal = 'Pt'", "Doubtful")
+    correction = runs.curate("UPDATE runs SET eta_mv = 1 WHERE metal = 'Ni'", "Typo")
+    runs.set_field("runs", "eta_mv", unit="V")
+    runs.join_synonyms("runs", "solvent", {"water": "H2O"})
+    runs.revert(deletion.revision)
+    assert column(runs, "eta_mv") == [30_000, 1, None, 40_000]
+    runs.revert(correction.revision)
+    assert column(runs, "eta_mv") == [30_000, 200_000, None, 40_000]
+    assert column(runs, "solvent") == ["H2O", "H2O", "ethanol", "H2O"]
+
+
+def test_a_later_file_follows_a_reverted_synonym(runs):
+    change = runs.join_synonyms("runs", "solvent", {"water": "H2O"})
+    runs.ingest("runs", file("b.csv", "Cu,water,500,"))
+    runs.revert(change.revision)
+    assert set(column(runs, "solvent")) == {"water", "ethanol"}
+
+
+def test_a_replaced_file_does_not_return_in_its_misread_unit(runs):
+    summary = runs.ingest("runs", file("b.csv", *ROWS[1:]), replace="a.csv")
+    runs.set_field("runs", "eta_mv", unit="V")
+    with pytest.raises(CatalodeError, match="gives eta_mv in another unit now"):
+        runs.revert(summary.revision)
+
+
+def test_a_row_that_a_misread_unit_kept_out_comes_in(runs):
+    runs.ingest("runs", file("b.csv", "Cu,water,500,0.002"))
+    change = runs.set_field("runs", "tafel", unit="V", source="b.csv")
+    assert (column(runs, "tafel")[4:], runs.quarantine().height) == ([2], 0)
+    runs.revert(change.revision)
+    assert (column(runs, "tafel")[4:], runs.quarantine().height) == ([], 1)

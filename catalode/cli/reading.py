@@ -17,7 +17,7 @@ table_option = click.option("--table", help="The label or number of an article's
 encoding_option = click.option("--encoding", help="A text file's encoding, such as cp1250.")
 
 
-def _together(*options: Any) -> Callable[[Any], Any]:
+def together(*options: Any) -> Callable[[Any], Any]:
     def decorate(command: Any) -> Any:
         for option in reversed(options):
             command = option(command)
@@ -48,7 +48,7 @@ def _article_option(*names: str, **settings: Any) -> Any:
     return click.option(*names, callback=_into_article, expose_value=False, **settings)
 
 
-region_options = _together(
+region_options = together(
     _article_option("--page", type=click.IntRange(1), help="The PDF's page that holds the table."),
     _article_option(
         "--region",
@@ -59,7 +59,7 @@ region_options = _together(
         "--column-lines", metavar="X,X,...", help="Where a PDF table's columns part, in points."
     ),
 )
-article_options = _together(
+article_options = together(
     region_options,
     _article_option(
         "--transpose/--no-transpose", default=None, help="The table has one sample in each column."
@@ -75,7 +75,7 @@ article_options = _together(
 """They reach the command together, as the dictionary `article`."""
 
 _mapping_option = click.option("--mapping", help="A mapping's TOML file, or a stored one's name.")
-_layout_options = _together(
+_layout_options = together(
     click.option(
         "--header-row", type=click.IntRange(0), help="The row of the headers; 0 for none."
     ),
@@ -90,8 +90,8 @@ _layout_options = _together(
     ),
     encoding_option,
 )
-reading_options = _together(_mapping_option, sheet_option, table_option, _layout_options)
-ingest_options = _together(
+reading_options = together(_mapping_option, sheet_option, table_option, _layout_options)
+ingest_options = together(
     _mapping_option,
     click.option("--sheet", multiple=True, help="A workbook's sheet to read. May be repeated."),
     click.option(

@@ -37,7 +37,7 @@ def normalise(
     check_mapping(mapping, collection)
     completion = complete(table, collection, mapping, needed)
     mapping, faults = with_stated(completion.mapping, table, collection), completion.faults
-    notices = [*file_notices(table), *completion.notices]
+    notices = [*completion.notices, *file_notices(table)]
     if table.context or (mapping.article and mapping.article.accept):
         from catalode.mapping.offered_conditions import with_conditions
 

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from catalode.cli.printing import print_result
+from catalode.cli.reading import together
 from catalode.cli.root import EXISTING, PATH, cli, current_store, json_option, pairs, plot_option
 from catalode.util.progress import note
 
@@ -42,7 +43,7 @@ def _keep(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list
 
 
 def _axis_options(name: str, first: str, sides: list[str]) -> Any:
-    options = (
+    return together(
         click.option(
             f"--{name}",
             nargs=2,
@@ -55,13 +56,6 @@ def _axis_options(name: str, first: str, sides: list[str]) -> Any:
         click.option(f"--{name}-scale", type=SCALE, help="Default: as the labels show."),
         click.option(f"--{name}-axis", type=click.Choice(sides), help="Which of two to read."),
     )
-
-    def decorate(command: Any) -> Any:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
 
 
 @cli.command()

@@ -131,6 +131,7 @@ class TracedQuery:
     def __init__(self, tree: exp.Expr, where: str) -> None:
         self.where = where
         self.scopes = traverse_scope(tree)
+        self._all_named: set[int] = set()
 
     @cached_property
     def _scope_of(self) -> dict[int, Scope]:
@@ -163,8 +164,10 @@ class TracedQuery:
             return set().union(*(self._selected(branch, position) for branch in branches))
         if not isinstance(query, exp.Select):  # VALUES, UNNEST or a lateral join
             return self.behind(query)
-        if scope.pivots or any(_hidden_inputs(n) for n in query.selects) or query.is_star:
-            raise _untraceable(self.where, "its columns are not all named")
+        if id(query) not in self._all_named:
+            if scope.pivots or any(map(_hidden_inputs, query.selects)) or query.is_star:
+                raise _untraceable(self.where, "its columns are not all named")
+            self._all_named.add(id(query))
         return self.behind(query.selects[position])
 
     def _source_of(self, column: exp.Column) -> set[Column]:

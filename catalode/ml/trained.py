@@ -70,7 +70,7 @@ class Trained:
     @cached_property
     def adjustment(self) -> Adjustment:
         assert self.runs is not None
-        return Adjustment.of(self, self.runs)
+        return Adjustment.of(self.predictor, self.data, self.domain, self.out_of_fold, self.runs)
 
     @property
     def caveats(self) -> list[str]:

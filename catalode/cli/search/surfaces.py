@@ -128,7 +128,7 @@ def export(query: str | None, out: Path, format: str) -> None:
 
 
 def _tell_export(folder: Path | None) -> None:
-    from catalode.api.surfaces import calculations
+    from catalode.api.screening import calculations
 
     if folder:
         note(f"Relax the structures, and then: catalode ingest {calculations().name} {folder}")

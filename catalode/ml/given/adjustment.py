@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
 
+from catalode.ml.dataset import Dataset
 from catalode.ml.features.target_transform import Link
 from catalode.ml.given.effects import Effects, Runs
 from catalode.ml.given.rehearsal import Rehearsal
 from catalode.ml.parallel import one_thread
-
-if TYPE_CHECKING:
-    from catalode.ml.trained import Trained
+from catalode.ml.predictor import Predictor
+from catalode.ml.uncertainty.domain import Domain
+from catalode.snapshot.task import Variable
 
 # Features say which group a row is of, if they tell this share of the groups apart.
 _TOLD_APART = 0.9
@@ -22,7 +23,9 @@ _TOLD_APART = 0.9
 
 @dataclass(frozen=True)
 class Adjustment:
-    model: Trained
+    predictor: Predictor
+    domain: Domain
+    target: Variable
     effects: Effects
     given: Runs
     widening: float
@@ -32,11 +35,18 @@ class Adjustment:
     """Which of `_marks` tell one kind of group from another."""
 
     @classmethod
-    def of(cls, model: Trained, runs: pl.DataFrame) -> Self:
+    def of(
+        cls,
+        predictor: Predictor,
+        data: Dataset,
+        domain: Domain,
+        out_of_fold: pl.DataFrame,
+        runs: pl.DataFrame,
+    ) -> Self:
         """`runs` has the task's features and its target. An onset leaves each some share."""
-        predictor, data, link = model.predictor, model.data, model.predictor.link
+        link = predictor.link
         training, matrix = (predictor.encoder.encode(it) for it in (data.features, runs))
-        rehearsal = Rehearsal.of(model.out_of_fold, data, model.domain.place(training), link)
+        rehearsal = Rehearsal.of(out_of_fold, data, domain.place(training), link)
         with one_thread():
             effects = Effects.learn(rehearsal.runs, rehearsal.groups)
             widening = rehearsal.widening(effects, runs.height)
@@ -44,12 +54,14 @@ class Adjustment:
         # A reading of zero has no logarithm.
         measured = link.forward(np.maximum(y, data.y.min() / 100) if link.kind == "log" else y)
         marks = _telling(training, rehearsal.groups)
-        given = _runs(model, marks, matrix, predictor.linked(matrix)[0], measured)
-        return cls(model, effects, given, widening, link.reaching(y), marks)
+        given = _runs(link, domain, marks, matrix, predictor.linked(matrix)[0], measured)
+        return cls(
+            predictor, domain, data.target, effects, given, widening, link.reaching(y), marks
+        )
 
     def account(self) -> str:
         """How the runs compare with the model, and where its predictions for them have moved."""
-        given, target = self.given, self.model.task.target
+        given, target = self.given, self.target
         moved = given.predicted + self.effects.update(given, given)[0]
         measured, before, after = (
             self.link.inverse(it).mean()
@@ -63,23 +75,23 @@ class Adjustment:
 
     def apply(self, matrix: np.ndarray, total: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For encoded rows and the members' total: the prediction, and its interval's factor."""
-        new = _runs(self.model, self.marks, matrix, total)
+        new = _runs(self.predictor.link, self.domain, self.marks, matrix, total)
         shift, factor = self.effects.update(self.given, new)
-        prediction = self.link.inverse(new.predicted + shift) * self.model.predictor.share(matrix)
+        prediction = self.link.inverse(new.predicted + shift) * self.predictor.share(matrix)
         return prediction, self.widening * factor
 
 
 def _runs(
-    model: Trained,
+    link: Link,
+    domain: Domain,
     marks: np.ndarray,
     matrix: np.ndarray,
     total: np.ndarray,
     measured: np.ndarray | None = None,
 ) -> Runs:
-    link = model.predictor.link
     predicted = link.forward(link.inverse(total))
     errors = np.zeros(len(matrix)) if measured is None else measured - predicted
-    return Runs(predicted, model.domain.place(matrix), _kinds(matrix, marks), errors)
+    return Runs(predicted, domain.place(matrix), _kinds(matrix, marks), errors)
 
 
 def _marks(matrix: np.ndarray) -> np.ndarray:

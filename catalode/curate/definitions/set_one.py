@@ -16,7 +16,7 @@ from catalode.mapping.headers.meaning import outlets
 from catalode.schema.collection_folder import built_in_names
 from catalode.schema.editing.field_changes import name_in_unit, set_role
 from catalode.schema.mapping import FieldSource, Mapping, header_key
-from catalode.schema.units.convert import conversion, same_unit
+from catalode.schema.units.convert import conversion, same_unit, suffix
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,8 @@ def set_field(tx: Transaction, collection: str, field: str, change: FieldChange)
         waiting, left = land_quarantined(tx, collection)
         notices += [f"{waiting - left:,} rows have left quarantine."] * (left < waiting)
     name = change.name or name_in_unit(field, old_unit, new_unit or "")
+    if change.store_in and name == field and not same_unit(old_unit or "", new_unit or ""):
+        name = f"{field}_{suffix(change.store_in)}"  # Earlier exports give the old unit this name.
     if name != field:
         rename_field(tx, collection, field, name, same_unit(old_unit or "", new_unit or ""))
         notices.append(f"{field} is now called {name}. Models trained before keep the old name.")

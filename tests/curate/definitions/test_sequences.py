@@ -55,7 +55,13 @@ def test_an_earlier_export_keeps_its_ranges(runs, tmp_path, change, ends):
 def test_an_earlier_export_adds_nothing_though_a_field_has_another_unit(runs, tmp_path):
     runs.export("runs", tmp_path / "export.csv")
     runs.set_field("runs", "tafel", store_in="V")
-    assert runs.ingest("runs", tmp_path / "export.csv").duplicates == 4
+    assert runs.ingest("runs", tmp_path / "export.csv", units={"tafel": "mV"}).duplicates == 4
+
+
+def test_numbers_under_the_old_name_are_not_taken_for_the_new_unit(runs):
+    runs.set_field("runs", "tafel", store_in="V")
+    with pytest.raises(CatalodeError, match="unit"):
+        runs.ingest("runs", ("old.csv", b"metal,solvent,tafel\nAu,water,400\n"))
 
 
 def test_records_that_a_synonym_makes_equal_become_one(runs):
@@ -82,7 +88,7 @@ def test_a_combined_value_follows_its_cell(runs):
     runs.set_field("runs", "tafel", unit="V", source="b.csv")
     assert column(runs, "tafel") == [31, 80, 90, 120]
     runs.set_field("runs", "tafel", store_in="V")
-    assert column(runs, "tafel") == [0.031, 0.08, 0.09, 0.12]
+    assert column(runs, "tafel_v") == [0.031, 0.08, 0.09, 0.12]
     assert runs.check() == []
 
 

@@ -8,14 +8,17 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
+from benchmarks.harness import statement
+
 HERE = Path(__file__).parent
 
 
 def run(name: str) -> None:
     module = importlib.import_module(f"benchmarks.{name}")
+    stated = statement(module)
     figures = [asdict(figure) for figure in module.measure()]
     machine = f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}"
-    result = {"method": module.__doc__, "machine": machine, "figures": figures}
+    result = stated | {"machine": machine, "figures": figures}
     (HERE / "results").mkdir(exist_ok=True)
     (HERE / "results" / f"{name}.json").write_text(json.dumps(result, indent=1) + "\n")
     for figure in figures:

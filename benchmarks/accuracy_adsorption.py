@@ -6,7 +6,7 @@ site's type and stacking in place of L_bond.
 
 A stored label says where H ended after relaxing, which screening cannot know. So each surface of a
 left-out pair is also screened: its lowest ΔG over all enumerated sites is compared with its lowest
-stored one. The model was chosen on other folds of these rows.
+stored one.
 """
 
 import tempfile
@@ -17,7 +17,7 @@ import polars as pl
 from sklearn.ensemble import ExtraTreesRegressor
 
 import catalode
-from benchmarks.harness import Figure, data_folder, folds_file
+from benchmarks.harness import Figure, Influence, data_folder, folds_file
 from catalode.ml import Dataset, fit, parallel
 from catalode.ml.search.surfaces import lowest_sites
 from catalode.science.composition import fraction_matrix
@@ -25,6 +25,10 @@ from catalode.science.surfaces.candidates import Candidates
 from catalode.science.surfaces.features import property_logarithms
 from catalode.snapshot.task import prepare
 
+INFLUENCE = Influence(
+    "yes",
+    "The default model and its site features were chosen on other folds of these rows.",
+)
 MEASURES = {
     "random": ("MAE, random folds", "at most 0.072, aiming for 0.046"),
     "grouped": ("MAE, unseen element pairs", "at most 0.085, aiming for 0.054"),

@@ -1,9 +1,9 @@
 """The 54 tables of twelve open articles from seven publishers, read from their PDFs.
 
 The right answer is the same article's JATS file. The unit is a pair of filled cells that stand side
-by side in a row, compared by their letters, digits, points and minus signs. These articles were at
-hand while the reader was written, so expect less on others. Time is CPU time, imports aside, and
-the best of three. Catalode reads each whole article, and also its DOI, title and authors.
+by side in a row, compared by their letters, digits, points and minus signs. Time is CPU time,
+imports aside, and the best of three. Catalode reads each whole article, and also its DOI, title and
+authors.
 
 Camelot runs in its best mode, stream, and is told which pages hold a table. Its figures are left
 out unless CATALODE_CAMELOT_PYTHON names the Python of an environment that has it.
@@ -21,8 +21,12 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import catalode
-from benchmarks.harness import Figure, data_folder
+from benchmarks.harness import Figure, Influence, data_folder
 
+INFLUENCE = Influence(
+    "yes",
+    "These articles were at hand while the reader was written, so expect less on others.",
+)
 Rows = list[list[str]]
 
 

@@ -3,8 +3,7 @@
 Each table in the folder `tables`, beside the public data, has an answer that gives its columns'
 kinds. The kinds are model-labelled. A draft is right if no outcome or label is a feature, at least
 four fifths of the inputs are, and its groups are the papers where the table names them. Each table
-is drafted with weights that were fitted on the other tables alone. The header words and the rules
-were written with these tables in view, so the figures for the pattern alone are the stricter ones.
+is drafted with weights that were fitted on the other tables alone.
 
 `python -m benchmarks.accuracy_drafts` prints the weights from all tables, for `draft/patterns.py`.
 """
@@ -19,7 +18,7 @@ import numpy as np
 import polars as pl
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.harness import Figure, data_folder
+from benchmarks.harness import Figure, Influence, data_folder
 from catalode.mapping.draft import draft_collection, label_columns
 from catalode.mapping.draft.columns import guess_columns
 from catalode.mapping.draft.patterns import Pattern, log_odds, patterns
@@ -29,6 +28,11 @@ from catalode.readers import read
 from catalode.readers.table import Table
 from catalode.schema.mapping import Mapping
 
+INFLUENCE = Influence(
+    "yes",
+    "The header words and the rules were written with these tables in view, so the figures for "
+    "the pattern alone are the stricter ones.",
+)
 FEW_ROWS, FURTHER_TARGETS = 30, 2
 
 

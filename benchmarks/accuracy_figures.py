@@ -4,8 +4,8 @@ A point counts if it is in its own series and within 0.5% of each axis; a traced
 it is that near the true curve. A refusal counts as nothing found. Images are given only the values
 of their first and last labels, and vector figures nothing. The seeded plots are of simulated data,
 with two to four crossing series, a legend, and at random a grid, inward ticks, and a logarithmic or
-a reciprocal axis, at 130 to 300 dpi. Their seeds played no part in the development. The published
-figures are M. Witman's three isotherms and a plot of lamp spectra, which did.
+a reciprocal axis, at 130 to 300 dpi. The published figures are M. Witman's three isotherms and a
+plot of lamp spectra.
 """
 
 import tempfile
@@ -14,9 +14,13 @@ from pathlib import Path
 import numpy as np
 
 import catalode
-from benchmarks.harness import Figure, data_folder
+from benchmarks.harness import Figure, Influence, data_folder
 from tests.support.plots import LINES, MARKERS, draw, published_isotherms, score
 
+INFLUENCE = Influence(
+    "partly",
+    "The published figures did. The seeds of the simulated plots did not.",
+)
 SEEDS = range(100, 104)
 FORMS = {"png": "PNG", "jpeg": "JPEG of quality 70", "pdf": "vector PDF"}
 

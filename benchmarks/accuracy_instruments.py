@@ -10,7 +10,7 @@ other models than the analyses fit, except that rutile's scattering is Spurr and
 import numpy as np
 
 import catalode
-from benchmarks.harness import Figure, data_folder
+from benchmarks.harness import Figure, Influence, data_folder
 from catalode.science.instruments.afm import analyse_map
 from catalode.science.instruments.hydrogen import analyse_run
 from catalode.science.instruments.isotherms import analyse_isotherms
@@ -19,6 +19,11 @@ from catalode.science.instruments.transient import analyse_decay
 from catalode.science.instruments.uvvis import analyse_spectrum
 from catalode.science.instruments.xrd import analyse_pattern
 from tests.support import simulated_signals as simulated
+
+INFLUENCE = Influence(
+    "yes",
+    "The exports and the kinds of simulated signal were at hand while the analyses were written.",
+)
 
 
 def measure() -> list[Figure]:

@@ -1,19 +1,23 @@
 """Photon fluxes, flagged records and fitted rates, each against an outside answer.
 
-The AM1.5G and 365 nm values follow from the standard table and from hc/λ. The blacklight and
-xenon models were set with the measured tubes and the in-house photon fluxes in view, so those
-figures show agreement and are no blind test. The rates are those printed by Haghshenas et al.
+The AM1.5G and 365 nm values follow from the standard table and from hc/λ. The rates are those
+printed by Haghshenas et al.
 """
 
 import tempfile
 from pathlib import Path
 
 import catalode
-from benchmarks.harness import Figure, data_folder
+from benchmarks.harness import Figure, Influence, data_folder
 from catalode.demo.photo_her import PUBLIC_FILES
 from catalode.readers import read
 from catalode.science.light import active_flux
 
+INFLUENCE = Influence(
+    "partly",
+    "The blacklight and xenon models were set with the measured tubes and the in-house photon "
+    "fluxes in view, so those figures show agreement and are no blind test.",
+)
 FLUX = "photons/cm²/s"
 TUBES = ["TLD-36W-BLB-108.csv", "Q-Panel_UVA-340.csv"]
 RATES = [65.2, 82.6, 493.5, 484.9]

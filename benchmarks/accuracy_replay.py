@@ -21,10 +21,14 @@ import numpy as np
 import polars as pl
 
 import catalode
-from benchmarks.harness import Figure, data_folder
+from benchmarks.harness import Figure, Influence, data_folder
 from catalode.science.composition import amount_matrix
 from catalode.snapshot.snapshot import Snapshot
 
+INFLUENCE = Influence(
+    "yes",
+    "The RWGS table played a part in choosing the default model and the rule for a batch.",
+)
 HERE = Path(__file__).parent
 SEEDS, BATCH, LIMIT = 20, 5, 200
 

@@ -15,9 +15,13 @@ import numpy as np
 import polars as pl
 
 import catalode
-from benchmarks.harness import Figure, data_folder
+from benchmarks.harness import Figure, Influence, data_folder
 from catalode.ml.model import Model
 
+INFLUENCE = Influence(
+    "yes",
+    "The search's moves were developed on spaces over these two tables.",
+)
 SEEDS = 3
 ADDITIVES = "Mo Rb Ba Nb Ce Na Cs K Sr Ca W Re Zr La Li".split()  # noqa: SIM905
 LOADINGS = {"amounts": ADDITIVES, "step": 0.1, "total": [0.5, 6], "max_elements": 5}

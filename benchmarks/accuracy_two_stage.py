@@ -8,8 +8,14 @@ import tempfile
 from pathlib import Path
 
 import catalode
-from benchmarks.harness import Figure, data_folder
+from benchmarks.harness import Figure, Influence, data_folder
 from catalode.ml.two_stage.nested import BASELINE
+
+INFLUENCE = Influence(
+    "partly",
+    "The six strategies are a paper's, and inner folds choose each learner. The table was at "
+    "hand while the default grids were set.",
+)
 
 
 def measure() -> list[Figure]:

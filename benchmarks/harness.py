@@ -5,8 +5,10 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from types import ModuleType
+from typing import Any, Literal
 
 # A child's peak memory starts at its parent's size, so a small process starts the one to measure.
 _LAUNCHER = """
@@ -27,6 +29,27 @@ class Figure:
     baseline: float | None = None
     baseline_name: str = ""
     goal: str = ""
+
+
+@dataclass(frozen=True)
+class Influence:
+    """Whether a benchmark's data played a part in choosing the model or rules that it measures.
+
+    Every accuracy benchmark states one, as `INFLUENCE`. A figure on data that did is optimistic.
+    """
+
+    played_a_part: Literal["yes", "partly", "no"]
+    how: str
+
+
+def statement(benchmark: ModuleType) -> dict[str, Any]:
+    """What a result says of its method. An accuracy benchmark with no `INFLUENCE` is refused."""
+    name = benchmark.__name__.rpartition(".")[2]
+    if not name.startswith("accuracy"):
+        return {"method": benchmark.__doc__}
+    if not isinstance(influence := getattr(benchmark, "INFLUENCE", None), Influence):
+        raise SystemExit(f"{name} must say whether its data played a part: give it an INFLUENCE.")
+    return {"method": benchmark.__doc__, "influence": asdict(influence)}
 
 
 def data_folder() -> Path:

@@ -118,7 +118,11 @@ def benchmarks() -> Iterator[str]:
         rows = [_figure(**figure) for figure in result["figures"]]
         table = _table(["what", "Catalode", "baseline", "goal"], rows)
         run = f"`python -m benchmarks {path.stem}`, on {result['machine']}."
-        yield f"## {path.stem}\n\n{result['method'].strip()}\n\n{run}\n\n{table}"
+        yield f"## {path.stem}\n\n{result['method'].strip()}"
+        if influence := result.get("influence"):
+            answer = f"{influence['played_a_part'].capitalize()}. {influence['how']}"
+            yield f"**Did these data play a part in choosing the model or rules?** {answer}"
+        yield f"{run}\n\n{table}"
 
 
 def papers() -> Iterator[str]:

@@ -41,6 +41,11 @@ class StoreBase:
     def __repr__(self) -> str:
         return f"catalode.open({str(self.path)!r})"
 
+    @property
+    def exists(self) -> bool:
+        """Whether the file is there. The first ingest or new collection creates it."""
+        return self.database.exists
+
     def definition(self, name: str) -> Collection:
         """A collection's definition: the store's own, or else the built-in one."""
         from catalode.ingest.install_collection import look_up

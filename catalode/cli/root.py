@@ -87,7 +87,7 @@ def was_given(option: str) -> bool:
 
 
 SECTIONS = {
-    "Get started": "demo fetch status",
+    "Get started": "serve demo fetch status",
     "Bring data in": "collection template ingest tables digitise measure acp lamp cathub",
     "Look at the records": "sql show sources extract view lineage export report",
     "Review and correct": "quarantine findings repair curate merge synonyms retract audit",

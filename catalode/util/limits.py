@@ -4,6 +4,8 @@ from catalode.errors import CatalodeError
 
 FILE_BYTES = 2_000_000_000
 """A file, or the one file inside a gzip."""
+UPLOAD_BYTES = 500_000_000
+"""One request to the workbench."""
 UNPACKED_BYTES = 1_000_000_000
 """All members of an archive or a workbook together."""
 ARCHIVE_MEMBERS = 200_000

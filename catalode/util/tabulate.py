@@ -15,7 +15,7 @@ _CONTROL = r"[\x00-\x1f\x7f-\x9f]"
 def tabulate(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
     columns = []
     for name, *values in zip(header, *rows, strict=True):
-        texts = [_text(value) for value in (name, *values)]
+        texts = [cell_text(value) for value in (name, *values)]
         width = max(map(len, texts))
         align = str.rjust if any(isinstance(value, Number) for value in values) else str.ljust
         columns.append([align(text, width) for text in (texts[0], "-" * width, *texts[1:])])
@@ -46,7 +46,7 @@ def as_lines(frame: "pl.DataFrame") -> "pl.Series":
     return lines.to_series().str.strip_chars_end()
 
 
-def _text(value: Any) -> str:
+def cell_text(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.6g}"
     return "" if value is None else re.sub(_CONTROL, " ", str(value))

@@ -1,7 +1,5 @@
 """The report, in a real browser with no network."""
 
-import shutil
-
 import polars as pl
 import pytest
 
@@ -12,7 +10,6 @@ from catalode.report.page.collection import _place
 from tests.support.toy import add_toy, toy_rows
 
 ATTACK = "</script><script>window.hacked = 1</script><img src=x onerror='window.hacked = 1'>"
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
 @pytest.fixture(scope="module")
@@ -34,24 +31,15 @@ def report(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def page(report):
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs Chromium: apt-get install chromium")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium, args=QUIET).new_page(
-            offline=True
-        )
-        faults = []
-        page.on(
-            "request", lambda it: it.url.startswith(("file:", "data:")) or faults.append(it.url)
-        )
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda message: faults.append(message.text))
-        page.goto(report.as_uri())
-        yield page
-        assert faults == []
+def page(browser, report):
+    page, faults = browser.new_page(offline=True), []
+    page.on("request", lambda it: it.url.startswith(("file:", "data:")) or faults.append(it.url))
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda message: faults.append(message.text))
+    page.goto(report.as_uri())
+    yield page
+    page.close()
+    assert faults == []
 
 
 def test_each_subject_has_its_section_and_every_picture_shows(page):

@@ -123,22 +123,29 @@ class Change:
         parts = {"diff": self.diff.to_dicts(), "findings": self.findings.to_dicts()}
         return {"revision": self.revision, **tally(self.diff), **parts, "notices": self.notices}
 
+    @property
+    def summary(self) -> list[str]:
+        """Sentences on the records and the findings, and then the notices."""
+        counts = ", ".join(f"{count:,} {kind}" for kind, count in tally(self.diff).items() if count)
+        findings = [
+            f"Findings, {severity}, {cause}: {new:,} new, {closed:,} closed."
+            for severity, cause, new, closed in self.findings.rows()
+        ]
+        return [*([f"Records: {counts}."] if counts else []), *findings, *self.notices]
+
+    @property
+    def outcome(self) -> str:
+        if self.dry_run:
+            return "Dry run: nothing was stored."
+        return f"Stored as revision {self.revision}." if self.revision else "Nothing changed."
+
     def __str__(self) -> str:
         lines = (
             [tabulate(self.diff.columns, self.diff.head(_SHOWN).rows())] if self.diff.height else []
         )
         if self.diff.height > _SHOWN:
             lines.append(f"... and {self.diff.height - _SHOWN:,} more")
-        counts = ", ".join(f"{count:,} {kind}" for kind, count in tally(self.diff).items() if count)
-        lines += [f"Records: {counts}."] if counts else []
-        lines += [
-            f"Findings, {severity}, {cause}: {new:,} new, {closed:,} closed."
-            for severity, cause, new, closed in self.findings.rows()
-        ]
-        ending = f"Stored as revision {self.revision}." if self.revision else "Nothing changed."
-        return "\n".join(
-            [*lines, *self.notices, "Dry run: nothing was stored." if self.dry_run else ending]
-        )
+        return "\n".join([*lines, *self.summary, self.outcome])
 
 
 def change_of(tx: Transaction, notices: list[str] | None = None) -> Change:

@@ -10,8 +10,9 @@ from catalode.mapping.prediction_rows import NewRows
 from catalode.ml.two_stage.attribution import explain_outcomes
 from catalode.ml.two_stage.nested import BASELINE, Comparison
 from catalode.report.folders.write import write_folder
+from catalode.report.plots.colours import BLUE, GREY, ORANGE
 from catalode.report.plots.explanation import beeswarm
-from catalode.report.plots.style import BLUE, GREY, ORANGE, label, panels
+from catalode.report.plots.style import label, panels
 
 
 def write_comparison(comparison: Comparison, out: str | Path, new: NewRows | None = None) -> None:

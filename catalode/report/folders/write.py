@@ -7,7 +7,8 @@ from pathlib import Path
 import polars as pl
 from matplotlib.figure import Figure
 
-from catalode.report.plots.style import RED, label
+from catalode.report.plots.colours import RED
+from catalode.report.plots.style import label
 from catalode.util.safe_write import output_folder
 from catalode.util.table_export import dump_table
 

@@ -13,7 +13,8 @@ from matplotlib.patheffects import withStroke
 from PIL import Image
 
 from catalode.readers.figures.picture import open_image
-from catalode.report.plots.style import RED, label, panels
+from catalode.report.plots.colours import RED
+from catalode.report.plots.style import label, panels
 
 if TYPE_CHECKING:
     from catalode.readers.figures.digitised import Digitised

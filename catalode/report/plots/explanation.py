@@ -12,8 +12,9 @@ from matplotlib.figure import Figure
 
 from catalode.ml.explain.explanation import Explanation, Interactions
 from catalode.ml.explain.sampled_shap import some
+from catalode.report.plots.colours import BLUE, GREY, PURPLE, RED
 from catalode.report.plots.layout import grid, listing, positions, ticks
-from catalode.report.plots.style import BLUE, GREY, PURPLE, RED, label, panels
+from catalode.report.plots.style import label, panels
 from catalode.snapshot.task import Variable
 
 _LOW_TO_HIGH = LinearSegmentedColormap.from_list("", [BLUE, PURPLE, RED]).with_extremes(bad=GREY)

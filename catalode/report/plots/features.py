@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 import polars as pl
 from matplotlib.figure import Figure
 
+from catalode.report.plots.colours import BLUE, GREEN, GREY, RED
 from catalode.report.plots.layout import listing, ticks
 from catalode.report.plots.studies import mae_label
-from catalode.report.plots.style import BLUE, GREEN, GREY, RED, label, panels
+from catalode.report.plots.style import label, panels
 
 if TYPE_CHECKING:
     from catalode.ml.studies.study import Study

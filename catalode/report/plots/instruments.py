@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from catalode.report.plots.style import COLOURS, GREY, RED, label, panels
+from catalode.report.plots.colours import COLOURS, GREY, RED
+from catalode.report.plots.style import label, panels
 from catalode.science.instruments.measurement import Measurement, Panel
 
 _STYLES: dict[str, dict[str, Any]] = {

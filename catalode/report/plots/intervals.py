@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import polars as pl
 from matplotlib.figure import Figure
 
-from catalode.report.plots.style import BLUE, GREY, ORANGE, label, panels
+from catalode.report.plots.colours import BLUE, GREY, ORANGE
+from catalode.report.plots.style import label, panels
 
 if TYPE_CHECKING:
     from catalode.snapshot.task import Variable

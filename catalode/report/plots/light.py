@@ -3,7 +3,8 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from catalode.report.plots.style import BLUE, GREY, PURPLE, label, panels
+from catalode.report.plots.colours import BLUE, GREY, PURPLE
+from catalode.report.plots.style import label, panels
 from catalode.science.light import Flux
 from catalode.science.light.spectrum import HC_EV_NM, PHOTONS_PER_MJ_NM
 

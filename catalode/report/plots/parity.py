@@ -10,7 +10,8 @@ import polars as pl
 from matplotlib.figure import Figure
 
 from catalode.ml.evaluation.metrics import score
-from catalode.report.plots.style import COLOURS, GREY, label, panels
+from catalode.report.plots.colours import COLOURS, GREY
+from catalode.report.plots.style import label, panels
 
 if TYPE_CHECKING:
     from catalode.snapshot.task import Variable

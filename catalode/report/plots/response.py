@@ -11,8 +11,9 @@ from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 
+from catalode.report.plots.colours import BLUE, GREY
 from catalode.report.plots.layout import grid
-from catalode.report.plots.style import BLUE, GREY, label
+from catalode.report.plots.style import label
 
 if TYPE_CHECKING:
     from catalode.ml.explain.response import Response

@@ -11,7 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from catalode.report.plots.style import BLUE, GREEN, GREY, ORANGE, label, panels
+from catalode.report.plots.colours import BLUE, GREEN, GREY, ORANGE
+from catalode.report.plots.style import label, panels
 
 if TYPE_CHECKING:
     from catalode.ml.search.replay import Replay

@@ -10,7 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from catalode.report.plots.style import BLUE, COLOURS, GREY, ORANGE, RED, label, panels
+from catalode.report.plots.colours import BLUE, COLOURS, GREY, ORANGE, RED
+from catalode.report.plots.style import label, panels
 
 if TYPE_CHECKING:
     from catalode.ml.studies.study import Study

@@ -5,16 +5,8 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from catalode.report.plots.colours import COLOURS
 from catalode.util.safe_write import check_plot_file, output_file
-
-BLUE, ORANGE, GREEN, RED, PURPLE, GREY = COLOURS = (
-    "#1f6f9f",
-    "#e08a1e",
-    "#2a9169",
-    "#c8452f",
-    "#8663a8",
-    "#7b848c",
-)
 
 
 def panels(

@@ -3,7 +3,8 @@
 import polars as pl
 from matplotlib.figure import Figure
 
-from catalode.report.plots.style import BLUE, GREY, ORANGE, label, panels
+from catalode.report.plots.colours import BLUE, GREY, ORANGE
+from catalode.report.plots.style import label, panels
 
 _SHOWN = 20
 _ENERGY = "ΔG(H) at the most stable site"

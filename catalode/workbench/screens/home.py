@@ -1,0 +1,68 @@
+"""The overview: what the store holds, what waits for a curator, and what was done last."""
+
+import polars as pl
+from nicegui import html, ui
+
+from catalode.workbench.kit import blocks
+from catalode.workbench.kit.frame import screen
+from catalode.workbench.kit.tables import Row, table
+from catalode.workbench.visit import Visit
+
+_LATEST = """SELECT revision, strftime(time_utc, '%Y-%m-%d %H:%M') AS "time (UTC)", who, action,
+    detail, why FROM revisions ORDER BY revision DESC LIMIT 6"""
+
+
+@screen("/", "Overview")
+async def overview(visit: Visit) -> None:
+    name = await visit.ask(lambda store: store.path.name)
+    held = await visit.ask(
+        lambda store: store.status(visit.as_of) if store.exists else pl.DataFrame()
+    )
+    if held.is_empty():
+        blocks.title(name)
+        how_to_begin(visit)
+        return
+    with blocks.heading(name, f"Revision {held['revision'][0]}"):
+        if visit.may_change:
+            blocks.link_button("Import a file", "/import", "o_upload_file")
+    with blocks.columns("repeat(auto-fill, minmax(260px, 1fr))"):
+        for row in held.iter_rows(named=True):
+            _collection(visit, row)
+    latest = await visit.ask(lambda store: store.sql(_LATEST, as_of=visit.as_of))
+    with blocks.panel("Latest changes"):
+        table(latest, {"revision": lambda it: visit.link(f"/review/log/{it['revision']}")})
+    blocks.command("status")
+
+
+def how_to_begin(visit: Visit) -> None:
+    """What any screen says of a store that holds nothing."""
+    text = (
+        "Begin with a file: a spreadsheet, an article, a figure or an instrument's export. "
+        "You will see how it was read before anything is stored."
+        if visit.may_change
+        else "Its records will show here once a curator has imported a file."
+    )
+    with blocks.empty("o_upload_file", "This store is empty", text):
+        if visit.may_change:
+            blocks.link_button("Import a file", "/import")
+            blocks.soft("To look around a full store first, make the demo's:")
+            blocks.command("demo")
+
+
+def _collection(visit: Visit, row: Row) -> None:
+    name = row["collection"]
+    with blocks.panel():
+        with ui.link(target=visit.link(f"/records/{name}")):
+            html.h2(name)
+        with ui.element("div"):
+            ui.label(f"{row['records']:,}").classes("figure")
+            blocks.soft(f"records, from {row['sources']:,} file{'s' * (row['sources'] != 1)}")
+        waiting = (
+            {"quarantine": f"{row['quarantined']:,} in quarantine"} if row["quarantined"] else {}
+        )
+        waiting |= {"findings": f"{row['findings']:,} to check"} if row["findings"] else {}
+        with ui.row():
+            for view, text in waiting.items():
+                ui.link(text, visit.link(f"/review/{view}", collection=name))
+            if not waiting:
+                blocks.soft("Nothing to review")

@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
+# Only the modules that are used get compiled, and only once.
+unexport PYTHONDONTWRITEBYTECODE
 
 ifneq ($(wildcard ../shared/data),)
 export CATALODE_DATA ?= $(abspath ../shared/data)
@@ -13,7 +15,7 @@ demo: .venv/core
 
 test: .venv/test .venv/duckdb-1.4
 	@command -v chromium >/dev/null || \
-		echo "The report's browser tests need Chromium (apt-get install chromium), and will skip."
+		echo "The browser tests need Chromium (apt-get install chromium), and will skip."
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -24,8 +26,9 @@ bench: .venv/test
 	$(BIN)/python -m benchmarks
 	$(BIN)/python -m docs.generate
 
-docs: .venv/core
+docs: .venv/test
 	$(BIN)/python -m docs.generate
+	$(BIN)/python -m docs.examples
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,24 +1,18 @@
 """The manual is held to the code: its commands run, and its links lead somewhere."""
 
-import contextlib
-import os
 import re
-import shlex
-import shutil
-import subprocess
-import sys
+from difflib import SequenceMatcher
 from pathlib import Path
 
 import click
 import pytest
-from click.testing import CliRunner
 
 from catalode.cli import cli
+from docs.examples import RUNNABLE, TUTORIALS, with_output
 from docs.generate import pages
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-RUNNABLE = re.compile(r"^```(console|python run|\w+ title=\"(.+?)\")\n(.*?)^```", re.S | re.M)
 
 
 def name(page):
@@ -32,54 +26,20 @@ def commands(group=cli, words=()):
             yield from commands(command, (*words, word))
 
 
-def typed(block):
-    """Each command after a prompt, with the lines that continue it."""
-    lines = iter(block.splitlines())
-    for line in lines:
-        if line.startswith("$ "):
-            text = line[2:]
-            if heredoc := re.search(r"<<\s*'?(\w+)", text):
-                while not text.endswith(f"\n{heredoc[1]}"):
-                    text += "\n" + next(lines)
-            while not heredoc and (text.endswith("\\") or text.count('"') % 2):
-                text += "\n" + next(lines)
-            yield text
-
-
-def run(command):
-    """Plain `catalode` commands run in this process, which spares their imports."""
-    unquoted = re.sub(r"\"[^\"]*\"|'[^']*'", "", command)
-    if command.startswith("catalode ") and not re.search(r"[|<>*;&]", unquoted):
-        words = shlex.split(os.path.expandvars(command.replace("\\\n", "")), comments=True)
-        result = CliRunner().invoke(cli, words[1:], catch_exceptions=False)
-        status, output = result.exit_code, result.output
-    else:
-        done = subprocess.run(
-            ["bash", "-o", "pipefail", "-c", command], capture_output=True, text=True
-        )
-        status, output = done.returncode, done.stdout + done.stderr
-    assert (status != 0) == command.endswith("# refused"), f"{command}\n{output}"
+def wording(text):
+    """Without figures, which differ between machines, and without the lines that were cut."""
+    return re.findall(r"[^\W\d]{2,}", re.sub(r"^.*…$", "", text, flags=re.M))
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if RUNNABLE.search(p.read_text())], ids=name)
-def test_the_examples_of_a_page_run(page, tmp_path, monkeypatch, request):
+def test_the_examples_of_a_page_run_and_a_tutorial_shows_what_they_print(page, request):
     text = page.read_text()
     if "CATALODE_DATA" in "".join(block for _, _, block in RUNNABLE.findall(text)):
         request.getfixturevalue("data")
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    monkeypatch.delenv("CATALODE_DB", raising=False)
-    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
-    names = {}
-    with contextlib.chdir(tmp_path):
-        for kind, title, block in RUNNABLE.findall(text):
-            if title:
-                Path(title).parent.mkdir(parents=True, exist_ok=True)
-                Path(title).write_text(block)
-            elif kind == "console":
-                for command in typed(block):
-                    run(command)
-            else:
-                exec(block, names)
+    printed = with_output(text)
+    if page in TUTORIALS:
+        shown = SequenceMatcher(None, wording(text), wording(printed), autojunk=False)
+        assert shown.ratio() > 0.97, "run `make docs`"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name)

@@ -15,10 +15,26 @@ if TYPE_CHECKING:
     from catalode.db.history.diff import Change
     from catalode.db.transaction import Transaction
     from catalode.instruments.folder import Measurements
+    from catalode.instruments.recognise import FileKind
     from catalode.science.instruments.measurement import Measurement
 
 
 class Instruments(StoreBase):
+    def file_kind(self, file: str | Path) -> FileKind:
+        """Whether a file is an "article", a "figure", an "instrument"'s export or a "table".
+
+        They go to `tables`, `digitise`, `measure` and `ingest`. A file in doubt is a table.
+        """
+        from catalode.instruments.recognise import file_kind
+
+        return file_kind(Path(file).expanduser())
+
+    def measurement_kind(self, file: str | Path) -> str | None:
+        """The kind of measurement that a file seems to be, or "lamp", or None."""
+        from catalode.instruments.recognise import measurement_kind
+
+        return measurement_kind(Path(file).expanduser())
+
     def measure(
         self,
         kind: str,

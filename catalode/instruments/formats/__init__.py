@@ -25,7 +25,10 @@ _TABLE_FORMATS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1", b"ARROW1")
 
 def read_export(path: str | Path, settings: Settings) -> list[Signals]:
     """A `Signals` for each scan or block of numbers. One of those may hold several samples."""
-    name, content = load(Path(path).expanduser())
+    return read_content(*load(Path(path).expanduser()), settings)
+
+
+def read_content(name: str, content: bytes, settings: Settings) -> list[Signals]:
     inner_name, inner = archives.gunzip(name, content)
     encoding = settings.encoding and encoding_named(settings.encoding)
     source = RawFile(name, _unpadded(inner), decimal=settings.decimal, encoding=encoding)

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -13,11 +14,15 @@ from catalode.report.plots.colours import COLOURS, GREY
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_drawing = threading.Lock()
+"""matplotlib's parser of mathematical text, which log axes use, is shared by all threads."""
+
 
 def as_png(figure: "Figure") -> bytes:
     """Drawing takes a while, so call this inside `Visit.ask`."""
     content = io.BytesIO()
-    figure.savefig(content, format="png")
+    with _drawing:
+        figure.savefig(content, format="png")
     return content.getvalue()
 
 

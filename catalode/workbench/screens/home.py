@@ -22,12 +22,19 @@ async def overview(visit: Visit) -> None:
         blocks.title(name)
         how_to_begin(visit)
         return
+    defined = await visit.ask(lambda store: store.collections())
+    lookups = [name for name, collection in defined.items() if collection.lookup]
     with blocks.heading(name, f"Revision {held['revision'][0]}"):
         if visit.may_change:
             blocks.link_button("Import a file", "/import", "o_upload_file")
-    with blocks.columns("repeat(auto-fill, minmax(260px, 1fr))"):
-        for row in held.iter_rows(named=True):
+    with blocks.columns("repeat(auto-fill, minmax(200px, 1fr))"):
+        for row in held.filter(~pl.col("collection").is_in(lookups)).iter_rows(named=True):
             _collection(visit, row)
+    with ui.row().classes("items-baseline"):
+        blocks.soft("Lookup tables:")
+        for name, count in held.select("collection", "records").rows():
+            if name in lookups:
+                ui.link(f"{name} ({count:,})", visit.link(f"/records/{name}"))
     latest = await visit.ask(lambda store: store.sql(_LATEST, as_of=visit.as_of))
     with blocks.panel("Latest changes"):
         table(latest, {"revision": lambda it: visit.link(f"/review/log/{it['revision']}")})

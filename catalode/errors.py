@@ -10,6 +10,10 @@ class CatalodeError(Exception):
     """A fault in the input or the request. The message names the cause and the remedy."""
 
 
+class Forbidden(CatalodeError):
+    """The user's role does not allow this."""
+
+
 def nearest(name: str, choices: Iterable[str]) -> str | None:
     """The choice that `name` is most likely a misspelling of."""
     by_folded = {choice.casefold(): choice for choice in choices}

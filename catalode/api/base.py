@@ -11,25 +11,30 @@ from typing import TYPE_CHECKING, Any
 from catalode.db.database import Database
 from catalode.errors import CatalodeError
 from catalode.util.forks import refuse_stale_fork
-from catalode.util.sql_sandbox import single_query, sql_errors
+from catalode.util.sql_sandbox import sql_errors
 
 if TYPE_CHECKING:
+    import threading
+
     import polars as pl
 
     from catalode.db.history.diff import Change
-    from catalode.db.reader import ReadSession
     from catalode.db.transaction import Transaction
+    from catalode.db.users import User
     from catalode.ml.recipe import ModelChoice
     from catalode.schema.collection import Collection
     from catalode.snapshot.snapshot import Snapshot
 
 
 class StoreBase:
-    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+    def __init__(
+        self, path: str | os.PathLike[str] | None = None, user: User | None = None
+    ) -> None:
         self.path = (
             Path(path or os.environ.get("CATALODE_DB") or "catalode.duckdb").expanduser().absolute()
         )
-        self.database = Database(self.path)
+        self.database = Database(self.path, user)
+        self.user = user
 
     if not TYPE_CHECKING:  # mypy would take any attribute to exist.
 
@@ -39,7 +44,8 @@ class StoreBase:
             return super().__getattribute__(name)
 
     def __repr__(self) -> str:
-        return f"catalode.open({str(self.path)!r})"
+        user = f", {self.user}" if self.user else ""
+        return f"catalode.open({str(self.path)!r}{user})"
 
     @property
     def exists(self) -> bool:
@@ -52,18 +58,41 @@ class StoreBase:
 
         return look_up(self.database, name)[0]
 
-    def sql(self, query: str, *parameters: Any, as_of: int | None = None) -> pl.DataFrame:
-        """The result of one SELECT. Each `?` in it takes one of `parameters`."""
+    def sql(
+        self,
+        query: str,
+        *parameters: Any,
+        as_of: int | None = None,
+        limit: int | None = None,
+        stop: threading.Event | None = None,
+    ) -> pl.DataFrame:
+        """The result of one SELECT, or its first `limit` rows. Each `?` takes one of `parameters`.
+
+        Another thread can end it by setting `stop`. With that, or for a named user, it runs
+        within the limits of a served store.
+        """
+        if self.user or stop:
+            return self.database.limited_query(query, parameters, as_of, limit, stop)
         with self.database.read(as_of) as reader, sql_errors("The query failed"):
-            return reader.frame(_reading(reader, query), *parameters)
+            if limit is None:
+                return reader.frame(reader.only_reading(query), *parameters)
+            return reader.first(limit, reader.only_reading(query), *parameters)
 
     def rows(
         self, query: str, *parameters: Any, as_of: int | None = None
     ) -> tuple[list[str], list[tuple]]:
         """As `sql`, but as a header and plain tuples, which spares the import of polars."""
+        if self.user:
+            frame = self.sql(query, *parameters, as_of=as_of)
+            return frame.columns, frame.rows()
         with self.database.read(as_of) as reader, sql_errors("The query failed"):
-            rows = reader.rows(_reading(reader, query), *parameters)
+            rows = reader.rows(reader.only_reading(query), *parameters)
             return [column[0] for column in reader.connection.description], rows
+
+    def _frame(self, query: str, *parameters: Any, as_of: int | None = None) -> pl.DataFrame:
+        """The result of a verb's own SELECT, in which a user has written nothing."""
+        with self.database.read(as_of) as reader, sql_errors("The query failed"):
+            return reader.frame(query, *parameters)
 
     def snapshot(
         self,
@@ -114,11 +143,11 @@ class StoreBase:
 
     def _model_choice(self, task: Snapshot | str | Path, model: ModelChoice) -> ModelChoice:
         """Where `task` is a model's folder, `model` changes that model's recipe, not the task's."""
-        from catalode.ml.model import Model
+        from catalode.ml.recipe import Recipe
 
         is_folder = isinstance(task, str | Path) and not self._names_a_task(task)
         if is_folder and (Path(str(task)) / "model.json").exists():
-            return Model.load(str(task)).recipe.choose(model)
+            return Recipe.from_file(Path(str(task)) / "recipe.toml").choose(model)
         return model
 
     def _names_a_task(self, task: Snapshot | str | Path) -> bool:
@@ -138,8 +167,3 @@ def reason(why: str | None) -> str:
     if not isinstance(why, str) or not why.strip():
         raise CatalodeError("Say why: the log keeps the reason for every change.")
     return why
-
-
-def _reading(reader: ReadSession, query: str) -> str:
-    remedy = "`sql` only reads: `catalode curate` changes records."
-    return single_query(query, remedy=remedy, parser=reader.connection)

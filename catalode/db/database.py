@@ -4,30 +4,37 @@ from __future__ import annotations
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 
 from catalode.db import tables
-from catalode.db.locking import attached
-from catalode.db.migrations import copy_store, migrate, stored_format
+from catalode.db.locking import attached, shared
+from catalode.db.migrations import OlderFormat, copy_store, migrate, stored_format
 from catalode.db.reader import ReadSession
 from catalode.db.trouble import outcome, stored_revisions, uninterrupted
-from catalode.errors import CatalodeError
+from catalode.db.users import User, own_name
+from catalode.errors import CatalodeError, Forbidden
 from catalode.util.sql_sandbox import Connection, connect, define_macros, seal
 
 if TYPE_CHECKING:
+    import threading
+
+    import polars as pl
+
     from catalode.db.transaction import Transaction
 
 _FAILED_WRITES = (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException)
 
 
 class Database:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, user: User | None = None) -> None:
+        self.path, self.user = path, user
+        self._curator = user is None or user.role == "curator"
 
     @property
     def exists(self) -> bool:
@@ -40,29 +47,66 @@ class Database:
                 "--db or CATALODE_DB names another."
             )
 
+    def require_curator(self, deed: str = "change the store") -> None:
+        if self.user and not self._curator:
+            raise Forbidden(f"{self.user.name} is a reader, and only a curator may {deed}.")
+
     @contextmanager
     def read(self, as_of: int | None = None) -> Iterator[ReadSession]:
         """The store as it is, or as it was when revision `as_of` had been made."""
         self.require()
-        with attached(self.path, "READ_ONLY") as connection:
+        with shared(self.path) as connection:
             if stored_format(connection, self.path) == tables.FORMAT:
-                seal(connection)
-                reader = ReadSession(connection)
-                if as_of is not None:
-                    reader.go_back_to(as_of)
-                yield reader
+                reader = ReadSession(connection, source_files=self._curator)
+                with reader.at(as_of):
+                    yield reader
                 return
+        with self._migrated() as database, database.read(as_of) as reader:
+            yield reader
+
+    def limited_query(
+        self,
+        query: str,
+        parameters: Sequence[Any],
+        as_of: int | None,
+        limit: int | None,
+        stop: threading.Event | None,
+    ) -> pl.DataFrame:
+        """The rows of SQL that the user wrote, within the limits and their role."""
+        from catalode.db.queries.limited import run_limited
+
+        self.require()
+        run = partial(
+            run_limited,
+            user=self._who,
+            query=query,
+            parameters=parameters,
+            as_of=as_of,
+            limit=limit,
+            kept_files=self._curator,
+            stop=stop,
+        )
+        with suppress(OlderFormat):
+            return run(self.path)
+        with self._migrated() as database:
+            return run(database.path)
+
+    @property
+    def _who(self) -> str:
+        return self.user.name if self.user else own_name()
+
+    @contextmanager
+    def _migrated(self) -> Iterator[Database]:
         with self.writable_or_copy() as database:
             with database._writing(), attached(database.path) as connection:
                 migrate(connection, database.path, back_up=database is self)
-            with database.read(as_of) as reader:
-                yield reader
+            yield Database(database.path, self.user)
 
     @contextmanager
     def glance(self) -> Iterator[ReadSession]:
         """For reading definitions only, which every format holds alike. It is not sealed."""
         self.require()
-        with attached(self.path, "READ_ONLY", untouched=True) as connection:
+        with shared(self.path, sealed=False) as connection:
             stored_format(connection, self.path)
             yield ReadSession(connection)
 
@@ -73,6 +117,7 @@ class Database:
         """One transaction, and one revision if it changes anything. A dry run is rolled back."""
         from catalode.db.transaction import Transaction
 
+        self.require_curator()
         with (
             self._writing() as committing,
             ExitStack() as closing,
@@ -90,13 +135,13 @@ class Database:
             if transaction.changed and not dry_run:
                 closing.enter_context(uninterrupted())
                 committing.append(transaction.revision)
-                transaction.commit(action, why)
+                transaction.commit(action, why, self._who)
                 stored_revisions.append(transaction.revision)
 
     @contextmanager
     def writable_or_copy(self) -> Iterator[Database]:
-        """This store, or where its file or folder cannot be written, a copy for the time being."""
-        if _can_write(self.path):
+        """This store, or where this user cannot write it, a copy for the time being."""
+        if self._curator and _can_write(self.path):
             yield self
             return
         with tempfile.TemporaryDirectory(prefix="catalode") as folder:
@@ -126,6 +171,7 @@ class Database:
     def backup(self, target: Path) -> None:
         from catalode.util.safe_write import output_file
 
+        self.require_curator("copy the store, with its kept files")
         self.require()
         if target.resolve() == self.path.resolve():
             raise CatalodeError(f"{target} is the store itself. Give the copy another name.")

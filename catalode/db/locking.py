@@ -6,50 +6,102 @@ import re
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import duckdb
 
 from catalode.db.trouble import damage
+from catalode.db.turns import Turns, turns_at, waiting_sign
 from catalode.errors import CatalodeError
 from catalode.util.progress import note
-from catalode.util.sql_sandbox import Connection, connect, interruptible, literal
+from catalode.util.sql_sandbox import Connection, connect, interruptible, literal, seal
 
 DEFAULT_WAIT_SECONDS = 120
 _HELD = re.compile("Could not set lock|File is already open in|file handle conflict")
 
-# The operating system's lock belongs to the process, so threads must take turns by themselves.
-# A forked child has none of its parent's threads, so it takes turns of its own.
-_turns: dict[tuple[int, Path], threading.Lock] = {}
-_spare: dict[int, Connection] = {}
+_spare: dict[int, tuple[Path | None, Connection]] = {}
+"""By process, a detached database for the next call, since opening one takes long. One that has
+been sealed can attach only the path beside it."""
 
 
 @contextmanager
-def attached(path: Path, *options: str, untouched: bool = False) -> Iterator[Connection]:
-    """An in-memory database whose default catalog is the file at `path`, once that is free.
+def attached(path: Path, *options: str) -> Iterator[Connection]:
+    """An in-memory database of its own, whose default catalog is the file at `path`."""
+    with turn(path, alone=True), closing(_take_spare(None)[1]) as connection:
+        _attach(connection, path, options)
+        yield connection
 
-    One that the caller leaves `untouched` serves the next call, since opening one takes long.
-    """
-    patience = _patience()
-    turn = _turns.setdefault((os.getpid(), path.resolve()), threading.Lock())
-    if not turn.acquire(timeout=patience):
-        raise CatalodeError(f"{path} is still held by another thread of this process.")
+
+@contextmanager
+def shared(path: Path, sealed: bool = True) -> Iterator[Connection]:
+    """A connection that reads the file at `path`, beside those of other threads."""
+    with turn(path, alone=False) as turns:
+        readers = _readers.setdefault(turns, _Readers(turns.path))
+        with readers.joined(sealed) as connection:
+            yield connection.execute("USE _file")
+
+
+@contextmanager
+def turn(path: Path, alone: bool) -> Iterator[Turns]:
+    """This thread's turn at the file."""
+    turns = turns_at(path)
     try:
-        with interruptible(), ExitStack() as closing:
-            connection = _spare.pop(os.getpid(), None) or connect()
-            closing.callback(connection.close)
-            _attach(connection, path, options, patience)
-            yield connection
-            if untouched:
-                _spare[os.getpid()] = connection.execute("USE memory; DETACH _file")
-                closing.pop_all()
+        with turns.take(alone, _patience()), interruptible():
+            yield turns
     except (duckdb.Error, CatalodeError) as error:
         if damaged := damage(path, error):
             raise damaged from None
         raise
-    finally:
-        turn.release()
+
+
+class _Readers:
+    """The threads that read one file. Closing it anywhere drops the whole process's lock on it,
+    so the first to come attaches it, and the last to leave lets it go."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._count, self._changing = path, 0, threading.Lock()
+
+    @contextmanager
+    def joined(self, sealed: bool) -> Iterator[Connection]:
+        with self._changing:
+            if not self._count:
+                self._sealed_for, self._database = _take_spare(self._path)
+                _attach(self._database, self._path, ("READ_ONLY",))
+            self._count += 1
+        try:
+            with self._changing:
+                if sealed and not self._sealed_for:
+                    seal(self._database)
+                    self._sealed_for = self._path
+                connection = self._database.cursor()
+            with closing(connection):
+                yield connection
+        finally:
+            with self._changing:
+                self._count -= 1
+                if not self._count:
+                    self._let_go()
+
+    def _let_go(self) -> None:
+        try:
+            self._database.execute("USE memory; DETACH _file")
+            _spare[os.getpid()] = self._sealed_for, self._database
+        except duckdb.Error:  # A fatal error has left it of no use.
+            self._database.close()
+        del self._database
+
+
+_readers: dict[Turns, _Readers] = {}
+
+
+def _take_spare(sealed_for: Path | None) -> tuple[Path | None, Connection]:
+    """A database that is unsealed, or else sealed for this path."""
+    if spare := _spare.pop(os.getpid(), None):
+        if spare[0] in (None, sealed_for):
+            return spare
+        _spare[os.getpid()] = spare
+    return None, connect()
 
 
 def _patience() -> float:
@@ -59,25 +111,39 @@ def _patience() -> float:
     return float(text)
 
 
-def _attach(connection: Connection, path: Path, options: tuple[str, ...], patience: float) -> None:
+def _attach(connection: Connection, path: Path, options: tuple[str, ...]) -> None:
+    if not (holder := _holder(connection, path, options)):
+        return
+    sign = waiting_sign(path, writing="READ_ONLY" not in options)
+    start, patience, told = time.monotonic(), _patience(), False
+    try:
+        while holder:
+            waited = time.monotonic() - start
+            if waited > 0.5 and not told:
+                note(f"{path} is in use by {holder}. Waiting up to {patience:g} s.")
+                told = True
+            if waited > patience:
+                raise CatalodeError(
+                    f"{path} is still held by {holder}. Close it there, and try again. "
+                    "To browse without holding the store, open a copy from `catalode backup`."
+                )
+            with suppress(OSError):  # The folder may be read-only.
+                sign.touch()
+            time.sleep(random.uniform(0.01, 0.04))
+            holder = _holder(connection, path, options)
+    finally:
+        with suppress(OSError):
+            sign.unlink()
+
+
+def _holder(connection: Connection, path: Path, options: tuple[str, ...]) -> str | None:
+    """Attach the file, or else say who holds it."""
     settings = ", ".join(("TYPE duckdb", *options))
-    start, told = time.monotonic(), False
-    while True:
-        try:
-            connection.execute(f"ATTACH {literal(str(path))} AS _file ({settings}); USE _file")
-            return
-        except duckdb.Error as error:
-            if not _HELD.search(str(error)):
-                raise CatalodeError(f"Cannot open {path} as a store: {error}") from None
-            found = re.search(r"(?:held|open) in\s+(.*?\(PID \d+\))", str(error))
-            holder = found[1] if found else "another connection"
-        waited = time.monotonic() - start
-        if waited > 0.5 and not told:
-            note(f"{path} is in use by {holder}. Waiting up to {patience:g} s.")
-            told = True
-        if waited > patience:
-            raise CatalodeError(
-                f"{path} is still held by {holder}. Close it there, and try again. "
-                "To browse without holding the store, open a copy from `catalode backup`."
-            )
-        time.sleep(random.uniform(0.01, 0.08))
+    try:
+        connection.execute(f"ATTACH {literal(str(path))} AS _file ({settings}); USE _file")
+    except duckdb.Error as error:
+        if not _HELD.search(str(error)):
+            raise CatalodeError(f"Cannot open {path} as a store: {error}") from None
+        found = re.search(r"(?:held|open) in\s+(.*?\(PID \d+\))", str(error))
+        return found[1] if found else "another connection"
+    return None

@@ -11,6 +11,10 @@ from catalode.util.progress import note
 from catalode.util.sql_sandbox import Connection, define_macros, literal
 
 
+class OlderFormat(CatalodeError):
+    """The store must be migrated before it can be read."""
+
+
 def _from_format_1(connection: Connection) -> None:
     from catalode.db.format2 import from_format_1
 

@@ -3,12 +3,22 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from catalode.db import tables
-from catalode.errors import CatalodeError, unknown
-from catalode.util.sql_sandbox import Connection, as_frame, define_macros, quote, showing
+from catalode.errors import CatalodeError, Forbidden, unknown
+from catalode.util.sql_sandbox import (
+    Connection,
+    as_frame,
+    define_macros,
+    quote,
+    showing,
+    single_query,
+    unterminated,
+)
 
 if TYPE_CHECKING:
     import polars as pl
@@ -18,8 +28,9 @@ if TYPE_CHECKING:
 
 
 class ReadSession:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, source_files: bool = True) -> None:
         self.connection = connection
+        self._source_files = source_files
 
     def rows(self, sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
         return self.connection.execute(sql, parameters).fetchall()
@@ -32,6 +43,16 @@ class ReadSession:
         with showing(self.connection, frames):
             return as_frame(self.connection.sql(sql, params=list(parameters) or None))
 
+    def first(self, count: int, sql: str, *parameters: Any) -> pl.DataFrame:
+        """A query's first rows. The others are not worked out."""
+        whole = self.connection.sql(unterminated(sql), params=list(parameters) or None)
+        return as_frame(whole.limit(count))
+
+    def only_reading(self, query: str) -> str:
+        """A user's `query`, provided that it is one SELECT."""
+        remedy = "`sql` only reads: `catalode curate` changes records."
+        return single_query(query, remedy=remedy, parser=self.connection)
+
     @property
     def latest(self) -> int:
         return int(self.value("SELECT coalesce(max(revision), 0) FROM _store.revisions"))
@@ -43,14 +64,14 @@ class ReadSession:
                 "`catalode log` lists them."
             )
 
-    def go_back_to(self, revision: int) -> None:
-        """Stand in-memory twins, which end at `revision`, before every table and view."""
+    def go_back_to(self, revision: int, catalog: str = "memory") -> None:
+        """Fill an empty catalog with twins of every table and view, which end at `revision`."""
         self.check_revision(revision)
         stored = self.rows(
             "SELECT table_name FROM duckdb_tables() WHERE database_name = '_file' "
             "AND schema_name = '_store'"
         )
-        self.connection.execute("USE memory; CREATE SCHEMA _store")
+        self.connection.execute(f"USE {catalog}; CREATE SCHEMA _store")
         define_macros(self.connection)
         for (table,) in stored:
             columns, condition = "*", f"revision <= {revision}" if table == "revisions" else "true"
@@ -63,6 +84,20 @@ class ReadSession:
             )
         for name, sql in self.views().items():
             self.connection.execute(f"CREATE VIEW {quote(name)} AS {sql}")
+
+    @contextmanager
+    def at(self, revision: int | None) -> Iterator[None]:
+        """As `go_back_to`, for a while, in a database that other threads share."""
+        if revision is None:
+            yield
+            return
+        catalog = f"_as_of_{id(self)}"
+        self.connection.execute(f"ATTACH ':memory:' AS {catalog}")
+        try:
+            self.go_back_to(revision, catalog)
+            yield
+        finally:
+            self.connection.execute(f"USE _file; DETACH {catalog}")
 
     def definitions(self, kind: str) -> dict[str, str]:
         sql = "SELECT name, body FROM _store.definitions WHERE kind = ? AND rev_to IS NULL"
@@ -110,6 +145,10 @@ class ReadSession:
         return {name: self.lookup(name) for name in collection.lookups}
 
     def file(self, sha256: str) -> bytes:
+        """A kept file: a source's, or a campaign's model."""
+        is_source = "SELECT count(*) FROM _file._store.sources WHERE sha256 = ?"
+        if not self._source_files and self.value(is_source, sha256):
+            raise Forbidden("This needs a kept file, which only a curator may see.")
         parts = self.rows("SELECT bytes FROM _store.files WHERE sha256 = ? ORDER BY part", sha256)
         return b"".join(part for (part,) in parts)
 

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import getpass
 import hashlib
-import os
 from array import array
 from collections.abc import Iterator
 from contextlib import suppress
@@ -103,9 +101,9 @@ class Transaction(ReadSession):
             self.rows("INSERT INTO _store.meta VALUES (?, ?)", name, str(last + count))
         return pl.int_range(last + 1, last + 1 + count, eager=True).alias(name)
 
-    def commit(self, action: str, why: str | None) -> None:
+    def commit(self, action: str, why: str | None, who: str) -> None:
         now = datetime.now(UTC).replace(tzinfo=None, microsecond=0)
-        entry = (self.revision, now, _who(), action, why, self.detail)
+        entry = (self.revision, now, who, action, why, self.detail)
         self.rows("INSERT INTO _store.revisions VALUES (?, ?, ?, ?, ?, ?)", *entry)
         self.connection.commit()
 
@@ -124,10 +122,3 @@ def _parts(content: bytes) -> Iterator[pl.DataFrame]:
             buffers = [None, pa.py_buffer(edges), pa.py_buffer(block)]
             parts = pl.Series(pa.Array.from_buffers(pa.large_binary(), len(edges) - 1, buffers))
         yield parts.to_frame("bytes").with_row_index("part", start // _FILE_PART)
-
-
-def _who() -> str:
-    try:
-        return os.environ.get("CATALODE_USER") or getpass.getuser()
-    except (KeyError, OSError):  # A container's user may have no name.
-        return "unknown"

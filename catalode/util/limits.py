@@ -6,6 +6,15 @@ FILE_BYTES = 2_000_000_000
 """A file, or the one file inside a gzip."""
 UPLOAD_BYTES = 500_000_000
 """One request to the workbench."""
+QUERY_SECONDS = 60
+"""One query of a named user, as are the limits down to `QUERIES_AT_ONCE`."""
+QUERY_TURN_SECONDS = 3
+"""After this long it gives way to a change that waits, and starts again."""
+QUERY_ROWS = 1_000_000
+QUERY_BYTES = 200_000_000
+QUERY_MEMORY = 2_000_000_000
+QUERIES_AT_ONCE = 2
+"""A user's further queries wait."""
 UNPACKED_BYTES = 1_000_000_000
 """All members of an archive or a workbook together."""
 ARCHIVE_MEMBERS = 200_000

@@ -72,7 +72,7 @@ def define_macros(connection: Connection) -> None:
 def seal(connection: Connection) -> None:
     """Shut out the file system for good. A read-only connection alone still reads and copies."""
     connection.execute(
-        "SET python_enable_replacements = false; SET enable_external_access = false; "
+        "SET GLOBAL python_enable_replacements = false; SET enable_external_access = false; "
         "SET lock_configuration = true"
     )
 
@@ -109,6 +109,13 @@ def single_query(
             remedy = "A PIVOT must list its columns: ON field IN ('a', 'b')."
         raise CatalodeError(f"{where} must be one SELECT statement. {remedy}".strip())
     return sql
+
+
+def unterminated(statement: str) -> str:
+    """One statement without its semicolon and what follows that, to stand inside another."""
+    text = statement.encode()
+    ends = (at for at, _ in duckdb.tokenize(statement) if text[at : at + 1] == b";")
+    return text[: next(ends, None)].decode()
 
 
 @contextmanager

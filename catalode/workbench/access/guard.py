@@ -9,7 +9,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 import catalode
-from catalode.workbench.access.users import User
+from catalode.db.users import User
 
 
 class Guard:
@@ -23,7 +23,7 @@ class Guard:
             if not secrets.compare_digest(token.encode(), self.token.encode()):
                 return await PlainTextResponse("This needs a token.", 401)(scope, receive, send)
             asking.state.user = User(getpass.getuser(), "curator")
-            asking.state.open_store = lambda: catalode.open(self.path)
+            asking.state.open_store = lambda: catalode.open(self.path, asking.state.user)
             if "token" in asking.query_params:
                 address = asking.url.remove_query_params("token")
                 answer = PlainTextResponse("", 303, {"location": str(address)})

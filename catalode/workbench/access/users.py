@@ -1,10 +1,5 @@
 """The people who may use a workbench."""
 
-from dataclasses import dataclass
-from typing import Literal
+from catalode.db.users import User
 
-
-@dataclass(frozen=True)
-class User:
-    name: str
-    role: Literal["reader", "curator"]
+__all__ = ["User"]

@@ -1,26 +1,112 @@
-"""Looking at the records. Each verb is a query of the views, which `sql` can run too."""
+"""Looking at the records, and changing them one at a time."""
 
 from __future__ import annotations
 
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from catalode.api.base import StoreBase
-from catalode.util.sql_sandbox import quote, sql_errors
+from catalode.api.base import StoreBase, reason
+from catalode.util.sql_sandbox import sql_errors
 
 if TYPE_CHECKING:
     import polars as pl
 
+    from catalode.db.browse.page import Page
+    from catalode.db.browse.points import Plot
+    from catalode.db.history.cell import Cell, SourceRows
+    from catalode.db.history.diff import Change
     from catalode.db.history.provenance import Record
 
 
 class Records(StoreBase):
+    def browse(
+        self,
+        name: str,
+        where: Sequence[str] = (),
+        search: str = "",
+        sort: str | None = None,
+        page: int = 1,
+        size: int = 100,
+        facets: Sequence[str] | None = None,
+        elements: bool = False,
+        plot: Plot | None = None,
+        as_of: int | None = None,
+    ) -> Page:
+        """A page of a collection or a view, with counts of its values and the equivalent SELECT.
+
+        Each of `where` is a filter, such as "temperature_c > 300 K", "support = TiO2", "notes
+        contains aged", "doi is empty", "has Ni" or "has findings". Several with "=" on one column
+        mean any of those values. `search` finds words in any text. `sort` is a column, after a
+        minus for the highest first. `facets` are the columns whose values to count, by default
+        the first categories. `elements` counts the rows that name each element.
+        """
+        from catalode.db.browse.filters import Selection
+        from catalode.db.browse.page import browse
+
+        with self.database.read(as_of) as reader, sql_errors("The query failed"):
+            selection = Selection.of(reader, name, where, search, sort)
+            return browse(reader, selection, page, size, facets, elements, plot)
+
     def show(self, record: int | str, as_of: int | None = None) -> Record:
         """A record, by id or key: each value with its source cell, its findings and history."""
         from catalode.db.history.provenance import show
 
         with self.database.read(as_of) as reader:
             return show(reader, record)
+
+    def cell(self, record: int | str, field: str, as_of: int | None = None) -> Cell:
+        """One value of a record: its source's rows or its derivation, its findings and history."""
+        from catalode.db.history.cell import cell_of
+        from catalode.db.history.provenance import show
+
+        with self.database.read(as_of) as reader:
+            return cell_of(reader, show(reader, record), field, around=2)
+
+    def source_rows(self, source_id: int, row: int, around: int = 2) -> SourceRows:
+        """A row of a source as it was typed, with so many rows above and below it."""
+        from catalode.db.history.cell import source_rows
+
+        with self.database.read() as reader:
+            return source_rows(reader, source_id, row, around)
+
+    def edit_record(
+        self,
+        record: int | str,
+        values: Mapping[str, Any],
+        why: str,
+        seen: int | None = None,
+        dry_run: bool = False,
+    ) -> Change:
+        """Set fields of a record to values as people type them: "573 K", "3 to 5", "0,85" or None.
+
+        `seen` is the revision at which you read the record. If one of these fields has changed
+        since then, the edit is refused with both values.
+        """
+        from catalode.curate.one_record import edit
+
+        return self._change(
+            "curate", reason(why), dry_run, lambda tx: edit(tx, record, values, seen)
+        )
+
+    def add_record(
+        self, collection: str, values: Mapping[str, Any], why: str, dry_run: bool = False
+    ) -> Change:
+        """Add one record, from values as in `edit_record`. One that fails a check is refused."""
+        from catalode.curate.one_record import add
+
+        return self._change(
+            "ingest", reason(why), dry_run, lambda tx: add(tx, tx.collection(collection), values)
+        )
+
+    def delete_record(
+        self, record: int | str, why: str, seen: int | None = None, dry_run: bool = False
+    ) -> Change:
+        """Remove a record, unless someone has edited it since the revision `seen`."""
+        from catalode.curate.one_record import remove
+
+        return self._change("curate", reason(why), dry_run, lambda tx: remove(tx, record, seen))
 
     def crop(
         self, record: int | str, out: str | Path, field: str | None = None, as_of: int | None = None
@@ -72,22 +158,32 @@ class Records(StoreBase):
         """The errors that hold rows in quarantine."""
         return self._open("record_id IS NULL AND severity = 'error'", collection, cause)
 
-    def export(self, name: str, out: str | Path, as_of: int | None = None) -> int:
+    def export(
+        self,
+        name: str,
+        out: str | Path,
+        as_of: int | None = None,
+        where: Sequence[str] = (),
+        search: str = "",
+        sort: str | None = None,
+    ) -> int:
         """Write a collection or a view as CSV, TSV, xlsx, Parquet or JSON. Gives the row count.
 
         Records go with their ranges and uncertainties, and the names of their computed fields.
+        `where`, `search` and `sort` choose rows as in `browse`.
         """
+        from catalode.db.browse.export import slices
+        from catalode.db.browse.filters import Selection
         from catalode.ingest.exports import with_annotations
-        from catalode.util.table_export import write_table
+        from catalode.util.table_export import write_slices
 
-        with self.database.read(as_of) as reader, sql_errors("The query failed"):
-            rows = with_annotations(reader, reader.frame(f"FROM {quote(name)}"))
-        write_table(
-            rows.sort("record_id", maintain_order=True) if "record_id" in rows else rows,
-            out,
-            "export",
-        )
-        return rows.height
+        def annotated() -> Generator[pl.DataFrame]:  # The store is free again after the last one.
+            with self.database.read(as_of) as reader, sql_errors("The query failed"):
+                for rows in slices(reader, Selection.of(reader, name, where, search, sort)):
+                    yield with_annotations(reader, rows)
+
+        with closing(annotated()) as parts:
+            return write_slices(parts, out, "export")
 
     def _open(self, condition: str, collection: str | None, cause: str | None) -> pl.DataFrame:
         if collection:

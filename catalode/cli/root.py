@@ -90,7 +90,7 @@ SECTIONS = {
     "Get started": "serve demo fetch status",
     "Bring data in": "collection template ingest tables digitise measure acp lamp cathub",
     "Look at the records": "sql show sources extract view lineage export report",
-    "Review and correct": "quarantine findings repair curate merge synonyms retract audit",
+    "Review and correct": "quarantine findings repair record curate merge synonyms retract audit",
     "Look after the store": "log diff revert check backup",
     "Train and explain": "task snapshot train compare predict explain features study two-stage",
     "Find the next candidates": "screen surfaces design campaign",

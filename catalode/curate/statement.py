@@ -41,7 +41,7 @@ def curate(tx: Transaction, statement: str) -> list[str]:
     tree = parse(statement.strip().rstrip(";"), _WHERE)
     if not isinstance(tree, exp.Update | exp.Delete) or not isinstance(tree.this, exp.Table):
         raise CatalodeError(
-            "`curate` takes one UPDATE or DELETE. New records come by `ingest`, "
+            "`curate` takes one UPDATE or DELETE. New records come by `ingest` or `record add`, "
             "and queries by `sql`."
         )
     collection = tx.collection(tree.this.name.lower())
@@ -59,7 +59,7 @@ def curate(tx: Transaction, statement: str) -> list[str]:
             for name, value in assignments.items()
             if any(column.name.lower() == name for column in value.find_all(exp.Column))
         }
-        notices = _update(tx, collection, rows, relative)
+        notices = update(tx, collection, rows, relative)
     else:
         delete(tx, collection, rows)
     recheck_dependents(tx, collection.name)
@@ -79,7 +79,7 @@ def retract(tx: Transaction, paper: str) -> list[str]:
             recheck_dependents(tx, name)
     listed = tx.frame(f"SELECT record_id, true AS retracted FROM {PUBLICATIONS} WHERE doi = ?", doi)
     if listed.height:
-        _update(tx, tx.collection(PUBLICATIONS), listed)
+        update(tx, tx.collection(PUBLICATIONS), listed)
     if not tx.changed:
         raise CatalodeError(f'No record has "{paper}" as its doi or its reference.')
     retraction = pl.DataFrame({"paper": papers})
@@ -131,28 +131,38 @@ def _as_select(tree: exp.Update | exp.Delete, assignments: dict[str, exp.Expr]) 
     return select.sql("duckdb")
 
 
-def _update(
-    tx: Transaction, collection: Collection, rows: pl.DataFrame, relative: Container[str] = ()
+def update(
+    tx: Transaction,
+    collection: Collection,
+    rows: pl.DataFrame,
+    relative: Container[str] = (),
+    reading: ParsedFile | None = None,
 ) -> list[str]:
-    """Give records the values in `rows`.
+    """Give records the values in `rows`, of which the caller may have the `reading` already.
 
     A `relative` field was set from itself, as in `x = 2 * x`. Where that leaves its value as it
     was, so are its range, its uncertainty and its being computed.
     """
-    reading = as_reading(collection, rows.drop("record_id"), _WHERE, b"")
+    reading = reading or as_reading(collection, rows.drop("record_id"), _WHERE, b"")
     batch = reading.batch
     lines = batch.values.with_columns(rows["record_id"])
     refuse(batch.findings.filter(pl.col("severity") != "note").join(lines, "line"))
+    # A value in another kind of unit goes to another field, and leaves the named one empty.
+    named = rows.columns[1:]
+    others = [name for name in collection.given if name in lines and name not in named]
+    lines = lines.with_columns(pl.lit(None).alias(name) for name in named if name not in lines)
 
     shown = stored(tx, collection, rows)
     given, qualifiers = as_given(collection, shown), attached_to(tx, "qualifiers", rows)
     ids, changing, notices = lines.select("line", "record_id"), [], []
-    for name in rows.columns[1:]:
+    for name in [*named, *others]:
         had, has = (
             ids[key].is_in(it.filter(field=name)[key].implode())
             for key, it in (("record_id", qualifiers), ("line", batch.qualifiers))
         )
-        if name in relative:
+        if name in others:
+            differs = lines[name].is_not_null() | has
+        elif name in relative:
             differs = lines[name].ne_missing(shown[name]) | has
             if ranges := (had & ~differs & shown[name].is_null()).sum():
                 notices.append(f"{ranges:,} ranges or bounds of {name} stay as they are.")

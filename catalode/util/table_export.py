@@ -9,7 +9,8 @@ import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from tempfile import TemporaryDirectory
+from typing import IO, TYPE_CHECKING, Any, TextIO
 
 from catalode.errors import CatalodeError
 from catalode.util.safe_write import check_output_file, output_file
@@ -38,6 +39,47 @@ def write_table(
         dump_table(frame, draft, suffix)
 
 
+def write_slices(slices: Iterable[pl.DataFrame], path: str | Path, kind: str) -> int:
+    """As `write_table`, for a table too long to hold. Gives the number of rows.
+
+    A column that only some slices have is empty in the others, so they wait on disk for the last.
+    """
+    import polars as pl
+
+    suffix = _suffix(path)
+    with output_file(path, kind, suffix) as draft, TemporaryDirectory(prefix="catalode") as folder:
+        parts, rows = [], 0
+        for number, frame in enumerate(slices):
+            frame.write_ipc(file := Path(folder, str(number)), compression="lz4")
+            parts.append(pl.scan_ipc(file, glob=False))
+            rows += frame.height
+        whole = pl.concat(parts, how="diagonal")
+        header = whole.clear().collect()
+        frames = (pl.concat([header, part.collect()], how="diagonal") for part in parts)
+        if len(parts) == 1 or suffix == ".xlsx":
+            dump_table(whole.head(_XLSX_ROWS + 1 if parts[1:] else rows).collect(), draft, suffix)
+        elif suffix == ".parquet":
+            whole.sink_parquet(draft)
+        else:
+            _append(frames, draft, suffix)
+    return rows
+
+
+def _append(frames: Iterable[pl.DataFrame], draft: Path, suffix: str) -> None:
+    with draft.open("wb") as stream:
+        for number, frame in enumerate(frames):
+            if suffix == ".json":
+                stream.write(f"{',' if number else '['}{frame.write_json()[1:-1]}\n".encode())
+            else:
+                _dump_delimited(frame, stream, suffix, header=not number)
+        stream.write(b"]\n" * (suffix == ".json"))
+
+
+def _dump_delimited(frame: pl.DataFrame, to: Path | IO[bytes], suffix: str, header: bool) -> None:
+    separator = "\t" if suffix == ".tsv" else ","
+    defused(_flat(frame)).write_csv(to, separator=separator, include_header=header)
+
+
 def check_output_table(path: str | Path | None, kind: str, *inputs: object) -> None:
     """Refuse, before long work, what `write_table` would refuse after it."""
     if path is not None:
@@ -55,7 +97,7 @@ def dump_table(frame: pl.DataFrame, draft: Path, suffix: str = ".csv") -> None:
         with workbook(draft) as book:
             add_sheet(book, "data", frame)
     else:
-        defused(_flat(frame)).write_csv(draft, separator="\t" if suffix == ".tsv" else ",")
+        _dump_delimited(frame, draft, suffix, header=True)
 
 
 def _suffix(path: str | Path) -> str:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from catalode.db.history.values import values_at
 from catalode.db.reader import ReadSession
 from catalode.errors import CatalodeError
 from catalode.schema.collection import Collection
@@ -23,27 +24,16 @@ class Record:
     """Lines of the `provenance` view. Empty once the record has been removed."""
     findings: pl.DataFrame
     history: pl.DataFrame
+    values: dict[str, str]
+    """Every field as it would be typed, with its range or uncertainty. Empty once removed."""
+    revision: int
+    """The store's, when the record was read. An edit can pass it as `seen`."""
 
     def to_dict(self) -> dict[str, object]:
         parts = {name: getattr(self, name).to_dicts() for name in ("fields", "findings", "history")}
         return {"record_id": self.record_id, "collection": self.collection, **parts}
 
     def __str__(self) -> str:
-        def bounds(column: str, text: str) -> pl.Expr:
-            return pl.lit(text) + pl.col(column).cast(pl.String)
-
-        value = pl.concat_str(
-            pl.when(qualifier="~").then(pl.lit("~")),
-            pl.when(pl.col("number"))
-            .then(pl.col("value").cast(pl.Float64, strict=False).round_sig_figs(10).cast(pl.String))
-            .otherwise("value"),
-            pl.when(qualifier="range").then(bounds("low", "") + bounds("high", " to ")),
-            pl.when(pl.col("qualifier").str.contains("[<>]")).then(
-                pl.col("qualifier") + pl.coalesce("low", "high").cast(pl.String)
-            ),
-            bounds("uncertainty", " ± "),
-            ignore_nulls=True,
-        )
         cell = pl.concat_str(
             "file",
             pl.format('sheet "{}"', "sheet"),
@@ -56,7 +46,7 @@ class Record:
         )
         fields = self.fields.select(
             "field",
-            value.alias("value"),
+            pl.col("field").replace_strict(self.values, default=None).alias("value"),
             "unit",
             pl.col("as_typed").alias("as typed"),
             pl.when(origin="source").then(cell).otherwise("origin").alias("from"),
@@ -123,16 +113,33 @@ def find_record(reader: ReadSession, record: int | str) -> tuple[Collection, int
     return reader.collection(found[0][0]), found[0][1]
 
 
-def show(reader: ReadSession, record: int | str) -> Record:
+def locate(reader: ReadSession, record: int | str) -> tuple[Collection, int]:
+    """As `find_record`, but an id may also be that of a record that has been removed."""
     sql = "SELECT collection, record_id FROM record_versions WHERE record_id = ? LIMIT 1"
     if (
         str(record).isdecimal()
         and len(str(record)) < 19
         and (found := reader.rows(sql, int(record)))
     ):
-        collection, record_id = reader.collection(found[0][0]), found[0][1]
-    else:
-        collection, record_id = find_record(reader, record)
+        return reader.collection(found[0][0]), found[0][1]
+    return find_record(reader, record)
+
+
+def history_of(reader: ReadSession, record_id: int) -> pl.DataFrame:
+    return reader.frame(
+        "SELECT revision, time_utc, who, action, change, field, before, after, why "
+        "FROM changes JOIN revisions USING (revision) WHERE record_id = ? ORDER BY revision, field",
+        record_id,
+    )
+
+
+def concerns(name: str) -> pl.Expr:
+    """The lines of a history that tell of this field, or of the whole record."""
+    return pl.col("field").is_null() | pl.col("field").is_in([name, f"{name} qualifier"])
+
+
+def show(reader: ReadSession, record: int | str) -> Record:
+    collection, record_id = locate(reader, record)
     units = pl.DataFrame(
         [(name, field.unit, field.type == "number") for name, field in collection.columns.items()],
         {"field": pl.String, "unit": pl.String, "number": pl.Boolean},
@@ -149,15 +156,13 @@ def show(reader: ReadSession, record: int | str) -> Record:
         "ORDER BY 1",
         record_id,
     )
-    history = reader.frame(
-        "SELECT revision, time_utc, who, action, change, field, before, after, why "
-        "FROM changes JOIN revisions USING (revision) WHERE record_id = ? ORDER BY revision, field",
-        record_id,
-    )
+    revision = reader.latest
     return Record(
         record_id,
         collection.name,
         units.join(fields, "field", maintain_order="left"),
         findings,
-        history,
+        history_of(reader, record_id),
+        values_at(reader, collection, record_id, revision),
+        revision,
     )

@@ -1,22 +1,20 @@
 """A collection's section: its sources, completeness, distributions, coverage and faults."""
 
-import math
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from catalode.db.browse.elements import periodic_table
 from catalode.db.reader import ReadSession
 from catalode.db.tasks.take_snapshot import is_simulated
 from catalode.report.page.blocks import PageBlock, Section, table
 from catalode.report.page.records import record_browser
 from catalode.schema.collection import Collection
 from catalode.schema.field import Field
-from catalode.science.elements import SYMBOLS
 from catalode.util.sql_sandbox import quote
 
 _BINS, _TERMS, _CHARTS = 24, 6, 24
-_PERIOD_ENDS = (2, 10, 18, 36, 54, 86, 118)
 
 
 def collection_section(reader: ReadSession, name: str) -> Section:
@@ -50,7 +48,7 @@ def collection_section(reader: ReadSession, name: str) -> Section:
             table("Sources", sources),
             _completeness(collection, records),
             _distributions(collection, records),
-            _coverage(collection, records),
+            _coverage(reader, collection),
             table("Findings by cause", findings),
             _outliers(reader, collection),
             record_browser(reader, collection, records),
@@ -96,46 +94,11 @@ def _chart(field: Field, values: pl.Series) -> dict[str, Any]:
     return chart | {"bins": list(zip(heights.tolist(), ends, ends[1:], strict=False)), "log": log}
 
 
-def _coverage(collection: Collection, records: pl.DataFrame) -> PageBlock | None:
-    """How many records name each element: in a composition, in amounts, or as a category."""
-    patterns = {
-        "composition": r"[A-Z][a-z]?",
-        "amounts": r"[A-Z][a-z]?\b",
-        "category": r"^[A-Z][a-z]?$",
-    }
-    names = [
-        name
-        for name, field in collection.columns.items()
-        if field.type in patterns and (field.type != "category" or field.role == "recipe")
-    ]
-    if not names:
+def _coverage(reader: ReadSession, collection: Collection) -> PageBlock | None:
+    cells = periodic_table(reader, collection.columns, f"FROM {quote(collection.name)}")
+    if sum(it.records > 0 for it in cells) < 2:
         return None
-    found = (
-        pl.col(n).fill_null("").str.extract_all(patterns[collection.columns[n].type]) for n in names
-    )
-    named = (
-        records.group_by(names)
-        .len("_records")
-        .select("_records", _element=pl.concat_list(found).list.unique())
-    )
-    counts = dict(named.explode("_element").group_by("_element").sum().rows())
-    if len(counts.keys() & set(SYMBOLS)) < 2:
-        return None
-    most = math.log1p(max(counts.get(symbol, 0) for symbol in SYMBOLS))
-    cells = [
-        (symbol, *_place(number), counts.get(symbol, 0), math.log1p(counts.get(symbol, 0)) / most)
-        for number, symbol in enumerate(SYMBOLS, start=1)
-    ]
     return PageBlock("elements", "Coverage", cells, "The number of records that hold each element.")
-
-
-def _place(number: int) -> tuple[int, int]:
-    """The row and column of an element, with the f block in two rows beneath."""
-    period = next(i for i, end in enumerate(_PERIOD_ENDS, start=1) if number <= end)
-    offset = number - (0, *_PERIOD_ENDS)[period - 1]
-    if period >= 6 and 3 <= offset <= 17:
-        return period + 3, offset
-    return period, offset if offset <= min(period, 2) else 18 - (_PERIOD_ENDS[period - 1] - number)
 
 
 def _outliers(reader: ReadSession, collection: Collection) -> PageBlock | None:

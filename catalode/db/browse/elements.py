@@ -1,0 +1,70 @@
+"""The elements that records name: in a composition, in amounts, or as a recipe's category."""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from catalode.db.reader import ReadSession
+from catalode.errors import CatalodeError, unknown
+from catalode.schema.field import Field
+from catalode.science.elements import SYMBOLS
+from catalode.util.sql_sandbox import quote
+
+_PERIOD_ENDS = (2, 10, 18, 36, 54, 86, 118)
+_PATTERNS = {"composition": "({})[0-9.]", "amounts": "(?:^|, )({})=", "category": "^({})$"}
+
+
+class Element(NamedTuple):
+    """One square of the periodic table."""
+
+    symbol: str
+    row: int
+    column: int
+    records: int
+    depth: float
+    """From 0 to 1, on a logarithmic scale that ends at the commonest element."""
+
+
+def element_patterns(columns: Mapping[str, Field]) -> dict[str, str]:
+    """By column that may name elements, the pattern that finds one."""
+    return {
+        name: _PATTERNS[field.type]
+        for name, field in columns.items()
+        if field.type in _PATTERNS and (field.type != "category" or field.role == "recipe")
+    }
+
+
+def holds(columns: Mapping[str, Field], symbol: str) -> str:
+    """The condition that a row names an element."""
+    if symbol not in SYMBOLS:
+        raise unknown("element", symbol, SYMBOLS)
+    if not (patterns := element_patterns(columns)):
+        raise CatalodeError(f"No column here names elements, so none can hold {symbol}.")
+    tests = (f"regexp_matches({quote(n)}, '{it.format(symbol)}')" for n, it in patterns.items())
+    return f"({' OR '.join(tests)})"
+
+
+def periodic_table(reader: ReadSession, columns: Mapping[str, Field], rows: str) -> list[Element]:
+    """Every element, with the number of `rows` (a FROM and WHERE) that name it."""
+    found = [
+        f"regexp_extract_all({quote(name)}, '{pattern.format('[A-Z][a-z]?')}', 1)"
+        for name, pattern in element_patterns(columns).items()
+    ]
+    named = f"SELECT unnest(list_distinct(flatten([{', '.join(found)}]))) AS symbol {rows}"
+    sql = f"SELECT symbol, count(*) FROM ({named}) GROUP BY ALL"
+    counted = dict(reader.rows(sql)) if found else {}
+    counts = {symbol: counted.get(symbol, 0) for symbol in SYMBOLS}
+    most = math.log1p(max(counts.values())) or 1
+    return [
+        Element(symbol, *_place(number), count, math.log1p(count) / most)
+        for number, (symbol, count) in enumerate(counts.items(), start=1)
+    ]
+
+
+def _place(number: int) -> tuple[int, int]:
+    """The row and column of an element, with the f block in two rows beneath."""
+    period = next(i for i, end in enumerate(_PERIOD_ENDS, start=1) if number <= end)
+    offset = number - (0, *_PERIOD_ENDS)[period - 1]
+    if period >= 6 and 3 <= offset <= 17:
+        return period + 3, offset
+    return period, offset if offset <= min(period, 2) else 18 - (_PERIOD_ENDS[period - 1] - number)

@@ -1,0 +1,190 @@
+"""One page of the selected rows, with all that is counted beside it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from catalode.db.browse.elements import Element, periodic_table
+from catalode.db.browse.filters import OPEN_FINDING, Filter, Selection
+from catalode.db.browse.points import Plot, Points, points
+from catalode.db.browse.relation import Relation
+from catalode.db.history.values import QUALIFIER, written
+from catalode.db.reader import ReadSession
+from catalode.errors import CatalodeError
+from catalode.util.sql_sandbox import quote
+
+MOST_ROWS = 10_000
+_FACETS, _TERMS, _MOST_TERMS = 4, 30, 20_000
+
+
+@dataclass(frozen=True)
+class Facet:
+    """A column's commonest values, counted as if none of them had been chosen."""
+
+    column: str
+    counts: dict[str | None, int]
+    """By value, as a filter writes it. None stands for the empty cells."""
+    values: int | None
+    """How many different ones there are. None if they are too many to count."""
+
+
+@dataclass(frozen=True)
+class Page:
+    relation: Relation
+    revision: int
+    query: str
+    """The SELECT that gives the rows of all the pages."""
+    filters: list[Filter]
+    total: int
+    """The number of rows on all the pages."""
+    number: int
+    size: int
+    rows: pl.DataFrame
+    """Without the columns that are empty on every page."""
+    qualified: dict[tuple[int, str], str]
+    """By record and field, a range, a bound, or a value with its uncertainty."""
+    findings: pl.DataFrame
+    """The `record_id`, `field`, `severity` and `message` of this page's open findings."""
+    simulated: set[int]
+    """The places, in `rows`, of simulated records."""
+    holds_simulated: bool
+    """Whether any page has one."""
+    facets: list[Facet]
+    elements: list[Element] | None
+    points: Points | None
+
+    @property
+    def pages(self) -> int:
+        return max(-(-self.total // self.size), 1)
+
+    @property
+    def empty_columns(self) -> list[str]:
+        return [name for name in self.relation.columns if name not in self.rows.columns]
+
+
+def browse(
+    reader: ReadSession,
+    selection: Selection,
+    number: int,
+    size: int,
+    facets: Sequence[str] | None,
+    elements: bool,
+    plot: Plot | None,
+) -> Page:
+    """A `number` past the end gives the last page."""
+    if number < 1 or not 1 <= size <= MOST_ROWS:
+        raise CatalodeError(f"Pages count from 1, and hold from 1 to {MOST_ROWS:,} rows.")
+    relation = selection.relation
+    simulated = relation.simulated(reader)
+    total = reader.value(f"SELECT count(*) {selection.rows()}")
+    number = min(number, max(-(-total // size), 1))
+    rows = _rows(reader, selection, simulated, f"LIMIT {size} OFFSET {(number - 1) * size}")
+    marked = set(rows.drop_in_place(rows.columns[-1]).arg_true())
+    ids = rows["record_id"].drop_nulls().to_list() if relation.has_records else []
+    qualified = _qualified(reader, rows, ids) if relation.is_collection else {}
+    empty = _empty(reader, selection, [it.name for it in rows if not it.count()])
+    return Page(
+        relation=relation,
+        revision=reader.latest,
+        query=selection.query,
+        filters=selection.filters,
+        total=total,
+        number=number,
+        size=size,
+        rows=rows.select(rows[name] for name in rows.columns if name not in empty),
+        qualified=qualified,
+        findings=reader.frame(
+            "SELECT record_id, field, severity, message FROM _store.findings "
+            f"WHERE {OPEN_FINDING} AND {_among(ids)} ORDER BY finding_id"
+        ),
+        simulated=marked,
+        holds_simulated=bool(
+            marked or reader.value(f"SELECT EXISTS (SELECT 1 {selection.rows(simulated)})")
+        ),
+        facets=_facets(reader, selection, facets, empty),
+        elements=periodic_table(reader, relation.columns, selection.rows()) if elements else None,
+        points=points(reader, selection, plot) if plot else None,
+    )
+
+
+def _rows(reader: ReadSession, selection: Selection, simulated: str, part: str) -> pl.DataFrame:
+    """The page, and last whether each row is simulated."""
+    relation = selection.relation
+    listed = ", ".join(f"{relation.sql(name)} AS {quote(name)}" for name in relation.columns)
+    select = f'SELECT {listed}, coalesce({simulated}, false) AS " simulated"'
+    if not relation.is_collection:
+        return reader.frame(f"{select} {selection.rows()}{selection.order} {part}")
+    # Only the columns that choose the records are read for the whole table.
+    ids = reader.frame(f"SELECT record_id {selection.rows()}{selection.order} {part}")
+    rows = reader.frame(f"{select} FROM {quote(relation.name)} WHERE {_among(ids['record_id'])}")
+    return ids.join(rows, "record_id", maintain_order="left")
+
+
+def _among(ids: Iterable[int]) -> str:
+    return f"record_id IN ({', '.join(map(str, ids)) or 'NULL'})"
+
+
+def _qualified(
+    reader: ReadSession, rows: pl.DataFrame, ids: list[int]
+) -> dict[tuple[int, str], str]:
+    found = reader.rows(f"SELECT record_id, field, {QUALIFIER} FROM qualifiers WHERE {_among(ids)}")
+    place = {record: at for at, record in enumerate(ids)}
+    return {
+        (record, name): written(rows[place[record], name], *qualifier, digits=6)
+        for record, name, *qualifier in found
+        if name in rows.columns
+    }
+
+
+def _empty(reader: ReadSession, selection: Selection, doubtful: list[str]) -> set[str]:
+    """Those of the `doubtful` columns in which no selected row has a value or a range."""
+    relation = selection.relation
+    if not doubtful:
+        return set()
+    counts = (
+        f"count({quote(name)})"
+        + f" + count_if({relation.ranges(name)})" * (name in relation.ranged)
+        for name in doubtful
+    )
+    (filled,) = reader.rows(f"SELECT {', '.join(counts)} {selection.rows()}")
+    return {name for name, count in zip(doubtful, filled, strict=True) if not count}
+
+
+def _facets(
+    reader: ReadSession, selection: Selection, asked: Sequence[str] | None, empty: set[str]
+) -> list[Facet]:
+    """Unless some are `asked` for: the first categories that tell rows apart, or are filtered."""
+    if asked is not None:
+        return [_facet(reader, selection, name) for name in dict.fromkeys(asked)]
+    columns, found = selection.relation.columns, list[Facet]()
+    chosen = {it.column for it in selection.filters if it.is_choice}
+    for name, field in columns.items():
+        wanted = name in chosen or (len(found) < _FACETS and name not in empty)
+        if field.type in ("category", "boolean") and wanted:
+            facet = _facet(reader, selection, name)
+            found += [facet] * (name in chosen or len(facet.counts) > 1)
+    return found
+
+
+def _facet(reader: ReadSession, selection: Selection, name: str) -> Facet:
+    relation = selection.relation
+    column = relation.sql(name)
+    rows = selection.rows(
+        *[f"NOT {relation.ranges(name)}"] * (name in relation.ranged), any_of=name
+    )
+    # Counting holds every different value in memory, so a column such as a serial number is not.
+    few = relation.field(name).type in ("category", "boolean")
+    if not few and reader.value(f"SELECT approx_count_distinct({column}) {rows}") > _MOST_TERMS:
+        return Facet(name, {}, None)
+    counted: list[Any] = reader.rows(
+        f"""SELECT value::VARCHAR, n, count(*) OVER ()
+            FROM (SELECT {column} AS value, count(*) AS n {rows} GROUP BY 1)
+            ORDER BY value IS NULL, n DESC, value LIMIT {_TERMS}"""
+    )
+    return Facet(
+        name, {value: count for value, count, _ in counted}, counted[0][2] if counted else 0
+    )

@@ -137,9 +137,12 @@ class Records(StoreBase):
                    FROM definitions d WHERE kind = 'collection' ORDER BY records DESC, collection"""
             )
 
-    def log(self) -> pl.DataFrame:
+    def log(
+        self, who: str | None = None, action: str | None = None, as_of: int | None = None
+    ) -> pl.DataFrame:
         """Every revision: when it was made, by whom, what it did and why."""
-        return self.sql("FROM revisions")
+        sql = "FROM revisions WHERE who = coalesce(?, who) AND action = coalesce(?, action)"
+        return self.sql(sql, who, action, as_of=as_of)
 
     def diff(self, start: int, end: int) -> pl.DataFrame:
         """What turns one revision into another. Revision 0 is the empty store."""
@@ -150,13 +153,17 @@ class Records(StoreBase):
                 reader.check_revision(revision, first=0)
             return diff(reader, start, end)
 
-    def findings(self, collection: str | None = None, cause: str | None = None) -> pl.DataFrame:
+    def findings(
+        self, collection: str | None = None, cause: str | None = None, as_of: int | None = None
+    ) -> pl.DataFrame:
         """The open findings on records."""
-        return self._open("record_id IS NOT NULL", collection, cause)
+        return self._open("record_id IS NOT NULL", collection, cause, as_of)
 
-    def quarantine(self, collection: str | None = None, cause: str | None = None) -> pl.DataFrame:
+    def quarantine(
+        self, collection: str | None = None, cause: str | None = None, as_of: int | None = None
+    ) -> pl.DataFrame:
         """The errors that hold rows in quarantine."""
-        return self._open("record_id IS NULL AND severity = 'error'", collection, cause)
+        return self._open("record_id IS NULL AND severity = 'error'", collection, cause, as_of)
 
     def export(
         self,
@@ -185,7 +192,9 @@ class Records(StoreBase):
         with closing(annotated()) as parts:
             return write_slices(parts, out, "export")
 
-    def _open(self, condition: str, collection: str | None, cause: str | None) -> pl.DataFrame:
+    def _open(
+        self, condition: str, collection: str | None, cause: str | None, as_of: int | None
+    ) -> pl.DataFrame:
         if collection:
             self.definition(collection)
         return self.sql(
@@ -193,4 +202,5 @@ class Records(StoreBase):
             "collection = coalesce(?, collection) AND cause = coalesce(?, cause) "
             "ORDER BY finding_id",
             *(collection, cause),
+            as_of=as_of,
         )

@@ -10,6 +10,7 @@ from catalode.db.browse.elements import holds
 from catalode.db.browse.relation import Relation
 from catalode.db.reader import ReadSession
 from catalode.errors import CatalodeError, unknown
+from catalode.schema.field import Field
 from catalode.util import limits
 from catalode.util.sql_sandbox import literal, quote
 
@@ -148,9 +149,7 @@ def _value(relation: Relation, name: str, text: str) -> str:
         return text
     from catalode.mapping.typed import typed_value
 
-    value = typed_value(
-        name, field.model_copy(update={"type": "number"}) if field.numeric else field, text
-    )
+    value = typed_value(name, Field(unit=field.unit) if field.numeric else field, text)
     if field.numeric and len(repr(value)) < 16:  # A longer decimal may miss the nearest double.
         return repr(value)
     return f"{literal(str(value))}::{field.sql_type}"

@@ -142,7 +142,7 @@ class Records(StoreBase):
     ) -> pl.DataFrame:
         """Every revision: when it was made, by whom, what it did and why."""
         sql = "FROM revisions WHERE who = coalesce(?, who) AND action = coalesce(?, action)"
-        return self.sql(sql, who, action, as_of=as_of)
+        return self._frame(sql, who, action, as_of=as_of)
 
     def diff(self, start: int, end: int) -> pl.DataFrame:
         """What turns one revision into another. Revision 0 is the empty store."""
@@ -197,7 +197,7 @@ class Records(StoreBase):
     ) -> pl.DataFrame:
         if collection:
             self.definition(collection)
-        return self.sql(
+        return self._frame(
             f"SELECT * EXCLUDE (waived) FROM findings WHERE {condition} AND waived IS NULL AND "
             "collection = coalesce(?, collection) AND cause = coalesce(?, cause) "
             "ORDER BY finding_id",

@@ -1,4 +1,4 @@
-"""The elements that records name: in a composition, in amounts, or as a recipe's category."""
+"""The elements that records name: in a formula, in amounts, or as a recipe's category."""
 
 import math
 from collections.abc import Mapping
@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from catalode.db.reader import ReadSession
 from catalode.errors import CatalodeError, unknown
+from catalode.schema.collection import companions
 from catalode.schema.field import Field
 from catalode.science.elements import SYMBOLS
 from catalode.util.sql_sandbox import quote
@@ -27,11 +28,17 @@ class Element(NamedTuple):
 
 def element_patterns(columns: Mapping[str, Field]) -> dict[str, str]:
     """By column that may name elements, the pattern that finds one."""
-    return {
+    patterns = {
         name: _PATTERNS[field.type]
         for name, field in columns.items()
         if field.type in _PATTERNS and (field.type != "category" or field.role == "recipe")
     }
+    # A formula such as Mg2Ni1-yBey has no composition, but its elements are known.
+    for fractions, system in (companions(n) for n, it in columns.items() if it.type == "formula"):
+        if system in columns:
+            patterns.pop(fractions, None)
+            patterns[system] = r"\b({})\b"
+    return patterns
 
 
 def holds(columns: Mapping[str, Field], symbol: str) -> str:

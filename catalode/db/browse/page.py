@@ -15,10 +15,12 @@ from catalode.db.browse.relation import Relation
 from catalode.db.history.values import QUALIFIER, written
 from catalode.db.reader import ReadSession
 from catalode.errors import CatalodeError
+from catalode.schema.collection import companions
 from catalode.util.sql_sandbox import quote
 
 MOST_ROWS = 10_000
 _FACETS, _TERMS, _MOST_TERMS = 4, 30, 20_000
+_SPARSE = 0.2
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Page:
     number: int
     size: int
     rows: pl.DataFrame
-    """Without the columns that are empty on every page."""
+    """Without the columns that are empty on every page, and with the sparse ones last."""
     qualified: dict[tuple[int, str], str]
     """By record and field, a range, a bound, or a value with its uncertainty."""
     findings: pl.DataFrame
@@ -80,13 +82,14 @@ def browse(
         raise CatalodeError(f"Pages count from 1, and hold from 1 to {MOST_ROWS:,} rows.")
     relation = selection.relation
     simulated = relation.simulated(reader)
-    total = reader.value(f"SELECT count(*) {selection.rows()}")
+    total, filled = _filled(reader, selection)
+    sparse = {name for name, count in filled.items() if count <= _SPARSE * total}
     number = min(number, max(-(-total // size), 1))
     rows = _rows(reader, selection, simulated, f"LIMIT {size} OFFSET {(number - 1) * size}")
     marked = set(rows.drop_in_place(rows.columns[-1]).arg_true())
     ids = rows["record_id"].drop_nulls().to_list() if relation.has_records else []
     qualified = _qualified(reader, rows, ids) if relation.is_collection else {}
-    empty = _empty(reader, selection, [it.name for it in rows if not it.count()])
+    names = _arranged(relation, [name for name, count in filled.items() if count], sparse)
     return Page(
         relation=relation,
         revision=reader.latest,
@@ -95,7 +98,7 @@ def browse(
         total=total,
         number=number,
         size=size,
-        rows=rows.select(rows[name] for name in rows.columns if name not in empty),
+        rows=pl.DataFrame([rows[name] for name in names]),
         qualified=qualified,
         findings=reader.frame(
             "SELECT record_id, field, severity, message FROM _store.findings "
@@ -105,7 +108,7 @@ def browse(
         holds_simulated=bool(
             marked or reader.value(f"SELECT EXISTS (SELECT 1 {selection.rows(simulated)})")
         ),
-        facets=_facets(reader, selection, facets, empty),
+        facets=_facets(reader, selection, facets, sparse),
         elements=periodic_table(reader, relation.columns, selection.rows()) if elements else None,
         points=points(reader, selection, plot) if plot else None,
     )
@@ -140,30 +143,36 @@ def _qualified(
     }
 
 
-def _empty(reader: ReadSession, selection: Selection, doubtful: list[str]) -> set[str]:
-    """Those of the `doubtful` columns in which no selected row has a value or a range."""
+def _filled(reader: ReadSession, selection: Selection) -> tuple[int, dict[str, int]]:
+    """How many rows are selected, and by column how many of them have a value or a range."""
     relation = selection.relation
-    if not doubtful:
-        return set()
     counts = (
-        f"count({quote(name)})"
-        + f" + count_if({relation.ranges(name)})" * (name in relation.ranged)
-        for name in doubtful
+        f"count({quote(n)})" + f" + count(*) FILTER ({relation.ranges(n)})" * (n in relation.ranged)
+        for n in relation.columns
     )
-    (filled,) = reader.rows(f"SELECT {', '.join(counts)} {selection.rows()}")
-    return {name for name, count in zip(doubtful, filled, strict=True) if not count}
+    ((total, *filled),) = reader.rows(f"SELECT count(*), {', '.join(counts)} {selection.rows()}")
+    return total, dict(zip(relation.columns, filled, strict=True))
+
+
+def _arranged(relation: Relation, filled: list[str], sparse: set[str]) -> list[str]:
+    """A collection's sparse columns, and those that restate a formula, go to the end."""
+    if not relation.is_collection:
+        return filled
+    formulas = [name for name, field in relation.columns.items() if field.type == "formula"]
+    restated = {it for name in formulas for it in companions(name)}
+    return sorted(filled, key=lambda name: (name in sparse, name in restated))
 
 
 def _facets(
-    reader: ReadSession, selection: Selection, asked: Sequence[str] | None, empty: set[str]
+    reader: ReadSession, selection: Selection, asked: Sequence[str] | None, sparse: set[str]
 ) -> list[Facet]:
     """Unless some are `asked` for: the first categories that tell rows apart, or are filtered."""
     if asked is not None:
         return [_facet(reader, selection, name) for name in dict.fromkeys(asked)]
-    columns, found = selection.relation.columns, list[Facet]()
+    found: list[Facet] = []
     chosen = {it.column for it in selection.filters if it.is_choice}
-    for name, field in columns.items():
-        wanted = name in chosen or (len(found) < _FACETS and name not in empty)
+    for name, field in selection.relation.columns.items():
+        wanted = name in chosen or (len(found) < _FACETS and name not in sparse)
         if field.type in ("category", "boolean") and wanted:
             facet = _facet(reader, selection, name)
             found += [facet] * (name in chosen or len(facet.counts) > 1)

@@ -1,0 +1,78 @@
+"""All that a view of the records is, which its address holds."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+from dataclasses import asdict, dataclass
+
+from catalode.api.store import Store
+from catalode.db.browse.page import Page
+from catalode.db.browse.points import Plot
+from catalode.workbench.visit import Visit
+
+Go = Callable[..., Awaitable[None]]
+"""Shows the view that differs from the present one in the parts that it is given by name."""
+
+
+@dataclass(frozen=True)
+class Address:
+    where: tuple[str, ...] = ()
+    search: str = ""
+    sort: str | None = None
+    page: int | None = None
+    facet: tuple[str, ...] = ()
+    show: tuple[str, ...] = ()
+    """Any of "elements" and "empty", for the periodic table and the empty columns."""
+    x: str | None = None
+    y: str | None = None
+    colour: str | None = None
+    log: tuple[str, ...] = ()
+    record: int | None = None
+    field: str | None = None
+
+    @classmethod
+    def of(cls, visit: Visit) -> Address:
+        def each(name: str) -> tuple[str, ...]:
+            return tuple(filter(None, visit.query.getlist(name)))
+
+        return cls(
+            where=each("where"),
+            search=visit.query.get("search", ""),
+            sort=visit.query.get("sort"),
+            page=visit.number("page"),
+            facet=each("facet"),
+            show=each("show"),
+            x=visit.query.get("x"),
+            y=visit.query.get("y"),
+            colour=visit.query.get("colour"),
+            log=each("log"),
+            record=visit.number("record"),
+            field=visit.query.get("field"),
+        )
+
+    def remember(self, visit: Visit) -> None:
+        visit.remember(**asdict(self))
+
+    def browse(self, store: Store, name: str, as_of: int | None) -> Page:
+        plot = None
+        if self.x and self.y:
+            plot = Plot(self.x, self.y, self.colour, "x" in self.log, "y" in self.log)
+        return store.browse(
+            name,
+            self.where,
+            self.search,
+            self.sort,
+            self.page or 1,
+            facets=self.facet or None,
+            elements="elements" in self.show,
+            plot=plot,
+            as_of=as_of,
+        )
+
+
+def toggled(items: tuple[str, ...], item: str) -> tuple[str, ...]:
+    return tuple(it for it in items if it != item) if item in items else (*items, item)
+
+
+def as_of_words(visit: Visit) -> list[object]:
+    return [] if visit.as_of is None else ["--as-of", visit.as_of]

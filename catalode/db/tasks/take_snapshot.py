@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from catalode.db.browse.relation import SIMULATED
 from catalode.db.definitions.views import tables_read
 from catalode.db.reader import ReadSession
 from catalode.db.repeats.pairs import find_repeats, with_firsts
@@ -98,7 +99,7 @@ def take_snapshot(
 def is_simulated(records: pl.DataFrame, files: pl.Series) -> bool:
     """Whether a record's reference or a file's name marks it as simulated."""
     labels = [files, records["reference"].cast(pl.String)] if "reference" in records else [files]
-    return any(texts.str.contains(r"(?i)^simulated\b").any() for texts in labels)
+    return any(texts.str.contains(SIMULATED).any() for texts in labels)
 
 
 def _listed(

@@ -1,6 +1,7 @@
 """Headings, panels, notices and the other still parts of a screen."""
 
 import json
+import re
 import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -109,11 +110,18 @@ def link_button(text: str, address: str, icon: str | None = None) -> ui.button:
 
 def command(*words: object) -> None:
     """The command line that does the same, from the words after `catalode`."""
-    line = shlex.join(["catalode", *map(str, words)])
+    line = " ".join(["catalode", *(_quoted(str(word)) for word in words)])
     with ui.element("div").classes("command"):
         html.code(line)
         copy = ui.button(icon="o_content_copy").props("flat dense size=sm aria-label=Copy")
         copy.on("click", js_handler=f"() => Quasar.copyToClipboard({json.dumps(line)})")
+
+
+def _quoted(word: str) -> str:
+    """In double quotes where those are safe, since they suit SQL, and Windows' shells too."""
+    if shlex.quote(word) == word or re.search(r'["$`!\\]', word):
+        return shlex.quote(word)
+    return f'"{word}"'
 
 
 @contextmanager

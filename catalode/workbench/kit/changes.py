@@ -25,6 +25,8 @@ async def propose(
     preview = await visit.ask(lambda store: make(store, _NO_REASON_YET, True))
 
     async def store_it() -> None:
+        if not button.enabled:
+            return
         trouble.clear()
         try:
             with blocks.busy(button):
@@ -38,7 +40,7 @@ async def propose(
 
     with blocks.dialog(title) as dialog:
         show_change(preview)
-        why = ui.input("Reason, for the log").props("autofocus debounce=0")
+        why = ui.input("Reason, for the log").props("autofocus").on("keydown.enter", store_it)
         blocks.command(*words, "--why", _NO_REASON_YET)
         trouble = blocks.stack()
         with blocks.actions():

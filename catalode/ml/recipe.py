@@ -20,6 +20,8 @@ LEARNERS = (
 )
 """Each single model. `catalode.ml.learners.catalogue` has a function of each name."""
 MODELS = ("blend", "stacking", *LEARNERS)
+GRAPH_NETWORKS = ("cgcnn", "ogcnn")
+"""They read structures and no features, and only `compare` takes them."""
 _SPELLINGS = {name.replace("_", ""): name for name in MODELS} | {
     "default": "blend",
     "gp": "gaussian_process",
@@ -94,6 +96,11 @@ class Learner(Definition):
     @classmethod
     def _known(cls, name: str) -> str:
         spelling = "".join(filter(str.isalnum, name.lower()))
+        if spelling in GRAPH_NETWORKS:
+            raise ValueError(
+                f"{spelling} is a graph network, which can be scored but not saved or used to "
+                f"predict. Score it by name: catalode compare TASK --model {spelling},extra_trees"
+            )
         if spelling not in _SPELLINGS:
             raise ValueError(str(unknown("model", name, MODELS)))
         return _SPELLINGS[spelling]

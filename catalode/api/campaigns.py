@@ -10,6 +10,7 @@ from catalode.util.arguments import Names, listed
 from catalode.util.progress import note
 
 if TYPE_CHECKING:
+    from catalode.campaign.results import ResultsForm
     from catalode.campaign.state import Campaign
     from catalode.campaign.status import Status
     from catalode.campaign.suggest import Suggestion
@@ -91,6 +92,29 @@ class Campaigns(StoreBase):
         """The names of the store's campaigns."""
         with self.database.read() as reader:
             return list(reader.definitions("campaign"))
+
+    def campaign(self, name: str) -> Campaign:
+        """A campaign's tasks, space and rounds, without its results."""
+        from catalode.campaign.state import Campaign
+
+        with self.database.read() as reader:
+            return Campaign.load(reader, name)
+
+    def campaign_sheet(self, name: str, out: str | Path, round: int | None = None) -> None:
+        """Write a round's sheet again, as it went to the lab. Default: the latest."""
+        from catalode.campaign.sheets import write_sheet
+
+        found = self.campaign(name)
+        write_sheet(self.definition(found.collection), name, found.round(round), Path(out))
+
+    def campaign_form(
+        self, name: str, round: int | None = None, experiments: Names | None = None
+    ) -> ResultsForm:
+        """A round's sheet, or some `experiments` of it, to fill in without a workbook."""
+        from catalode.campaign.results import ResultsForm
+
+        found, only = self.campaign(name), None if experiments is None else listed(experiments)
+        return ResultsForm.of(found, self.definition(found.collection), round, only)
 
     def campaign_export(self, name: str, out: str | Path, round: int | None = None) -> None:
         """Write a round's sheet, predictions and frozen models to a folder. Default: the latest."""

@@ -1,13 +1,15 @@
-"""Train, compare, predict and explain."""
+"""Train, compare, predict and explain, and keep models beside the store."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from catalode.api.base import StoreBase
+from catalode.db.users import own_name
 from catalode.errors import CatalodeError
 from catalode.util.arguments import Names, listed
 from catalode.util.progress import note
@@ -18,14 +20,55 @@ if TYPE_CHECKING:
 
     from catalode.ml.evaluation.compare import Contenders
     from catalode.ml.explain.explanation import Explanation
+    from catalode.ml.inputs import Inputs
     from catalode.ml.model import Model
     from catalode.ml.recipe import ModelChoice
+    from catalode.ml.storage.shelf import KeptModel
     from catalode.readers import Readable
     from catalode.schema.mapping import Mapping
     from catalode.snapshot.snapshot import Snapshot
 
 
 class Models(StoreBase):
+    @cached_property
+    def models_folder(self) -> Path:
+        """Where this store's models are kept: `lab.models` for `lab.duckdb`."""
+        return self.path.with_name(f"{self.path.stem}.models")
+
+    def models(self, task: str | None = None) -> list[KeptModel]:
+        """The models in `models_folder`, or those of one task, the newest first."""
+        from catalode.ml.storage.shelf import listed
+
+        return [it for it in listed(self.models_folder) if task in (None, it.task)]
+
+    def model(self, name: str) -> KeptModel:
+        """One of `models`. Its `load()` gives the model itself."""
+        from catalode.ml.storage.shelf import find
+
+        return find(self.models_folder, name)
+
+    def delete_model(self, name: str) -> None:
+        """Remove one of `models` for good, with its explanation."""
+        from catalode.ml.storage.shelf import remove
+
+        self.database.require_curator("delete a model")
+        remove(self.model(name))
+
+    def inputs(self, of: Model | Snapshot | str | Path) -> Inputs:
+        """What to state for a prediction by a model or on a task, and what its rows hold."""
+        from catalode.db.tasks.compile_features import freeze
+        from catalode.ml.inputs import Inputs
+        from catalode.ml.model import Model
+
+        if isinstance(of, Model):
+            return Inputs.of(of.snapshot)
+        if self._names_a_task(of):
+            with self.database.read() as reader:
+                task = freeze(reader, str(of))
+                if not reader.value(f"SELECT count(*) FROM {of}_rows WHERE excluded IS NULL"):
+                    return Inputs.before_any_rows(task)
+        return Inputs.of(self._training_rows(of))
+
     def train(
         self,
         task: Snapshot | str | Path,
@@ -43,18 +86,25 @@ class Models(StoreBase):
         """Train on a task or a snapshot, as `catalode.ml.train` does, and write it to `out`.
 
         From a model's folder, it trains that model's recipe again on that model's rows.
+        A model written into `models_folder` is listed with the name of who trained it.
         """
         from catalode.ml.model import open_model
+        from catalode.ml.storage.shelf import sign
         from catalode.ml.training.train import train
 
         folder = None if self._names_a_task(task) else task
         check_output_folder(out, "model.json", folder, base, model, folds)
+        kept = out is not None and Path(out).resolve().parent == self.models_folder.resolve()
+        if kept:
+            self.database.require_curator("keep a model")
         snapshot = self._training_rows(task, drop_outliers, as_of, folds)
         source = None if base is None else open_model(base)
         model = self._model_choice(task, model)
         trained = train(snapshot, model, budget, seed, source, repeats, leave_out)
         if out is not None:
             trained.save(out)
+            if kept:
+                sign(Path(out).resolve(), self.user.name if self.user else own_name())
         return open_model(trained)
 
     def compare(
@@ -98,18 +148,21 @@ class Models(StoreBase):
 
         `given` holds a few measured runs from the same rig, to which the results are adjusted.
         """
-        from catalode.mapping.parsed_file import ReadOptions
-        from catalode.ml.given.reading import for_runs
         from catalode.ml.model import open_model
-        from catalode.ml.prediction import predict_source
         from catalode.util.table_export import check_output_table, write_table
 
         check_output_table(out, "predictions", source, given)
-        reading = ReadOptions(
-            mapping, sheet, header_row, decimal, units or {}, encoding, table, article
-        )
-        predictions = predict_source(
-            open_model(model).given(given, for_runs(reading)), source, reading
+        predictions = open_model(model).predict(
+            source,
+            given=given,
+            mapping=mapping,
+            sheet=sheet,
+            header_row=header_row,
+            decimal=decimal,
+            units=units,
+            encoding=encoding,
+            table=table,
+            article=article,
         )
         if out is not None:
             write_table(predictions, out, "predictions")

@@ -28,6 +28,10 @@ def check_sheet_name(path: Path) -> None:
 
 
 def write_sheet(collection: Collection, campaign: str, frozen: Round, path: Path) -> None:
+    write_template(collection, path, sheet_rows(collection, campaign, frozen))
+
+
+def sheet_rows(collection: Collection, campaign: str, frozen: Round) -> pl.DataFrame:
     """A row for each experiment, or for each of a few points of its sweep.
 
     Passive fields stay empty, since they are to be measured. So do predictions, which would sway.
@@ -50,7 +54,7 @@ def write_sheet(collection: Collection, campaign: str, frozen: Round, path: Path
     for name in collection.key:
         if name not in rows and collection.columns[name].type == "text":
             rows = rows.with_columns(label.alias(name))
-    write_template(collection, path, rows)
+    return rows
 
 
 def export(database: Database, name: str, number: int | None, out: Path) -> None:

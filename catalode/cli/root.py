@@ -92,7 +92,9 @@ SECTIONS = {
     "Look at the records": "sql show sources extract view lineage export report",
     "Review and correct": "quarantine findings repair record curate merge synonyms retract audit",
     "Look after the store": "log diff revert check backup",
-    "Train and explain": "task snapshot train compare predict explain features study two-stage",
+    "Train and explain": (
+        "task snapshot train model compare predict explain features study two-stage"
+    ),
     "Find the next candidates": "screen surfaces design campaign",
 }
 

@@ -54,7 +54,7 @@ def run(store: Store, out: Path) -> None:
     )
     print(tabulate(fates.columns, fates.rows()), end="\n\n")
 
-    model = store.train("adsorption", out / "model", QUICK_MODEL)
+    model = store.train("adsorption", store.models_folder / "adsorption", QUICK_MODEL)
     print(model, end="\n\n")
     ranked = store.screen_surfaces(
         model, exclude=PRECIOUS, out=out / "candidates.csv", plot=out / "volcano.png"

@@ -56,10 +56,11 @@ def run(store: Store, out: Path) -> None:
     )
     _show(reported)
 
-    model = store.train("hydrides", out / "model")
+    model = store.train("hydrides", store.models_folder / "hydrides")
     print(model, end="\n\n")
-    explanation = store.explain(model, out=out / "explanation", sample=200)
-    print(f"What moves ln P most, by SHAP. The plots are in {out / 'explanation'}.")
+    plots = store.model("hydrides").explanation
+    explanation = store.explain(model, out=plots, sample=200)
+    print(f"What moves ln P most, by SHAP. The plots are in {plots}.")
     _show(explanation.importance().drop("feature").head(5))
     print("Substituted TiFe alloys, by their chance of a plateau of 1-30 atm at 25 °C:")
     print(store.screen(model, SPACE, out / "candidates.csv"))

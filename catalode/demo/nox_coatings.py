@@ -25,9 +25,9 @@ def run(store: Store, out: Path) -> None:
     print("`catalode two-stage nox_coatings` tries all five, by leave-one-out.\n")
 
     long_tailed = {"name": "gaussian_process", "log_target": True}
-    model = store.train("nox_coatings", out / "model", model=long_tailed)
+    model = store.train("nox_coatings", store.models_folder / "nox_coatings", model=long_tailed)
     others = [
-        store.train(task, model="gaussian_process")
+        store.train(task, store.models_folder / task, model="gaussian_process")
         for task in ("nox_coatings_selectivity", "nox_coatings_vlt")
     ]
     print("Recipes that stay 70% transparent, by glazing score:")

@@ -83,7 +83,7 @@ def run(store: Store, out: Path) -> None:
             f"{impossible} reported photon fluxes exceed intensity / band gap, which no spectrum "
             f"can. They are typically {ratio:.1f} times the computed ones, which the model uses.\n"
         )
-    model = store.train("photo_her", out / "model")
+    model = store.train("photo_her", store.models_folder / "photo_her")
     print(model, end="\n\n")
     print("The best catalyst for each alcohol, under 6.5 mW/cm2 at 365 nm:")
     print(store.screen(model, SPACE, out / "candidates.csv", top=1))

@@ -73,7 +73,7 @@ def run(store: Store, out: Path) -> None:
     )
     print(tabulate(*widest), end="\n\n")
     print("Training a quick model. `catalode train scr` takes longer and is more accurate.")
-    model = store.train("scr", out / "model", model=QUICK_MODEL)
+    model = store.train("scr", store.models_folder / "scr", model=QUICK_MODEL)
     print(model, end="\n\n")
     print("For each zeolite, the loadings that convert over 90% in most of 150-500 °C:")
     print(store.screen(model, SPACE, out / "candidates.csv", top=1))

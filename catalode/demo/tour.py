@@ -24,10 +24,11 @@ def tour(out: Path, names: Sequence[str] = ()) -> None:
     path, page = out / "demo.duckdb", out / "report.html"
     with output_file(path, "demo store") as draft:
         store = catalode.open(draft)
+        store.models_folder = catalode.open(path).models_folder
         simulated = [name for name in chosen if not _visit(store, name, out / name)]
         subjects: list[str | Path] = []
         for name in reversed(chosen):
-            subjects += [name, out / name / "model", *(out / name).glob("candidates.csv")]
+            subjects += [name, store.models_folder / name, *(out / name).glob("candidates.csv")]
         store.report(*subjects, out=page)
 
     print(f"\nThe report is {page}. Open it in a browser.")
@@ -35,10 +36,8 @@ def tour(out: Path, names: Sequence[str] = ()) -> None:
         print(f"SIMULATED data stood in for {', '.join(simulated)}.")
     if fetchable := [name for name in simulated if _demo(name).PUBLIC_FILES]:
         print(f"For the public files: catalode fetch {' '.join(fetchable)}")
-    print(f"Next, try:\n  export CATALODE_DB={shlex.quote(str(path))}\n  catalode status")
-    print(
-        f'  catalode sql "FROM {chosen[-1]} LIMIT 5"\n  catalode findings list\n  catalode --help'
-    )
+    print("To browse its records and try its models in the workbench:")
+    print(f"  catalode --db {shlex.quote(str(path))} serve")
 
 
 def _visit(store: Store, name: str, out: Path) -> bool:

@@ -11,7 +11,8 @@ from catalode.errors import CatalodeError
 from catalode.ml.explain.explainer import Explainer
 from catalode.ml.explain.sampled_shap import some
 from catalode.readers import read
-from catalode.report.page.blocks import PageBlock, Section, picture, shown, table
+from catalode.report import scores
+from catalode.report.page.blocks import PageBlock, Section, picture, table
 from catalode.report.plots.explanation import beeswarm
 from catalode.report.plots.intervals import interval_coverage
 from catalode.report.plots.parity import parity
@@ -25,23 +26,10 @@ if TYPE_CHECKING:
     from catalode.ml.search.screening import Screen
 
 _EXPLAINED_ROWS = 150
-_ORDER = "The best first. Those outside the model's domain come last."
 
 
 def model_section(model: Model) -> Section:
-    scores, target, snapshot = model.scores, model.task.target, model.snapshot
-    unit = f" {target.unit}" if target.unit else ""
-    rows = pl.DataFrame(
-        {
-            "folds": kind,
-            "MAE": scores[kind]["mae"],
-            "baseline MAE": scores["baseline"][kind]["mae"],
-            "noise floor": (scores["noise_floor"] or {}).get("mae"),
-            "RMSE": scores[kind]["rmse"],
-            "R²": scores[kind]["r2"],
-        }
-        for kind in ("grouped", "random")
-    )
+    target, snapshot = model.task.target, model.snapshot
     kept = model.data.kept()
     explanation = Explainer.of(model).explain(
         model.data.features[kept[some(len(kept), _EXPLAINED_ROWS)]]
@@ -51,30 +39,16 @@ def model_section(model: Model) -> Section:
         f"{model.task.name}: {target.name}",
         f"{model.recipe.label.capitalize()} on snapshot {snapshot.id}, "
         f"grouped by {snapshot.grouping}.",
-        {
-            "MAE on unseen groups": shown(scores["grouped"]["mae"]) + unit,
-            "MAE of the baseline": shown(scores["baseline"]["grouped"]["mae"]) + unit,
-            "within the 90% interval": f"{scores['intervals']['coverage']:.0%}",
-            "rows": snapshot.rows.height,
-            "groups": snapshot.rows["group"].n_unique(),
-        },
+        scores.figures(model),
         [
-            table(
-                "Scores",
-                rows,
-                "Grouped folds show what to expect of new work. "
-                "The baseline always says the median.",
-            ),
-            picture(
-                "Predicted against measured",
-                parity(model.out_of_fold, target),
-                "Each row is predicted by a model that never saw it.",
-            ),
+            table("Scores", scores.by_folds(model), " ".join(scores.in_words(model))),
+            picture("Predicted against measured", parity(model.out_of_fold, target), scores.PARITY),
+            table("With a few runs of your own", scores.with_given_runs(model), scores.GIVEN),
             picture("Interval coverage", interval_coverage(model.out_of_fold, target)),
             picture(
                 "What drives it",
                 beeswarm(explanation),
-                f"SHAP values of {len(explanation)} training rows.",
+                scores.about_shap(model, len(explanation), ""),
             ),
         ],
         model.caveats,
@@ -135,6 +109,6 @@ def _candidates(model: Model, candidates: pl.DataFrame, summary: str, plot: Page
         f"{model.task.name}: candidates",
         summary,
         facts,
-        [plot, table("Candidates", rows, _ORDER)],
+        [plot, table("Candidates", rows, scores.RANKING)],
         model.caveats,
     )

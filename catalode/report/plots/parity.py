@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from catalode.ml.evaluation.metrics import score
 from catalode.report.plots.colours import COLOURS, GREY
 from catalode.report.plots.style import label, panels
+from catalode.report.scores import long_tailed
 
 if TYPE_CHECKING:
     from catalode.snapshot.task import Variable
@@ -24,7 +25,7 @@ def parity(
     figure, axes = panels(len(kinds), size=(4.6, 4.6))
     every = out_of_fold.select("measured", *kinds).to_numpy()
     low, high = np.nanmin(every), np.nanmax(every)
-    long_tailed = low > 0 and high > 10 * np.nanmedian(every)
+    scale = "log" if long_tailed(every) else "linear"
     for panel, kind, colour in zip(axes, kinds, COLOURS, strict=False):
         measured, predicted = out_of_fold.select("measured", kind).drop_nans().to_numpy().T
         faint = float(np.clip(300 / len(measured), 0.2, 0.8))
@@ -35,7 +36,7 @@ def parity(
             title=label(f"{kind} folds: MAE {scores['mae']:.3g}, R² {scores['r2']:.2f}"),
             xlabel=label(f"Measured {target.name}", target.unit),
             ylabel=label(f"Predicted {target.name}", target.unit),
-            xscale="log" if long_tailed else "linear",
-            yscale="log" if long_tailed else "linear",
+            xscale=scale,
+            yscale=scale,
         )
     return figure

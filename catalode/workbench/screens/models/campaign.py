@@ -1,0 +1,184 @@
+"""One campaign: its next round, its sheets, their results, and its progress."""
+
+from pathlib import Path
+
+from nicegui import html, ui
+
+from catalode.campaign.results import ResultsForm
+from catalode.campaign.status import Status
+from catalode.util.table_export import write_table
+from catalode.util.tabulate import cell_text
+from catalode.workbench.jobs import runner
+from catalode.workbench.kit import blocks, files, plots
+from catalode.workbench.kit.frame import screen
+from catalode.workbench.kit.tables import grid, table
+from catalode.workbench.screens.models import parts
+from catalode.workbench.screens.models.progress import follow
+from catalode.workbench.screens.models.space import FILE
+from catalode.workbench.visit import Visit
+
+_MOST_IN_A_ROUND, _MOST_TYPED = 100, 120
+_ROUND_HEADERS = {
+    "best_so_far": "best so far",
+    "mae": "error of its predictions (MAE)",
+    "within_interval": "share within the 90% interval",
+}
+
+
+@screen("/models/campaign/{name}", "Models")
+async def campaign(visit: Visit) -> None:
+    found = await visit.ask(lambda store: store.campaign(visit.names["name"]))
+    with blocks.heading(found.name, f"A campaign on {', '.join(found.tasks)}"):
+        blocks.link_button("All campaigns", "/models/campaigns").props("flat")
+        files.download_button(
+            visit, "Its space", FILE, lambda _, it: it.write_text(found.space, encoding="utf-8")
+        )
+    await _Page(visit, found.name).show()
+
+
+class _Page:
+    def __init__(self, visit: Visit, name: str) -> None:
+        self.visit, self.name = visit, name
+        self.marks, self.news, self.body = blocks.stack(), blocks.stack(), blocks.stack()
+
+    async def show(self) -> None:
+        visit, name = self.visit, self.name
+        async with parts.filling(self.body, "Gathering its results…"):
+            status = await visit.ask(lambda store: store.campaign_status(name))
+            pending = status.experiments.filter(state="pending")
+            if status.campaign.rounds:
+                states = ("done", "failed", "pending")
+                counts = {state: int(status.rounds[state].sum()) for state in states}
+                blocks.tiles({"rounds": status.rounds.height} | counts | _best(status))
+            for number in pending["round"].unique(maintain_order=True):
+                await self._open_round(number, pending["experiment"].to_list())
+            await self._next_round(status, first_choice=pending.is_empty())
+            if status.campaign.rounds:
+                await self._progress(status)
+            if (await visit.ask(lambda store: store.inputs(status.campaign.tasks[0]))).simulated:
+                with self.marks.clear():
+                    blocks.notice(parts.SIMULATED)
+
+    async def _next_round(self, status: Status, first_choice: bool) -> None:
+        visit, name, number = self.visit, self.name, len(status.campaign.rounds) + 1
+
+        def count() -> int:
+            return min(max(int(size.value or 1), 1), _MOST_IN_A_ROUND)
+
+        def show_command() -> None:
+            with command.clear():
+                blocks.command("campaign", "suggest", name, "--size", count())
+
+        async def suggest() -> None:
+            title, settings = f"Choosing round {number}", {"size": count()}
+            job = await visit.ask(
+                lambda store: runner.start(store, "suggest", name, title, settings, f"{name}.round")
+            )
+            with jobs.clear():
+                follow(visit, job, self._suggested)
+
+        earlier = await visit.ask(lambda store: runner.listed(store, "suggest", name))
+        lead = (
+            "A model is trained on all results so far, and picks what is most worth trying. "
+            "With too few results, the experiments are spread evenly over the space."
+        )
+        with blocks.panel(f"Round {number}", lead):
+            with blocks.stack() as jobs:
+                if earlier and earlier[0].state not in ("done", "cancelled"):
+                    follow(visit, earlier[0], self._suggested)
+            if not visit.may_change:
+                blocks.soft("A curator can ask for it.")
+                return
+            with ui.element("div").classes("model-line"):
+                size = ui.number("Experiments", value=5, min=1, max=_MOST_IN_A_ROUND, precision=0)
+                size.on_value_change(show_command).classes("narrow")
+                parts.action("Suggest a round", suggest).props("" if first_choice else "outline")
+            command = blocks.stack()
+            show_command()
+
+    async def _suggested(self) -> None:
+        jobs = await self.visit.ask(lambda store: runner.listed(store, "suggest", self.name))
+        with self.news.clear():
+            parts.show_notes(jobs[0].notes)
+        await self.show()
+
+    async def _open_round(self, number: int, pending: list[str]) -> None:
+        visit, name = self.visit, self.name
+        form = await visit.ask(lambda store: store.campaign_form(name, number, pending))
+        sheet, typed = f"{name}-round-{number}.xlsx", []
+
+        async def store_typed() -> None:
+            cells = [{column: field.value for column, field in row.items()} for row in typed]
+            rows = form.filled(cells)
+            path = visit.new_folder() / f"{rows[0, 0]}-typed.csv"
+            write_table(rows, path)
+            await self._record([path])
+
+        with blocks.panel(f"Round {number}: to be made and measured"):
+            if visit.may_change and form.rows.height <= _MOST_TYPED:
+                typed = _results_form(form)
+            else:
+                grid(form.rows, height=300)
+            with blocks.actions():
+                files.download_button(
+                    visit,
+                    "Download its sheet",
+                    sheet,
+                    lambda s, it: s.campaign_sheet(name, it, number),
+                )
+                if typed:
+                    parts.action("Store the results", store_typed)
+            if visit.may_change:
+                with ui.element("div").classes("small-drop"):
+                    files.drop_zone(visit, "Or drop the filled sheet here", self._record)
+                blocks.command("campaign", "record", name, sheet)
+
+    async def _record(self, paths: list[Path]) -> None:
+        summary = await self.visit.ask(lambda store: store.campaign_record(self.name, paths[0]))
+        with self.news.clear():
+            blocks.success(summary.headline)
+            if summary.quarantined:
+                with ui.row().classes("notice"):
+                    ui.label("Some results were set aside, so their experiments are still pending.")
+                    ui.link("See why", "/review/quarantine")
+        await self.show()
+
+    async def _progress(self, status: Status) -> None:
+        with blocks.panel("Progress", f"A result is the measured {status.objective}."):
+            figure = blocks.stack()
+            rounds = parts.filled(parts.rounded(status.rounds))
+            table(rounds.rename(_ROUND_HEADERS, strict=False))
+        with blocks.panel("All experiments", "Each was predicted before it was made."):
+            grid(parts.filled(parts.rounded(status.experiments, 4)))
+            with blocks.actions():
+                parts.export(self.visit, f"{self.name}-experiments", status.experiments)
+            blocks.command("campaign", "status", self.name, "--plot", "progress.png")
+        if status.experiments["result"].count():
+            async with parts.filling(figure, "Drawing…"):
+                png = await self.visit.ask(lambda _: plots.as_png(status.figure()))
+                plots.picture(png, "The best result of each round").style("max-height: 380px")
+
+
+def _best(status: Status) -> dict[str, str]:
+    best = status.experiments["best_so_far"].drop_nulls()
+    return {f"best {status.objective}": f"{best[-1]:.4g}"} if len(best) else {}
+
+
+def _results_form(form: ResultsForm) -> list[dict[str, ui.input | ui.checkbox]]:
+    """The rows, each with its fields by the column that they fill."""
+    shown, typed = form.brief, []
+    with ui.element("div").classes("rows results-form"), ui.element("table"):
+        with ui.element("tr"):
+            for header in (*shown.columns, *form.to_measure.values(), "Failed"):
+                html.th(header)
+        for row in shown.rows():
+            with ui.element("tr"):
+                for value in row:
+                    html.td(cell_text(value))
+                fields: dict[str, ui.input | ui.checkbox] = {}
+                for name in (*form.to_measure, form.FAILED):
+                    with ui.element("td"):
+                        fields[name] = ui.checkbox() if name == form.FAILED else ui.input()
+                        fields[name].props["aria-label"] = f"{name} of {row[0]}"
+                typed.append(fields)
+    return typed

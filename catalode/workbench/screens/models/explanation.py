@@ -1,0 +1,131 @@
+"""What drives a model: the SHAP values of its training rows, and of one record."""
+
+from typing import Any
+
+import polars as pl
+from nicegui import ui
+
+from catalode.api.store import Store
+from catalode.ml.model import Model
+from catalode.ml.storage.shelf import KeptModel
+from catalode.report import scores
+from catalode.workbench.jobs import runner
+from catalode.workbench.kit import blocks, plots
+from catalode.workbench.kit.frame import screen
+from catalode.workbench.screens.models import parts
+from catalode.workbench.screens.models.model import open_view
+from catalode.workbench.screens.models.progress import follow
+from catalode.workbench.visit import Visit
+
+
+@screen("/models/model/{name}/explain", "Models")
+async def explanation(visit: Visit) -> None:
+    kept, model = await open_view(visit, "What drives it")
+    asked = visit.number("record")
+    view: dict[str, Any] = {"term": visit.query.get("term"), "record": asked}
+    places = [blocks.stack(), blocks.stack()]
+    overall, single = reversed(places) if asked else places
+
+    async def show_overall() -> None:
+        tables = await visit.ask(lambda _: kept.shap_values())
+        with overall.clear():
+            if tables:
+                await _overall(visit, kept, model, *tables, view)
+            else:
+                await _offer(visit, kept, show_overall)
+
+    async def show_record() -> None:
+        record = view["record"] = int(number.value or 0)
+        visit.remember(**view)
+        async with parts.filling(result, "Working out its SHAP values…"):
+            png, _ = await parts.ask_with_notes(visit, lambda it: _waterfall(it, model, record))
+            plots.picture(png, f"SHAP values of record {record}").style("width: 720px")
+            ui.link(f"Open record {record}", parts.record_address(record))
+            folder = parts.beside_store(kept.folder)
+            blocks.command("explain", folder, "--waterfall", record, "--out", "explanation")
+
+    await show_overall()
+    with single, blocks.panel("One record", "How its inputs add up to the model's prediction."):
+        with ui.element("div").classes("model-line"):
+            first = asked or scores.errors(model)["record_id"][0]
+            number = ui.number("Record", value=first, precision=0, format="%d")
+            parts.action("Explain this record", show_record).props("outline")
+        result = blocks.stack()
+    if asked:
+        await show_record()
+
+
+async def _offer(visit: Visit, kept: KeptModel, when_done: parts.Refresh) -> None:
+    async def start() -> None:
+        title, name = f"Explaining {kept.name}", kept.explanation.name
+        job = await visit.ask(lambda it: runner.start(it, "explain", kept.name, title, {}, name))
+        with jobs.clear():
+            follow(visit, job, when_done)
+
+    earlier = await visit.ask(lambda store: runner.listed(store, "explain", kept.name))
+    with blocks.panel("Across the training rows", scores.SHAP):
+        with blocks.stack() as jobs:
+            if earlier and earlier[0].state not in ("done", "cancelled"):
+                follow(visit, earlier[0], when_done)
+        if visit.may_change:
+            with ui.element("div").classes("model-line"):
+                parts.action("Explain the model", start)
+                blocks.soft("This is worked out once, and kept for everyone.")
+            _command(kept)
+        else:
+            ui.label("This will show here once a curator has had it worked out.")
+
+
+async def _overall(
+    visit: Visit,
+    kept: KeptModel,
+    model: Model,
+    values: pl.DataFrame,
+    terms: pl.DataFrame,
+    view: dict[str, Any],
+) -> None:
+    def show_term() -> None:
+        term = view["term"] = choice.value
+        points = pl.DataFrame(
+            [terms[term], values[f"shap: {term}"].alias("SHAP value"), values["record_id"]]
+        )
+        with dependence.clear():
+            plots.scatter(points.drop_nulls(), parts.open_record, height=340)
+
+    def chosen() -> None:
+        show_term()
+        visit.remember(**view)
+
+    files = [kept.explanation / f"{name}.png" for name in ("importance", "beeswarm", "response")]
+    importance, beeswarm, response = await visit.ask(lambda _: [it.read_bytes() for it in files])
+    lead = scores.about_shap(model, values.height, await visit.ask(lambda _: kept.shap_method()))
+    with blocks.panel("Across the training rows", lead):
+        with blocks.columns("1fr 1fr"):
+            plots.picture(importance, "The importance of each input")
+            plots.picture(beeswarm, "Each row's SHAP values")
+        _command(kept)
+        with blocks.actions():
+            parts.export(visit, f"{kept.name}-shap", values)
+    if "record_id" in values:
+        lead = "What one input adds to each row's prediction. A point opens its record."
+        with blocks.panel("Dependence", lead):
+            first = view["term"] if view["term"] in terms.columns else terms.columns[0]
+            choice = ui.select(terms.columns, value=first, label="Input", on_change=chosen)
+            choice.style("width: 360px")
+            dependence = blocks.stack()
+            show_term()
+    with blocks.panel("Response", "The average prediction as one input alone is changed."):
+        plots.picture(response, "The response to each leading input")
+
+
+def _command(kept: KeptModel) -> None:
+    folder, out = map(parts.beside_store, (kept.folder, kept.explanation))
+    blocks.command("explain", folder, "--out", out)
+
+
+def _waterfall(store: Store, model: Model, record: int) -> bytes:
+    from catalode.report.plots.explanation import waterfall
+
+    found = store.explain(model, waterfalls=record, sample=1)
+    place = found.rows["record_id"].to_list().index(record)
+    return plots.as_png(waterfall(found, place, f"Record {record}"))

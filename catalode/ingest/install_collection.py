@@ -16,17 +16,26 @@ from catalode.schema.mapping import Mapping
 
 def look_up(database: Database, name: str) -> tuple[Collection, dict[str, Mapping]]:
     """A collection and its mappings: the store's own, or else the built-in ones."""
+    bundle = bundle_of(database, name)
+    return bundle.collection, mappings_of(bundle)
+
+
+def mappings_of(bundle: Bundle) -> dict[str, Mapping]:
+    return {n: Mapping.from_toml(text, f"Mapping {n}") for n, text in bundle.mappings.items()}
+
+
+def bundle_of(database: Database, name: str) -> Bundle:
+    """The texts of a collection's definition and mappings."""
     stored: dict[str, str] = {}
     if database.exists:
         with database.glance() as reader:
             stored = reader.definitions("collection")
             if name in stored:
-                return reader.collection(name), reader.mappings(name)
+                return Bundle(stored[name], mappings=reader.mapping_texts(name))
     if name not in built_in_names():
         error = unknown("collection", name, {*stored, *built_in_names()})
         raise CatalodeError(f"{error} `catalode collection new` drafts one from a file.")
-    bundle = built_in(name)
-    return bundle.collection, {n: Mapping.from_toml(text) for n, text in bundle.mappings.items()}
+    return built_in(name)
 
 
 def ensure(tx: Transaction, name: str) -> None:

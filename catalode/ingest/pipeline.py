@@ -1,7 +1,7 @@
 """`ingest`: files are read with the store closed, and then committed in one transaction."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from catalode.db.database import Database
@@ -14,9 +14,12 @@ from catalode.ingest.install_collection import ensure, look_up
 from catalode.ingest.sources import StoredSource, find_source, keep
 from catalode.ingest.summary import FindingGroup, Summary
 from catalode.mapping.parsed_file import ParsedFile, ReadOptions
+from catalode.schema.collection import Collection
 from catalode.schema.mapping import Mapping
 from catalode.util.progress import track
 
+IMPORT = "import"
+"""The action of an ingest that also defines something, which its revert takes back too."""
 _FOUND_OUT = {"rules": None, "encoding": None}
 """Settings of a reading that no user need have chosen."""
 
@@ -55,24 +58,61 @@ def ingest(
         for source in track(sources, "Reading")
         for reading in ParsedFile.each_of(source, collection, mappings, options)
     ]
+
+    def define(tx: Transaction) -> list[str]:
+        ensure(tx, name)
+        check_unchanged(tx, collection)
+        return []
+
+    return store_readings(
+        database,
+        readings,
+        define,
+        dry_run=dry_run,
+        strict=strict,
+        replace=replace,
+        add=add,
+        why=why,
+    )
+
+
+def check_unchanged(tx: Transaction, collection: Collection) -> None:
+    if tx.collection(collection.name).to_toml() != collection.to_toml():
+        raise CatalodeError(f"The definition of {collection.name} changed meanwhile. Ingest again.")
+
+
+def store_readings(
+    database: Database,
+    readings: list[ParsedFile],
+    define: Callable[[Transaction], list[str]],
+    *,
+    dry_run: bool,
+    strict: bool,
+    replace: int | str | None,
+    add: bool,
+    why: str | None,
+    action: str | None = None,
+) -> Summary:
+    """One revision, in which `define` first sees to the collection, and gives its notices."""
     if replace is not None and (add or len(readings) > 1):
         raise CatalodeError("--replace takes one file or sheet, and does not go with --add.")
     for reading in readings:
         _check_usable(reading)
+    action = action or ("ingest" if replace is None else "replace")
 
     def commit(dry: bool) -> Summary:
-        with database.write("ingest" if replace is None else "replace", why, dry) as tx:
-            ensure(tx, name)
-            if tx.collection(name).to_toml() != collection.to_toml():
-                raise CatalodeError(f"The definition of {name} changed meanwhile. Ingest again.")
+        with database.write(action, why, dry) as tx:
+            notices = define(tx)
             summary = _commit(tx, readings, replace, add)
             if strict and summary.quarantined:
                 raise Refused(summary)
+            summary.notices += notices
             summary.changed = tx.changed and not dry
             summary.revision = None if dry else tx.revision - (not tx.changed)
         return summary
 
-    if strict and not database.exists:  # A refusal must not leave an empty store behind.
+    # A refusal must not leave an empty store behind.
+    if (strict or action == IMPORT) and not (database.exists or dry_run):
         commit(dry=True)
     return commit(dry_run)
 
@@ -91,8 +131,8 @@ def _check_usable(reading: ParsedFile) -> None:
         but = f", remarks such as {min(used)} aside," if used else ""
         raise CatalodeError(
             f"{table.where()}: none of its columns ({', '.join(table.frame.columns[:8])}){but} "
-            f"is a field of {collection.name}. Name them with --mapping, or draft a collection for "
-            "this file with `catalode collection new`."
+            f"is a field of {collection.name}. Name them with --field or --mapping, or draft a "
+            "collection for this file with `catalode collection new`."
         )
 
 
@@ -131,12 +171,15 @@ def _land_as_version(
     version = namesake(tx, kept) if old is None else Version.of(tx, old, kept)
     if version is None or (old is None and not version.supersedes):
         land(tx, kept)
-        summary.notices += check_landed(tx, kept, version)
+        if found := check_landed(tx, kept, version):
+            summary.resembles = found[0].source_id
+            summary.notices.append(found[1])
         return
     from catalode.ingest.versions.replace_source import replace_source
 
     unchanged = replace_source(tx, version, kept, summary)
     if old is None:
+        summary.resembles = version.source_id
         summary.accepted -= unchanged
         summary.duplicates += unchanged
         example = f"those of source {version.source_id}"
@@ -178,6 +221,7 @@ def _seen_before(
         example = f"{table.where()}, which is source {source_id}"
         summary.causes.append(FindingGroup("duplicates", "file already ingested", lines, example))
         if not read_alike:
+            summary.resembles = source_id
             summary.notices.append(f"To read it by this other mapping, add --replace {source_id}.")
         return True
     return False

@@ -49,7 +49,7 @@ def mend(reader: ReadSession, original: StoredSource, sheet: Table) -> RepairedS
         changes["source_row"].implode()
     )
     table = replace(old.table, frame=frame, remarks=remarks.remove(of_row))
-    new = ParsedFile.of(table, old.collection, {}, ReadOptions(old.mapping))
+    new = ParsedFile.of(table, old.collection, {}, ReadOptions(mapping=old.mapping))
     new = _numbered_as(old, read_back(reader, new))
 
     lines = old.batch.values.select("line", "source_row")

@@ -160,7 +160,7 @@ def read_again(reader: ReadSession, source_id: int, remap: Sequence[str] = ()) -
     newer = reader.mappings(collection_name).get(mapping.name, mapping).fields
     fields = mapping.fields | {field: newer[field] for field in remap if field in newer}
     fields = {field: how for field, how in fields.items() if field in collection.given}
-    options = ReadOptions(mapping.model_copy(update={"fields": fields}), sheet)
+    options = ReadOptions(mapping=mapping.model_copy(update={"fields": fields}), sheet=sheet)
     source: tuple[str, bytes] | Table = (name, reader.file(sha256))
     if kind == "related":
         source = read_bytes(name, reader.file(sha256), **_parent_layout(reader, source_id)).related[

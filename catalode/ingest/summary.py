@@ -42,6 +42,8 @@ class Summary:
     """For each file, the mapping that read it, as TOML."""
     replaced: dict[str, Any] | None = None
     """After `replace`: records `added`, `changed` and `removed`, `conflicts`, and `changes`."""
+    resembles: int | None = None
+    """A stored source of which a file may be the newer version, where the user has not said."""
 
     @property
     def headline(self) -> str:

@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import NamedTuple
 
 import polars as pl
 
-from catalode.errors import CatalodeError, nearest, unknown
+from catalode.errors import nearest, unknown
 from catalode.mapping.cells.result import ColumnFault, findings
 from catalode.mapping.field_values import Sourced, read_source
 from catalode.mapping.from_reader import as_findings, file_notices, with_stated
 from catalode.mapping.headers.match_columns import choose_mapping, complete, complete_mapping
 from catalode.mapping.headers.recognise_layout import Needed, columns_read, is_needed, may_be_absent
 from catalode.mapping.mapped_table import Sheet
+from catalode.readers.doubts import Doubt, Unsettled
 from catalode.readers.table import Table
 from catalode.schema.collection import Collection
 from catalode.schema.mapping import FieldSource, Mapping
@@ -34,10 +36,29 @@ def normalise(
     A bad cell becomes a finding. What is wrong with the file as a whole raises one
     `CatalodeError` that lists every such fault.
     """
+    tried = attempt(table, collection, mapping, needed)
+    if tried.doubts:
+        raise Unsettled(*tried.doubts)
+    return tried.batch
+
+
+class Attempt(NamedTuple):
+    batch: Batch
+    """Of the fields that could be read."""
+    doubts: list[Doubt]
+    of_columns: list[str]
+    """Those of the batch's notices that say which columns were read."""
+
+
+def attempt(
+    table: Table, collection: Collection, mapping: Mapping, needed: Needed = None
+) -> Attempt:
+    """As `normalise`, but a column's fault costs only that column."""
     check_mapping(mapping, collection)
     completion = complete(table, collection, mapping, needed)
     mapping, faults = with_stated(completion.mapping, table, collection), completion.faults
-    notices = [*completion.notices, *file_notices(table)]
+    of_columns = completion.notices
+    notices = [*of_columns, *file_notices(table)]
     if table.context or (mapping.article and mapping.article.accept):
         from catalode.mapping.offered_conditions import with_conditions
 
@@ -62,10 +83,10 @@ def normalise(
             continue
         with _collected(faults, sheet, source.column):
             results[name] = read_source(sheet, collection, name, source)
-    _refuse(faults)
     batch = _batch(sheet, collection, results, notices)
     every_row_counts = needed is not None or mapping.rules == 1 or mapping.name == CURATED
-    return batch if every_row_counts or wide else _without_empty_lines(batch)
+    batch = batch if every_row_counts or wide else _without_empty_lines(batch)
+    return Attempt(batch, faults, of_columns)
 
 
 def check_mapping(mapping: Mapping, collection: Collection) -> None:
@@ -82,22 +103,19 @@ def check_mapping(mapping: Mapping, collection: Collection) -> None:
             faults.append(f"{name} stands under both [fields] and [unpivot].")
         elif source and source.parts and collection.given[name].dtype != pl.String:
             faults.append(f"{name} cannot be made of components: it is not amounts or a formula.")
-    _refuse([f'Mapping "{mapping.name}": {fault}' for fault in faults])
-
-
-def _refuse(faults: list[str]) -> None:
     if faults:
-        raise CatalodeError("\n".join(dict.fromkeys(faults)))
+        raise Unsettled(*(Doubt(f'Mapping "{mapping.name}": {fault}') for fault in faults))
 
 
 @contextmanager
-def _collected(faults: list[str], sheet: Sheet, header: str | None = None) -> Iterator[None]:
+def _collected(faults: list[Doubt], sheet: Sheet, header: str | None = None) -> Iterator[None]:
     try:
         yield
     except ColumnFault as fault:
         row = None if fault.line is None else sheet.rows[fault.line]
         column = sheet.headers.find(fault.header or header or "")
-        faults.append(f"{sheet.table.where(row, column.header if column else None)}: {fault}")
+        named = column.header if column else None
+        faults.append(Doubt(f"{sheet.table.where(row, named)}: {fault}", fault.answers, named))
 
 
 def _absent_column(sheet: Sheet, source: FieldSource) -> str | None:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -13,8 +14,10 @@ import polars as pl
 from catalode.errors import CatalodeError, unknown
 from catalode.mapping.headers.match_columns import Needed, choose_mapping, complete_mapping
 from catalode.mapping.headers.meaning import stem
+from catalode.mapping.headers.recognise_layout import recognise
 from catalode.mapping.normalise import normalise
-from catalode.readers import load, read, read_bytes
+from catalode.readers import load, named_bytes, read_bytes
+from catalode.readers.notation.decimals import Decimals
 from catalode.readers.raw_file import loose
 from catalode.readers.table import Table
 from catalode.schema.collection import Collection
@@ -51,6 +54,38 @@ class ReadOptions:
     def tables(self) -> list[str]:
         return _several(self.table)
 
+    def each(self) -> list[ReadOptions]:
+        """These options for each of their sheets and tables alone."""
+        return [
+            replace(self, sheet=sheet, table=table)
+            for sheet in self.sheets or (None,)
+            for table in self.tables or (None,)
+        ]
+
+    def words(self) -> Iterator[str]:
+        """As the command line takes them."""
+        stated = {name: getattr(self, name) for name in ("mapping", "header_row", "decimal")}
+        stated |= {"encoding": self.encoding, "sheet": self.sheets, "table": self.tables}
+        stated |= self.article or {}
+        for name in ("region", "column_lines"):
+            stated[name] = ",".join(f"{it:.15g}" for it in stated.get(name) or ()) or None
+        if stated.get("transpose") is False:
+            stated["no_transpose"] = True
+        return option_words(stated | {"unit": self.units, "gas": self.gases})
+
+
+def option_words(options: dict[str, Any]) -> Iterator[str]:
+    """A list repeats its option, and so does a dictionary, as NAME=VALUE."""
+    for name, value in options.items():
+        flag = f"--{name.replace('_', '-')}"
+        if isinstance(value, dict):
+            value = [f"{key}={each}" for key, each in value.items()]
+        if isinstance(value, bool):
+            yield from [flag] * value
+        elif value is not None:
+            for each in value if isinstance(value, list | tuple) else [value]:
+                yield from (flag, str(each))
+
 
 def _several(given: object) -> list[str]:
     names = given if isinstance(given, list | tuple) else [given]
@@ -75,23 +110,9 @@ class ParsedFile:
         beside: Sequence[str] = (),
     ) -> ParsedFile:
         """Read a path, a frame, a `Table`, or a file's name and bytes."""
-        chosen = _chosen(options.mapping, mappings)
-        layout = _layout(chosen, options)
-        candidates = [chosen] if chosen else list(mappings.values())
-        known = _known_headers(collection, candidates)
-        if isinstance(source, Table):
-            table = source
-        elif isinstance(source, tuple):
-            table = read_bytes(*source, known=known, beside=beside, **layout)
-        else:
-            # A prediction repeats its file's cells, so it needs them as text.
-            numbers = _number_headers(collection, candidates) if needed is None else []
-            table = read(source, known=known, numbers=numbers, beside=beside, **layout)
-        if chosen:
-            mapping = complete_mapping(table, collection, chosen)
-        else:
-            mapping = choose_mapping(table, collection, mappings, needed)
-        mapping = mapping.with_units(options.units).model_copy(update=layout)
+        table, options = read_table(source, collection, mappings, options, needed, beside)
+        mapping = mapping_for(table, collection, mappings, options, needed)
+        mapping = mapping.with_units(options.units)
         return cls(collection, table, mapping, normalise(table, collection, mapping, needed))
 
     @classmethod
@@ -99,11 +120,7 @@ class ParsedFile:
         cls, source: Any, collection: Collection, mappings: dict[str, Mapping], options: ReadOptions
     ) -> list[ParsedFile]:
         """One reading for each sheet, or each of an article's tables, that `options` names."""
-        each = [
-            replace(options, sheet=sheet, table=table)
-            for sheet in options.sheets or (None,)
-            for table in options.tables or (None,)
-        ]
+        each = options.each()
         if len(each) > 1 and isinstance(source, str | os.PathLike):
             source = load(Path(source).expanduser())  # standard input can be read only once
         return [cls.of(source, collection, mappings, one, beside=options.sheets) for one in each]
@@ -144,6 +161,79 @@ class ParsedFile:
         position = finding["position"] if finding["position"] is not None else next(usual, None)
         header = next((c.header for c in self.table.columns if c.position == position), None)
         return f"{self.table.where(finding['source_row'], header)}: {finding['message']}"
+
+
+def read_table(
+    source: Any,
+    collection: Collection,
+    mappings: dict[str, Mapping],
+    options: ReadOptions,
+    needed: Needed = None,
+    beside: Sequence[str] = (),
+) -> tuple[Table, ReadOptions]:
+    """The table, and `options` with whatever a stored mapping has said of this layout."""
+    if isinstance(source, Table):
+        return source, options
+    chosen = _chosen(options.mapping, mappings)
+    candidates = [chosen] if chosen else list(mappings.values())
+    known = _known_headers(collection, candidates)
+    # A prediction repeats its file's cells, so it needs them as text. So does a kept source.
+    as_text = needed is not None or isinstance(source, tuple)
+    numbers = [] if as_text else _number_headers(collection, candidates)
+    name, content = source if isinstance(source, tuple) else named_bytes(source)
+
+    def read(way: ReadOptions) -> Table:
+        layout = _layout(chosen, way)
+        return read_bytes(name, content, known=known, numbers=numbers, beside=beside, **layout)
+
+    def as_kept(plain: Table | None) -> tuple[Table, ReadOptions] | None:
+        for mapping in () if chosen else candidates:
+            if (way := _way_of(mapping, options, plain, collection)) != options:
+                with suppress(CatalodeError):
+                    if recognise(table := read(way), collection, [mapping], needed):
+                        return table, way
+        return None
+
+    try:
+        table = read(options)
+    except CatalodeError:
+        if kept := as_kept(None):
+            return kept
+        raise
+    return as_kept(table) or (table, options)
+
+
+def _way_of(
+    mapping: Mapping, options: ReadOptions, plain: Table | None, collection: Collection
+) -> ReadOptions:
+    """A stored header row or encoding is tried only where the `plain` reading leaves room."""
+    open_encoding = plain is None or plain.encoding not in (None, "utf-16")
+    if mapping.encoding and open_encoding and not options.encoding:
+        options = replace(options, encoding=mapping.encoding)
+    if mapping.header_row is None or options.header_row is not None:
+        return options
+    # Any file at all can be read as one that has no header.
+    astray = plain is None or (mapping.header_row and not recognise(plain, collection, [mapping]))
+    return replace(options, header_row=mapping.header_row) if astray else options
+
+
+def mapping_for(
+    table: Table,
+    collection: Collection,
+    mappings: dict[str, Mapping],
+    options: ReadOptions,
+    needed: Needed = None,
+) -> Mapping:
+    """The named or the recognised mapping, with the layout by which the table was read."""
+    chosen = _chosen(options.mapping, mappings)
+    if chosen:
+        mapping = complete_mapping(table, collection, chosen)
+    else:
+        mapping = choose_mapping(table, collection, mappings, needed)
+        mark = mapping.decimal and (Decimals(table.frame).shown or mapping.decimal)
+        unused = dict.fromkeys(("sheet", "table", "header_row", "encoding"))
+        mapping = mapping.model_copy(update=unused | {"decimal": mark})
+    return mapping.model_copy(update=_layout(chosen, options))
 
 
 def _chosen(given: Mapping | str | Path | None, stored: dict[str, Mapping]) -> Mapping | None:

@@ -51,13 +51,16 @@ _CSV_READERS = ("figures.reader", "tables.json_rows", "tables.delimited")
 
 def read(source: Readable, **options: Any) -> Table:
     """Read a path, or a polars or pandas frame, with the options of `read_bytes`."""
-    if isinstance(source, str | os.PathLike):
-        name, content = load(Path(source).expanduser())
-    else:
-        from catalode.readers.tables.frames import to_parquet
+    return read_bytes(*named_bytes(source), **options)
 
-        name, content = "frame.parquet", to_parquet(source)
-    return read_bytes(name, content, **options)
+
+def named_bytes(source: Readable) -> tuple[str, bytes]:
+    """A path's name and bytes, or a frame's as Parquet."""
+    if isinstance(source, str | os.PathLike):
+        return load(Path(source).expanduser())
+    from catalode.readers.tables.frames import to_parquet
+
+    return "frame.parquet", to_parquet(source)
 
 
 def read_bytes(

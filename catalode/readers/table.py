@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
@@ -84,6 +84,12 @@ class Table:
     context: str = ""
     """The caption and footnotes of an article's table, which may state conditions."""
     citations: Citations | None = None
+    header_rows: range | None = None
+    """Where the names and their units stand, in a format that leaves this open."""
+
+    def head(self, count: int) -> Table:
+        """The first rows, to look at. It cannot be stored."""
+        return replace(self, frame=self.frame.head(count), rows=self.rows.head(count), lines=None)
 
     def where(self, row: int | None = None, column: str | None = None) -> str:
         """The start of an error message: `runs.xlsx, sheet "May", row 14, column "Light"`."""

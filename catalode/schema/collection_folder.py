@@ -1,6 +1,7 @@
 """A collection as it is written on disk: its definition, views, mappings and seed rows."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 from catalode.errors import CatalodeError, unknown
@@ -23,7 +24,7 @@ class Bundle:
 
     @property
     def collection(self) -> Collection:
-        return Collection.from_toml(self.definition, self.where)
+        return _parsed(self.definition, self.where)
 
     @classmethod
     def read(cls, path: str | Path) -> "Bundle":
@@ -55,6 +56,9 @@ class Bundle:
             if text:
                 (folder / name).parent.mkdir(exist_ok=True)
                 (folder / name).write_text(text, encoding="utf-8")
+
+
+_parsed = lru_cache(maxsize=32)(Collection.from_toml)
 
 
 def _refuse_links(folder: Path) -> None:

@@ -2,7 +2,7 @@
 
 import shlex
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -51,26 +51,16 @@ def new(name: str, source: Path, **options: Any) -> None:
     Example:
       catalode collection new my_runs --from runs.xlsx --target "Yield (%)" --group Paper
     """
+    from catalode.mapping.parsed_file import ReadOptions
+
     click.echo(current_store().new_collection(name, source, **options))
     if options["dry_run"]:
         click.echo("This was a dry run: the store is unchanged.")
         return
-    reading = {key: options[key] for key in ("sheet", "header_row", "decimal", "encoding", "table")}
-    command = ["catalode", "ingest", name, str(source), *_typed(reading | options["article"])]
+    keys = ("sheet", "header_row", "decimal", "encoding", "table", "article")
+    reading = ReadOptions(**{key: options[key] for key in keys})
+    command = ["catalode", "ingest", name, str(source), *reading.words()]
     click.echo(f"Added {name}. Next: {shlex.join(command)}")
-
-
-def _typed(options: dict[str, Any]) -> Iterator[str]:
-    """Options as they were typed."""
-    for key, value in options.items():
-        flag = key.replace("_", "-")
-        if isinstance(value, bool):
-            yield f"--{flag}" if value else f"--no-{flag}"
-        elif isinstance(value, list):
-            yield from (f"--{flag}", ",".join(f"{number:g}" for number in value))
-        elif value is not None:
-            for each in value if isinstance(value, tuple) else [value]:
-                yield from (f"--{flag}", str(each))
 
 
 @collection.command()

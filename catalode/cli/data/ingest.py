@@ -15,6 +15,7 @@ from catalode.cli.root import (
     dry_run_option,
     json_option,
     note_option,
+    pairs,
 )
 
 
@@ -22,6 +23,28 @@ from catalode.cli.root import (
 @click.argument("collection")
 @click.argument("files", cls=Patterns, nargs=-1, required=True, type=SOURCE)
 @ingest_options
+@click.option("--new", is_flag=True, help="Draft COLLECTION from the first file, with a task.")
+@click.option("--target", metavar="COLUMN", help="With --new: what a model should learn.")
+@click.option("--group", metavar="COLUMN", help='With --new: what is held out together, or "".')
+@click.option(
+    "--field",
+    "fields",
+    multiple=True,
+    callback=pairs,
+    metavar="COLUMN=FIELD",
+    help="The field that a column fills. A new name adds one. May be repeated.",
+)
+@click.option(
+    "--role",
+    "roles",
+    multiple=True,
+    callback=pairs,
+    metavar="COLUMN=ROLE",
+    help="Make its field recipe, condition, property, outcome or meta. May be repeated.",
+)
+@click.option("--leave-out", multiple=True, metavar="COLUMN", help="Read no field from it.")
+@click.option("--private", multiple=True, metavar="COLUMN", help="Keep its cells out of view.")
+@click.option("--keep-mapping", is_flag=True, help="Read later files of this layout alike.")
 @click.option("--replace", metavar="SOURCE", help="The id or name of this file's older version.")
 @click.option("--add", is_flag=True, help="Keep the file beside a stored one that it resembles.")
 @click.option("--strict", is_flag=True, help="Store nothing if any row would go to quarantine.")
@@ -41,6 +64,7 @@ def ingest(
     \b
     Example:
       catalode ingest hydrides alloys.xlsx --unit "T=K" --dry-run
+      catalode ingest my_runs runs.xlsx --new --target "Yield (%)" --private Operator
     """
     from catalode.ingest.pipeline import Refused
     from catalode.util.safe_write import check_output_file, output_file

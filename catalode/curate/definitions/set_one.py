@@ -98,10 +98,14 @@ def set_task(
 
 
 def _open(tx: Transaction, collection: str) -> Editing:
+    ensure_for_change(tx, collection)
+    return Editing(tx, collection)
+
+
+def ensure_for_change(tx: Transaction, collection: str) -> None:
     if collection not in tx.definitions("collection") and collection in built_in_names():
         ensure(tx, collection)
         note_built_in(tx, collection)  # The history will never hold it as it came.
-    return Editing(tx, collection)
 
 
 def _check(change: FieldChange) -> None:

@@ -12,10 +12,12 @@ from catalode.errors import CatalodeError
 from catalode.ingest.exports import exported_ids, own_records
 from catalode.ingest.sources import StoredSource, read_again
 from catalode.ingest.versions.pair_lines import OLD, Likeness, paired
+from catalode.readers.doubts import Answer, Doubt, Unsettled
 from catalode.validation.derive import derive
 
 NAMELESS = ("frame.parquet", "stdin")
 _MANY_ROWS, _NEARLY_ALL = 5, 0.8
+_KEEP_BOTH = Answer("Keep both", "add", True)
 _EARLIER = """SELECT source_id, name FROM sources
     WHERE collection = ? AND kind = 'file' AND revision < ? AND sheet IS NOT DISTINCT FROM ?"""
 _HEADERS = "SELECT list(header ORDER BY header) FROM _store.source_columns WHERE source_id = "
@@ -77,13 +79,18 @@ class Version:
         )
 
     def refusal(self, new: StoredSource) -> CatalodeError:
-        return CatalodeError(
+        fault = (
             f"{new.reading.table.where()} looks like an edited version of source {self.source_id}, "
             f"{self.name}: {self.equal:,} rows are equal, {self.changed:,} changed and "
             f"{self.dropped - self.overwritten:,} gone{', and so is a column' * self.narrower}. "
             f"Nothing was stored. To let it take that source's place, "
             f"add --replace {self.source_id}. To keep both, add --add."
         )
+        return Unsettled(Doubt(fault, replace_or_add(self.source_id)))
+
+
+def replace_or_add(source_id: int) -> list[Answer]:
+    return [Answer(f"Replace source {source_id}", "replace", source_id), _KEEP_BOTH]
 
 
 def namesake(tx: Transaction, new: StoredSource) -> Version | None:
@@ -107,16 +114,18 @@ def namesake(tx: Transaction, new: StoredSource) -> Version | None:
     return version
 
 
-def check_landed(tx: Transaction, new: StoredSource, named: Version | None) -> list[str]:
+def check_landed(
+    tx: Transaction, new: StoredSource, named: Version | None
+) -> tuple[Version, str] | None:
     """Refuse a file that has proved to be an edit of one with another name, or else say so."""
     _check_export(tx, new)
     if named and 2 * named.edited > named.rows:
-        return [named.doubt]
+        return named, named.doubt
     if named and 2 * named.equal >= named.rows:
-        return [
+        return named, (
             f"{named.dropped:,} rows of the earlier {named.name} are not in this one, and stay. To "
             f"drop them, revert this ingest, and ingest again with --replace {named.source_id}."
-        ]
+        )
     for source_id in _mostly_repeated(tx, new):
         version = _compared(tx, source_id, new) if _same_headers(tx, source_id, new) else None
         if version and version.changed:
@@ -124,8 +133,8 @@ def check_landed(tx: Transaction, new: StoredSource, named: Version | None) -> l
             many = version.equal >= max(_MANY_ROWS, _NEARLY_ALL * longer)
             if many or _named_alike(new.reading.table.name, version.name):
                 raise version.refusal(new)
-            return [version.doubt]
-    return []
+            return version, version.doubt
+    return None
 
 
 def _mostly_repeated(tx: Transaction, new: StoredSource) -> list[int]:
@@ -161,11 +170,12 @@ def _check_export(tx: Transaction, new: StoredSource) -> None:
     own = own_records(tx, reading, whole, ever=True).join(ids, "line", "semi")
     edited = ids.join(own, "line", "anti").join(added, "line", "semi")
     if 0 < edited.height <= own.height:
-        raise CatalodeError(
+        fault = (
             f"{reading.table.where()} is an export of this store in which {edited.height:,} "
             f"records have been edited, such as record {edited['record_id'][0]}. Nothing was "
             "stored. Correct them with `catalode curate`. To keep both versions, add --add."
         )
+        raise Unsettled(Doubt(fault, [_KEEP_BOTH]))
 
 
 def _earlier(tx: Transaction, new: StoredSource) -> list[tuple[int, str]]:

@@ -9,7 +9,8 @@ from typing import NoReturn
 import polars as pl
 
 from catalode.mapping.cells.result import CellValues, ColumnFault, on_lines
-from catalode.mapping.cells.wrong_unit import likelier_unit
+from catalode.mapping.cells.wrong_unit import likelier_unit, mistaken_for
+from catalode.readers.doubts import DECIMAL_MARKS, Answer, one_of
 from catalode.readers.notation.decimals import SAMPLE, Ambiguous, Decimals
 from catalode.readers.notation.missing import Unreadable, as_text, shown, tidy
 from catalode.schema.field import Field
@@ -54,11 +55,15 @@ class Measure:
     def remedy(self, unit: str | None) -> str:
         return f'--unit "{self.label}={unit or PURE_NUMBER}"'
 
+    def answers(self, *units: str) -> list[Answer]:
+        return one_of("unit", units, self.label)
+
     def ask_for_unit(self) -> NoReturn:
         kept = self.fields[self.name].unit
         raise ColumnFault(
             f"the unit is not stated. If it is {kept}, like {self.name}, pass {self.remedy(kept)}; "
-            "otherwise name the unit there, in the header or in a mapping."
+            "otherwise name the unit there, in the header or in a mapping.",
+            answers=self.answers(*mistaken_for(kept or PURE_NUMBER)),
         )
 
 
@@ -103,7 +108,8 @@ def parse_numbers(
         except Unreadable as fault:
             faults[cell] = fault
         except Ambiguous as doubt:
-            raise ColumnFault(_two_readings(str(doubt)), cells.index_of(cell)) from None
+            line = cells.index_of(cell)
+            raise ColumnFault(_two_readings(str(doubt)), line, answers=DECIMAL_MARKS) from None
     distinct = [pl.DataFrame(numbers, _NUMBERS, orient="row"), simple]
     return values, pl.concat(distinct, how="diagonal"), faults
 
@@ -196,7 +202,11 @@ def _column_route(measure: Measure, values: pl.Series) -> tuple[str, Conversion]
     except UnitError as error:
         raise ColumnFault(
             f"{error.explain(unit, measure.name)} If the unit is wrong, pass "
-            f"{measure.remedy(expected)}; if this is another quantity, ignore it in a mapping."
+            f"{measure.remedy(expected)}; if this is another quantity, ignore it in a mapping.",
+            answers=[
+                *measure.answers(expected or PURE_NUMBER),
+                Answer("Leave the column out", "field", None, measure.label),
+            ],
         ) from None
     convert = Conversion(convert.factor * measure.scale, convert.offset)
     field = measure.fields[name]
@@ -205,7 +215,8 @@ def _column_route(measure: Measure, values: pl.Series) -> tuple[str, Conversion]
         raise ColumnFault(
             f"values from {values.min():g} to {values.max():g} are unlikely for {name} when "  # type: ignore[str-bytes-safe]
             f"read {taken}, and look like {rival}. Pass {measure.remedy(rival)} if they are, or "
-            f"{measure.remedy(unit)} to keep them."
+            f"{measure.remedy(unit)} to keep them.",
+            answers=measure.answers(rival, unit),
         )
     return name, convert
 

@@ -1,9 +1,11 @@
 """What reading a field's cells gives, and how results for distinct cells reach every line."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import polars as pl
 
+from catalode.readers.doubts import Answer
 from catalode.readers.notation.missing import Unreadable
 from catalode.schema.field import Field
 from catalode.validation.batch import FINDINGS
@@ -12,9 +14,15 @@ from catalode.validation.batch import FINDINGS
 class ColumnFault(Exception):
     """What is wrong with a whole column, and the remedy. `line` is an example, if one helps."""
 
-    def __init__(self, message: str, line: int | None = None, header: str | None = None) -> None:
+    def __init__(
+        self,
+        message: str,
+        line: int | None = None,
+        header: str | None = None,
+        answers: Sequence[Answer] = (),
+    ) -> None:
         super().__init__(message)
-        self.line, self.header = line, header
+        self.line, self.header, self.answers = line, header, answers
 
 
 @dataclass

@@ -54,6 +54,12 @@ def likelier_unit(values: pl.Series, unit: str, convert: Conversion, field: Fiel
     return None
 
 
+def mistaken_for(unit: str) -> list[str]:
+    """`unit`, and then those of its kind that people also use."""
+    kin = (it for rivals, _ in _CONFUSED for it in rivals if convertible(it, unit))
+    return [unit, *(it for it in kin if not same_unit(it, unit))]
+
+
 def _by_likeness(rivals: tuple[str, ...], unit: str) -> list[str]:
     """First those that differ from `unit` in a prefix alone, which is the commonest slip."""
     return sorted(rivals, key=lambda rival: not (rival.endswith(unit) or unit.endswith(rival)))

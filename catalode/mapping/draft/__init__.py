@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import textwrap
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
 from catalode.errors import CatalodeError, unknown
+from catalode.mapping.choices import Choices
 from catalode.mapping.draft import wording
 from catalode.mapping.draft.amounts import merge_amounts
+from catalode.mapping.draft.chosen import check_kept, give_roles, rename
 from catalode.mapping.draft.columns import guess_columns
-from catalode.mapping.draft.definition import write_bundle
+from catalode.mapping.draft.definition import rehearse, write_bundle
 from catalode.mapping.draft.groups import choose_group, fill_names_down
 from catalode.mapping.draft.guess import Guess, slug
 from catalode.mapping.draft.labels import mark_labels, set_names_aside
@@ -66,21 +68,58 @@ def draft_collection(
     weights: Pattern = WEIGHTS,
 ) -> Draft:
     """`target` and `group` name columns of `table`. Where one is not given, it is guessed."""
-    sample = table.frame.head(SAMPLE_ROWS)
-    guesses = guess_columns(table, sample)
-    grouping = _named(guesses, group, table) if group else None
-    outcome = label_columns(guesses, table, target, grouping)
-    assign_roles(guesses, outcome, weights)
-    set_names_aside(guesses)
-    guesses = merge_amounts(guesses, grouping)
-    paper = cite(guesses, grouping)
-    give_names(guesses)
-    held_out = grouping or choose_group(guesses, paper, sample)
-    if held_out and held_out not in guesses:
-        guesses.append(held_out)
-    bundle = write_bundle(name, table, guesses, outcome, held_out)
-    encoding = [f"{table.name} was read as {table.encoding}."] if table.encoding else []
-    return Draft(bundle, _list(guesses), [*encoding, *table.notices])
+    draft = Sketch.of(table, target, group, weights=weights).draft(name, Choices())
+    rehearse(draft.bundle, table)
+    return draft
+
+
+@dataclass(frozen=True)
+class Sketch:
+    """The slow half of a draft: each column's type and role, before a user has changed any."""
+
+    table: Table
+    guesses: list[Guess]
+    target: Guess | None
+    group: Guess | None
+    ungrouped: bool
+
+    @classmethod
+    def of(
+        cls,
+        table: Table,
+        target: str | None,
+        group: str | None,
+        units: dict[str, str] | None = None,
+        weights: Pattern = WEIGHTS,
+    ) -> Sketch:
+        """A `group` of "" means none. `units` overrule those of the headers that they name."""
+        guesses = guess_columns(table, table.frame.head(SAMPLE_ROWS), units)
+        grouping = _named(guesses, group, table) if group else None
+        outcome = label_columns(guesses, table, target, grouping)
+        assign_roles(guesses, outcome, weights)
+        return cls(table, guesses, outcome, grouping, group == "")
+
+    def draft(self, name: str, choices: Choices) -> Draft:
+        table = self.table
+        copies = {it: replace(it, settings=dict(it.settings)) for it in self.guesses}
+        outcome, grouping = (it and copies[it] for it in (self.target, self.group))
+        check_kept(choices, outcome, grouping)
+        guesses = [it for it in copies.values() if it.headers[0] not in choices.unread]
+        set_names_aside(guesses)
+        give_roles(guesses, choices)
+        guesses = merge_amounts(guesses, grouping)
+        give_roles(guesses, choices)
+        rename(guesses, choices)
+        paper = cite(guesses, grouping)
+        give_names(guesses)
+        held_out = grouping
+        if not (grouping or self.ungrouped):
+            held_out = choose_group(guesses, paper, table.frame.head(SAMPLE_ROWS))
+        if held_out and held_out not in guesses:
+            guesses.append(held_out)
+        bundle = write_bundle(name, table, guesses, outcome, held_out, choices)
+        encoding = [f"{table.name} was read as {table.encoding}."] if table.encoding else []
+        return Draft(bundle, _list(guesses), [*encoding, *table.notices])
 
 
 def label_columns(

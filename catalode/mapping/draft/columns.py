@@ -5,11 +5,13 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter
+from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
 import polars as pl
 
+from catalode.errors import CatalodeError
 from catalode.mapping.cells.numbers import PURE_NUMBER, is_ratio, parse_numbers
 from catalode.mapping.cells.result import ColumnFault
 from catalode.mapping.draft import wording
@@ -28,12 +30,21 @@ _YES_OR_NO = ({"yes", "no"}, {"true", "false"})
 _MOST_TERMS, _LONGEST_TERM, _MOST_CATEGORIES = 50, 40, 500
 
 
-def guess_columns(table: Table, sample: pl.DataFrame) -> list[Guess]:
+def guess_columns(
+    table: Table, sample: pl.DataFrame, units: dict[str, str] | None = None
+) -> list[Guess]:
+    """`units`, by header, overrule what the file says."""
     decimals = Decimals(sample, table.decimal)
     guesses = []
     for column in table.columns:
         if not is_bookkeeping(column.header, table):
-            guesses.append(_guess(column, sample[column.header], decimals))
+            cells, unit = sample[column.header], (units or {}).get(column.header)
+            guesses.append(_guess(replace(column, unit=unit) if unit else column, cells, decimals))
+            if unit and not parse_unit(unit):
+                raise CatalodeError(f'"{unit}" is not a known unit. Write it as in mV or mL/g/h.')
+            if unit and guesses[-1].type != "number":
+                where = table.where(column=column.header)
+                raise CatalodeError(f"{where} does not hold numbers, so it takes no unit.")
             guesses[-1].cites = bool(table.citations and table.citations.header == column.header)
             guesses[-1].above = split_header(column.group or "")[0]
     return guesses

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from catalode.errors import CatalodeError
 from catalode.mapping.draft.guess import Guess
-from catalode.schema.collection import RESERVED, companions
+from catalode.schema.collection import CITATION, RESERVED, companions
 from catalode.schema.editing.keywords import keywords
 
 _TAKEN = (
@@ -12,12 +13,18 @@ _TAKEN = (
 )
 
 
+def check_name(name: str) -> None:
+    """Of a field that a user names. The paper's own fields may be meant."""
+    if name in {*RESERVED, *_TAKEN, *keywords()} - CITATION.keys():
+        raise CatalodeError(f'"{name}" has a meaning of its own, so no field can have that name.')
+
+
 def give_names(guesses: list[Guess]) -> None:
     """A file's only formula is called `formula`, as in the built-in collections."""
-    taken = {*RESERVED, *_TAKEN, *keywords()}
+    taken = {*RESERVED, *_TAKEN, *keywords(), *(guess.name for guess in guesses)}
     formulas = [guess for guess in guesses if guess.type == "formula"]
-    if len(formulas) == 1:
-        formulas[0].name = "formula"
+    if len(formulas) == 1 and "formula" not in taken:
+        formulas[0].name = formulas[0].name or "formula"
     for guess in sorted(guesses, key=lambda guess: guess.type != "formula"):
         stem = guess.natural_name()
         names = (stem, *(f"{stem}_{number}" for number in range(1, len(guesses) + 2)))

@@ -70,10 +70,11 @@ def cite(guesses: list[Guess], grouping: Guess | None) -> Guess | None:
     return paper
 
 
-def _worth(guess: Guess) -> tuple[bool, bool, bool, float, bool, int]:
+def _worth(guess: Guess) -> tuple[bool, bool, bool, bool, float, bool, int]:
     """The best column is full, tells many papers apart, and yet is no number of the row."""
     filled = guess.values.count()
     return (
+        bool(guess.name),
         guess.cites,
         guess.distinct >= FEW_GROUPS,
         guess.distinct < filled,

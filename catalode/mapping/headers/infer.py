@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Any
 
 import polars as pl
 
@@ -23,6 +24,12 @@ class Inferred(FieldSource):
     """A source that was taken on evidence, so that the user is told of it."""
 
     notice: str = ""
+    evidence: str = ""
+
+    @classmethod
+    def of(cls, column: Column, name: str, evidence: str, **settings: Any) -> Inferred:
+        notice = f'Column "{column.header}" was read as {name}, {evidence}.'
+        return cls(column=column.header, notice=notice, evidence=evidence, **settings)
 
 
 def infer_fields(
@@ -39,11 +46,7 @@ def infer_fields(
     for column in unused:
         cells = table.frame[column.header]
         found = _borrowed(column, cells, collection, kin) or {
-            each.field: Inferred(
-                column=column.header,
-                notice=f'Column "{column.header}" was read as {each.field}, '
-                f"by its {each.evidence}.",
-            )
+            each.field: Inferred.of(column, each.field, f"by its {each.evidence}")
             for each in likenesses.rank(column, cells, named=True)
             if each.sure
         }
@@ -84,9 +87,8 @@ def _borrowed(
     sample = Cells(cells)
     if field.numeric != sample.numeric or sample.within(field, source.unit, source.scale) is False:
         return {}
-    notice = f'Column "{column.header}" was read as {name}, as in the mapping {origin}.'
     settings = source.model_dump(include={"unit", "scale", "missing", "values"})
-    return {name: Inferred(column=column.header, notice=notice, **settings)}
+    return {name: Inferred.of(column, name, f"as in the mapping {origin}", **settings)}
 
 
 def doi_from_links(
@@ -124,4 +126,4 @@ def doi_sql(header: str) -> str:
 
 def _extracted(column: Column) -> Inferred:
     notice = f'The DOIs in column "{column.header}" were read into doi.'
-    return Inferred(sql=doi_sql(column.header), notice=notice)
+    return Inferred(sql=doi_sql(column.header), notice=notice, evidence="its cells hold DOIs")

@@ -19,6 +19,7 @@ from catalode.mapping.headers.recognise_layout import (
 )
 from catalode.mapping.sql_columns import names_in
 from catalode.mapping.wide.headers import point_columns
+from catalode.readers.doubts import Answer, Doubt, one_of
 from catalode.readers.table import Column, Table
 from catalode.schema.collection import SYSTEM_COLUMNS, Collection
 from catalode.schema.mapping import FieldSource, Mapping, Unpivot, header_key
@@ -35,7 +36,7 @@ AUTOMATIC = "automatic"
 @dataclass
 class Completion:
     mapping: Mapping
-    faults: list[str]
+    faults: list[Doubt]
     unused: list[Column]
     """The filled columns that give no field."""
     table: Table
@@ -70,7 +71,7 @@ def choose_mapping(
     unclaimed = [
         column
         for column in named.unused
-        if not names.claims(column) and not _is_computed(column, collection)
+        if not names.claims(column) and not is_computed(column, collection)
     ]
     inferred = infer_fields(table, collection, mapping, unclaimed, stored)
     return complete_mapping(
@@ -114,18 +115,21 @@ def complete(
     for column in unused:
         first = headers.find(REPEAT.sub("", column.header))
         if first and first in taken:
-            faults.append(
+            fault = (
                 f'{table.where()}: two columns are headed "{first.header}". Rename one, or add '
                 f'"{column.header}" to the mapping\'s ignore list.'
             )
+            answer = Answer("Leave the second out", "field", None, column.header)
+            faults.append(Doubt(fault, [answer], column.header))
         label = _GARBLED_UNIT.sub("", column.header)
         meant = names.claims(Column(label, column.position)) if label != column.header else {}
         for name in meant.keys() - fields.keys():
             if (unit := collection.given[name].unit) and is_needed(collection, name, needed):
-                faults.append(
+                fault = (
                     f"{table.where(column=column.header)}: the unit is garbled, as by saving in "
                     f'another encoding. Retype the header, such as "{label} ({unit})".'
                 )
+                faults.append(Doubt(fault, one_of("field", [name], column.header), column.header))
     return Completion(mapping, faults, unused, table, collection)
 
 
@@ -142,6 +146,9 @@ def _candidates(
     ignored = set(map(headers.find, mapping.ignore + collection.private))
     derived = collection.columns.keys() - collection.given if is_export(table) else set()
     own = {*SYSTEM_COLUMNS, *derived, *_FRAME_INDEX}
+    # A header such as "E(*OH)" stands for itself, and is no pattern that "E(*OOH)" fits.
+    patterns = [each for each in mapping.ignore if each not in headers.exact]
+    mapping = mapping.model_copy(update={"ignore": patterns})
     return [
         column
         for column in table.columns
@@ -184,19 +191,24 @@ def _clash(
     name: str,
     rivals: list[Column],
     claims: Claims,
-) -> str:
+) -> Doubt:
+    header = rivals[0].header
     if len(rivals) == 1:
-        options = " or ".join(claims[rivals[0]])
-        place = table.where(column=rivals[0].header)
-        return f"{place}: this could be {options}. Add the unit to the header, or use a mapping."
+        options = claims[rivals[0]]
+        fault = (
+            f"this could be {' or '.join(options)}. Add the unit to the header, or use a mapping."
+        )
+        answers = one_of("field", options, header)
+        return Doubt(f"{table.where(column=header)}: {fault}", answers, header)
     listed = " and ".join(f'"{column.header}"' for column in rivals)
-    return (
-        f"{table.where()}: columns {listed} would each fill {name}. Remove one, or choose in a "
-        f'mapping: under [fields], {name} = "{rivals[0].header}".'
+    return Doubt(
+        f"{table.where()}: columns {listed} would each fill {name}. Remove one, or choose with "
+        f"--field {shlex.quote(f'{header}={name}')}, or in a mapping.",
+        [Answer(it.header, "field", name, it.header) for it in rivals],
     )
 
 
-def _is_computed(column: Column, collection: Collection) -> bool:
+def is_computed(column: Column, collection: Collection) -> bool:
     computed = collection.columns.keys() - collection.given
     return header_key(column.header) in map(header_key, computed)
 
@@ -212,9 +224,9 @@ def _notices(
         start = f'Column "{column.header}" was not used'
         cells = table.frame[column.header]
         ranked = likenesses.rank(column, cells) if number < _MOST_SUGGESTED else []
-        if _is_computed(column, collection):
+        if is_computed(column, collection):
             notices.append(f"{start}: it is computed from other fields.")
-        elif likely := _likely(ranked, mapped):
+        elif likely := likely_fields(ranked, mapped):
             options = " or ".join(each.field for each in likely)
             notices.append(f"{start}. By its {likely[0].evidence} it may be {options}.")
             alias = shlex.quote(column.header)
@@ -231,7 +243,7 @@ def _notices(
     return notices
 
 
-def _likely(ranked: list[Likeness], mapped: set[str]) -> list[Likeness]:
+def likely_fields(ranked: list[Likeness], mapped: set[str]) -> list[Likeness]:
     """The unfilled fields that are about as like as the likest, unless too many are."""
     close = [each for each in ranked if each.score >= ranked[0].score - 0.1]
     free = [each for each in close if each.field not in mapped]

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterable
 
-from catalode.errors import CatalodeError
 from catalode.mapping.headers.meaning import Headers, outlets
 from catalode.mapping.sql_columns import absent_name, names_in
+from catalode.readers.doubts import Doubt, Unsettled, one_of
 from catalode.readers.table import Table
 from catalode.readers.table import is_export as is_export_of
 from catalode.schema.collection import SYSTEM_COLUMNS, Collection
@@ -47,10 +47,11 @@ def recognise(
     best = [mapping for score, mapping in fits if score == max(score for score, _ in fits)]
     rivals = [each.name for each in best if _reading(each, needed) != _reading(best[0], needed)]
     if rivals:
-        raise CatalodeError(
+        fault = (
             f'{table.where()}: the headers fit both mapping "{best[0].name}" and "{rivals[0]}". '
             "Choose one with --mapping."
         )
+        raise Unsettled(Doubt(fault, one_of("mapping", [best[0].name, *rivals])))
     return best[0] if best else None
 
 

@@ -74,8 +74,13 @@ class Decimals:
         suspect = self._sample.str.contains(r",|\.\d+\.").any()
         return not suspect or self._file.commas <= self._file.points
 
+    @property
+    def shown(self) -> str | None:
+        """The mark that the file's own numbers show, if they do."""
+        return self._file.mark
+
     def mark(self, cells: pl.Series) -> str | None:
-        return self.stated or _Evidence.of(cells).mark or self._file.mark
+        return self.stated or _Evidence.of(cells).mark or self.shown
 
 
 def plain_digits(digits: str, mark: str | None, points: bool = True) -> str | None:

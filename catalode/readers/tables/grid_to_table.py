@@ -7,6 +7,7 @@ import re
 import polars as pl
 
 from catalode.errors import CatalodeError
+from catalode.readers.doubts import Answer, Doubt, Unsettled
 from catalode.readers.notation.marks import split_footnotes
 from catalode.readers.raw_file import RawFile
 from catalode.readers.table import Table, is_export
@@ -22,11 +23,11 @@ _OTHER_HEADER = "starts another table, whose columns differ from the first one's
 _TOTAL = r"(?i)^(grand |sub)?(totals?|sum|average|mean|median|std?\.? ?dev\.?)\s*:?$"
 
 
-class NoTable(CatalodeError):
+class NoTable(Unsettled):
     """A file or a sheet has no header to read records under."""
 
-    def __init__(self, source: RawFile, cause: str) -> None:
-        super().__init__(f"{source.where} {cause}.")
+    def __init__(self, source: RawFile, cause: str, *answers: Answer) -> None:
+        super().__init__(Doubt(f"{source.where} {cause}.", answers))
 
 
 def locate(
@@ -46,6 +47,8 @@ def locate(
         source,
         "seems to have no row of column names above its records. Add one, or give its "
         "number with --header-row (0 for none)",
+        Answer("Row 1 holds the names", "header_row", 1),
+        Answer("It has no such row", "header_row", 0),
     )
 
 
@@ -96,6 +99,7 @@ def tabulate(
     body.columns = [column.header for column in columns]
     table = Table(source.name, source.content, body, rows, columns, source.sheet, source.decimal)
     table.skipped = dict(sorted(skipped.items()))
+    table.header_rows = range(header.first + 1, header.end + 1)
     if exact or source.first_rules:
         return table
     return lift_marks(table, footnotes, source.known, in_cells=bool(footnotes) or not plain)

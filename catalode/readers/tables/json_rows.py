@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 
 from catalode.errors import CatalodeError
+from catalode.readers.doubts import Doubt, Unsettled, one_of
 from catalode.readers.raw_file import RawFile
 from catalode.readers.table import Table
 from catalode.readers.tables.cell_text import typed_column
@@ -74,9 +75,8 @@ def _records(source: RawFile, document: Any) -> list[Any]:
     if len(tables) == 1 or source.sheet in tables:
         return document[source.sheet if source.sheet in tables else tables[0]]
     if tables:
-        raise CatalodeError(
-            f"{source.name} holds several lists ({', '.join(tables)}). Choose one with --sheet."
-        )
+        fault = f"{source.name} holds several lists ({', '.join(tables)}). Choose one with --sheet."
+        raise Unsettled(Doubt(fault, one_of("sheet", tables)))
     values = list(document.values())
     if _all(values, list):
         if len({len(column) for column in values}) > 1:

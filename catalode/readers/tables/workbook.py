@@ -11,6 +11,7 @@ from typing import Any
 import polars as pl
 
 from catalode.errors import CatalodeError, unknown
+from catalode.readers.doubts import Answer, Doubt, Unsettled, one_of
 from catalode.readers.raw_file import RawFile, loose, trimmed
 from catalode.readers.table import Table
 from catalode.readers.tables import references, workbook_formats
@@ -44,6 +45,19 @@ def read(source: RawFile) -> Table:
         raise
 
 
+def sheet_names(name: str, content: bytes) -> list[str]:
+    """Of a workbook. None of any other file, or of one that is damaged."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    if not accepts(name, content):
+        return []
+    try:
+        formats = workbook_formats.Formats(RawFile(name, content))
+        return list(_worksheets(CalamineWorkbook.from_filelike(io.BytesIO(formats.content()))))
+    except (CalamineError, CatalodeError, OSError):
+        return []
+
+
 def _worksheets(book: Any) -> dict[str, bool]:
     """Each sheet of cells, and whether it is shown."""
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
@@ -58,9 +72,10 @@ def _read_sheets(book: Any, formats: workbook_formats.Formats, source: RawFile) 
         try:
             tables.append(_read_sheet(book, formats, replace(source, sheet=name)))
         except NoTable as refusal:
-            refusals.append(str(refusal))
+            refusals.append(refusal)
     if not tables:
-        raise CatalodeError(" ".join(refusals) or f"{source.name} is empty.")
+        answers = refusals[0].doubts[0].answers if len(refusals) == 1 else ()
+        raise Unsettled(Doubt(" ".join(map(str, refusals)) or f"{source.name} is empty.", answers))
     return tables
 
 
@@ -122,9 +137,11 @@ def _choose(tables: list[Table], source: RawFile) -> Table:
     if all(table is chosen or _within(table, chosen) for table in fitting):
         return chosen
     sheets = ", ".join(f'"{table.sheet}" ({table.frame.height:,} rows)' for table in fitting)
-    raise CatalodeError(
+    names = tuple(str(table.sheet) for table in fitting)
+    fault = (
         f"{source.name} has records on several sheets: {sheets}. Give a --sheet for each to read."
     )
+    raise Unsettled(Doubt(fault, [*one_of("sheet", names), Answer("All of them", "sheet", names)]))
 
 
 def _within(part: Table, whole: Table) -> bool:

@@ -17,7 +17,7 @@ def batch(collection, text, mapping=None):
         collection = bundle.collection
         mappings = {name: Mapping.from_toml(toml) for name, toml in bundle.mappings.items()}
     source = ("theirs.csv", text.replace("|", ",").encode())
-    return ParsedFile.of(source, collection, mappings, ReadOptions(mapping)).batch
+    return ParsedFile.of(source, collection, mappings, ReadOptions(mapping=mapping)).batch
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,223 @@
+"""From a plan to the definition and the mappings by which its files are read, and then stored."""
+
+from __future__ import annotations
+
+import tomllib
+from dataclasses import dataclass, replace
+
+from catalode.curate.definitions.set_one import ensure_for_change
+from catalode.curate.importing.kept_mapping import keep_for_draft, keep_mapping
+from catalode.curate.importing.plan import Plan
+from catalode.curate.update_definition import update_collection
+from catalode.db.database import Database
+from catalode.db.transaction import Transaction
+from catalode.errors import CatalodeError, unknown
+from catalode.ingest.install_collection import bundle_of, ensure, install, mappings_of
+from catalode.ingest.pipeline import IMPORT, check_unchanged, store_readings
+from catalode.ingest.summary import Summary
+from catalode.mapping.choices import Choices, fields_by_column, following
+from catalode.mapping.draft import SAMPLE_ROWS, Draft, Sketch
+from catalode.mapping.draft.chosen import give_roles
+from catalode.mapping.draft.columns import guess_columns
+from catalode.mapping.draft.definition import field_settings
+from catalode.mapping.draft.names import check_name
+from catalode.mapping.headers.meaning import Headers
+from catalode.mapping.normalise import normalise
+from catalode.mapping.parsed_file import ParsedFile, ReadOptions, mapping_for, read_table
+from catalode.readers import named_bytes
+from catalode.readers.table import Table
+from catalode.schema.collection import Collection
+from catalode.schema.collection_folder import Bundle
+from catalode.schema.editing.field_changes import set_role
+from catalode.schema.editing.toml_text import Content, rewritten
+from catalode.schema.mapping import Mapping
+
+Read = tuple[Table, ReadOptions]
+_UNDEFINED = Collection.model_construct(name="", fields={}, lookup=True)
+"""Knows no header, so a file is read by its own layout alone."""
+
+
+@dataclass(frozen=True)
+class Arranged:
+    plan: Plan
+    before: Bundle | None
+    """The collection as it is stored or built in. None for a new one."""
+    bundle: Bundle
+    files: list[tuple[Table, Mapping]]
+    draft: Draft | None = None
+
+    @property
+    def defines(self) -> bool:
+        return self.bundle != self.before
+
+    def store(
+        self,
+        database: Database,
+        readings: list[ParsedFile] | None = None,
+        *,
+        dry_run: bool,
+        strict: bool = False,
+        why: str | None = None,
+    ) -> Summary:
+        """The definitions and the files, as one revision."""
+        collection, plan = self.bundle.collection, self.plan
+        if plan.replace is not None:
+            database.require()
+        readings = readings or [
+            ParsedFile(collection, table, mapping, normalise(table, collection, mapping))
+            for table, mapping in self.files
+        ]
+        return store_readings(
+            database,
+            readings,
+            self._define,
+            dry_run=dry_run,
+            strict=strict,
+            replace=plan.replace,
+            add=plan.add,
+            why=why,
+            action=IMPORT if self.defines else None,
+        )
+
+    def _define(self, tx: Transaction) -> list[str]:
+        name = self.plan.collection
+        if self.before is None:
+            if name in tx.definitions("collection"):
+                raise CatalodeError(f"The store already has {name}. Choose another name.")
+            install(tx, self.bundle)
+            return []
+        (ensure_for_change if self.defines else ensure)(tx, name)
+        check_unchanged(tx, self.before.collection)
+        notices = []
+        if self.bundle.definition != self.before.definition:
+            notices = update_collection(tx, Bundle(self.bundle.definition))
+        for title, text in self.bundle.mappings.items() - self.before.mappings.items():
+            tx.define("mapping", f"{name}/{title}", text)
+        return notices
+
+
+def arrange(database: Database, plan: Plan) -> Arranged:
+    if not plan.sources:
+        raise CatalodeError("Give at least one file to ingest.")
+    if not plan.new and (plan.target or plan.group is not None):
+        raise CatalodeError("--target and --group go with --new. `collection set` changes a task.")
+    before = None if plan.new else bundle_of(database, plan.collection)
+    reads = read_tables(plan, before)
+    _check_headers(plan, [table for table, _ in reads])
+    if before:
+        draft, bundle = None, _redefined(plan, before, reads)
+    else:
+        draft = _drafted(plan, reads[0][0])
+        bundle = keep_for_draft(draft.bundle, *reads[0])
+    files = []
+    for table, way in reads:
+        # A draft has taken the names, which may be those of several columns together.
+        choices = replace(plan.choices, fields={}) if plan.new else plan.choices
+        mapping = _mapping(table, way, bundle, choices.within(table))
+        mapping = mapping.with_units(_units(plan, table, mapping, len(reads) == 1))
+        if plan.keep_mapping and not plan.new:
+            bundle, mapping = keep_mapping(bundle, table, mapping)
+        files.append((table, mapping))
+    return Arranged(plan, before, bundle, files, draft)
+
+
+def contents(plan: Plan) -> list[tuple[str, bytes]]:
+    return plan.once("bytes", None, lambda: list(map(named_bytes, plan.sources)))
+
+
+def read_tables(plan: Plan, bundle: Bundle | None) -> list[Read]:
+    """Each file's sheets or tables, found with the help of the headers that `bundle` knows."""
+    options = replace(plan.reading, units={})
+
+    def read() -> list[Read]:
+        known = (bundle.collection, mappings_of(bundle)) if bundle else (_UNDEFINED, {})
+        return [
+            read_table(content, *known, one, beside=options.sheets)
+            for content in contents(plan)
+            for one in options.each()
+        ]
+
+    return plan.once(("tables", bundle is None), (options, bundle), read)
+
+
+def _check_headers(plan: Plan, tables: list[Table]) -> None:
+    finders = [Headers(table).find for table in tables]
+    for header in plan.choices.headers + list(plan.reading.units) * (plan.new or len(tables) > 1):
+        if not any(find(header) for find in finders):
+            raise unknown("column", header, {it for table in tables for it in table.frame.columns})
+
+
+def _stated_units(plan: Plan, table: Table) -> dict[str, str]:
+    find = Headers(table).find
+    return {it.header: unit for header, unit in plan.reading.units.items() if (it := find(header))}
+
+
+def _units(plan: Plan, table: Table, mapping: Mapping, only_file: bool) -> dict[str, str]:
+    """The stated units by field, since a mapping may spell a header in its own way."""
+    find, given = Headers(table).find, fields_by_column(table, mapping)
+    units = {}
+    for header, unit in plan.reading.units.items():
+        if (column := find(header)) or only_file:
+            units[given.get(column.header, [header])[0] if column else header] = unit
+    return units
+
+
+def _drafted(plan: Plan, table: Table) -> Draft:
+    units = _stated_units(plan, table)
+    sketch = plan.once(
+        "sketch",
+        (replace(plan.reading, units=units), plan.target, plan.group),
+        lambda: Sketch.of(table, plan.target, plan.group, units),
+    )
+    return sketch.draft(plan.collection, plan.choices.within(table))
+
+
+def _mapping(table: Table, way: ReadOptions, bundle: Bundle, choices: Choices) -> Mapping:
+    mapping = mapping_for(table, bundle.collection, mappings_of(bundle), way)
+    return following(choices, table, bundle.collection, mapping)
+
+
+def _redefined(plan: Plan, bundle: Bundle, reads: list[Read]) -> Bundle:
+    """The definition with the new fields, the roles and the private columns that were chosen."""
+    content = tomllib.loads(bundle.definition)
+
+    def edited() -> Bundle:
+        if content == tomllib.loads(bundle.definition):
+            return bundle
+        where = f"{plan.collection}, so changed,"
+        return replace(bundle, definition=rewritten(bundle.definition, content), where=where)
+
+    if plan.choices == Choices():
+        return bundle
+    for table, way in reads:
+        choices = plan.choices.within(table)
+        for header in (it for it in choices.private if not edited().collection.is_private(it)):
+            content.setdefault("private", []).append(header)
+        for header, name in choices.fields.items():
+            if bundle.collection.is_private(header):
+                raise CatalodeError(
+                    f'"{header}" is private in {plan.collection}, so it is not read.'
+                )
+            if name not in bundle.collection.columns and name not in content["fields"]:
+                content["fields"][name] = _new_field(plan, table, header, name)
+        given = fields_by_column(table, _mapping(table, way, edited(), choices))
+        for header, role in choices.roles.items():
+            name = given.get(header, [""])[0]
+            if name not in content["fields"]:
+                raise CatalodeError(f'"{header}" fills no field whose role can be changed.')
+            if content["fields"][name].get("role", "meta") != role:
+                set_role(content, name, role)
+    return edited()
+
+
+def _new_field(plan: Plan, table: Table, header: str, name: str) -> Content:
+    """It is no feature until it is given such a role."""
+    check_name(name)
+    alone = replace(table, columns=[it for it in table.columns if it.header == header])
+    guesses = guess_columns(alone, table.frame.head(SAMPLE_ROWS), _stated_units(plan, table))
+    if not guesses:
+        raise CatalodeError(f'"{header}" is a column of Catalode\'s own, and fills no field.')
+    give_roles(guesses, plan.choices.within(table))
+    guesses[0].name, guesses[0].role = name, "meta"
+    settings = field_settings(guesses[0])
+    return {key: list(it) if isinstance(it, tuple) else it for key, it in settings.items() if it}

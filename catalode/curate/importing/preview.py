@@ -1,0 +1,156 @@
+"""What a plan would do, with a question in the place of each refusal."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+import polars as pl
+
+from catalode.curate.importing.arrange import Arranged, arrange, contents, read_tables
+from catalode.curate.importing.columns import ColumnView, Describer
+from catalode.curate.importing.plan import Plan
+from catalode.db.database import Database
+from catalode.errors import CatalodeError
+from catalode.ingest.install_collection import bundle_of
+from catalode.ingest.summary import Summary
+from catalode.ingest.versions.recognise import replace_or_add
+from catalode.mapping.normalise import attempt
+from catalode.mapping.parsed_file import ParsedFile
+from catalode.readers import archives
+from catalode.readers.doubts import Answer, Doubt, doubts_of
+from catalode.readers.notation.decimals import Decimals
+from catalode.readers.notation.missing import as_text
+from catalode.readers.table import Table
+from catalode.readers.tables.workbook import sheet_names
+from catalode.schema.collection import Collection
+
+QUICK_CELLS = 100_000
+"""A quick preview of larger files looks at this many of their cells, and counts nothing."""
+_SHOWN_ROWS, _FEWEST_ROWS = 30, 300
+_SENTENCE = re.compile(r"(?<=[.?]) (?=[A-Z`]|--)")
+_OF_COMMANDS = re.compile(r"(?<![\w-])--[a-z]|\bcatalode [a-z]")
+_OFFER = "The caption or footnotes offer"
+
+
+@dataclass(frozen=True)
+class FileView:
+    name: str
+    """With its sheet or table."""
+    rows: int
+    cells: pl.DataFrame
+    """The first rows as typed. The first column has their numbers."""
+    sheet: str | None
+    header_rows: range | None
+    decimal: str | None
+    """The mark that the file's numbers show."""
+    encoding: str | None
+    """Where it is text, and not UTF-8."""
+    has_structures: bool
+    columns: list[ColumnView] = field(default_factory=list)
+
+
+@dataclass
+class Preview:
+    """It can be stored once it has a `summary`, which it has when no doubt is left."""
+
+    plan: Plan
+    sheets: list[str] = field(default_factory=list)
+    """Those of the workbooks."""
+    files: list[FileView] = field(default_factory=list)
+    collection: Collection | None = None
+    """As it would then be."""
+    doubts: list[Doubt] = field(default_factory=list)
+    summary: Summary | None = None
+    notes: list[str] = field(default_factory=list)
+    """The summary's notices, without what they say of columns and of the command line."""
+
+    @property
+    def complete(self) -> bool:
+        """False for the quick preview of a large file, whose rows are still to be counted."""
+        return bool(self.summary or self.doubts)
+
+    @property
+    def offers_conditions(self) -> bool:
+        """Whether an article's caption states conditions that the table lacks."""
+        accepted = (self.plan.reading.article or {}).get("accept")
+        return bool(accepted) or any(note.startswith(_OFFER) for note in self.notes)
+
+    @property
+    def versions(self) -> list[Answer]:
+        """To replace a stored file that this one resembles, or to keep both."""
+        old = self.plan.replace or (self.summary and self.summary.resembles)
+        return replace_or_add(old) if isinstance(old, int) and len(self.files) == 1 else []
+
+
+def preview(database: Database, plan: Plan, quick: bool) -> Preview:
+    shown = Preview(plan)
+    try:
+        shown.sheets = plan.once("sheets", None, lambda: _sheets(plan))
+        _look(database, arrange(database, plan), shown, quick)
+    except CatalodeError as error:
+        shown.doubts += doubts_of(error)
+        shown.files = shown.files or [_view(table) for table in _as_far_as_read(database, plan)]
+    messages = {in_words(doubt.message): doubt for doubt in shown.doubts}
+    shown.doubts = [
+        replace(doubt, message=text or doubt.message) for text, doubt in messages.items()
+    ]
+    return shown
+
+
+def in_words(message: str) -> str:
+    """Without the sentences that are about the command line."""
+    return " ".join(it for it in _SENTENCE.split(message) if not _OF_COMMANDS.search(it))
+
+
+def _look(database: Database, arranged: Arranged, shown: Preview, quick: bool) -> None:
+    collection = shown.collection = arranged.bundle.collection
+    cells = sum(table.frame.height * table.frame.width for table, _ in arranged.files)
+    in_part = quick and cells > QUICK_CELLS
+    readings, told = [], set()
+    for whole, mapping in arranged.files:
+        most = max(QUICK_CELLS * whole.frame.height // cells, _FEWEST_ROWS) if in_part else None
+        table = whole.head(most) if most else whole
+        tried = attempt(table, collection, mapping)
+        columns = Describer(arranged, table, mapping, tried.batch).columns()
+        shown.files.append(replace(_view(whole, collection), columns=columns))
+        shown.doubts += [] if in_part else tried.doubts
+        told |= set(tried.of_columns)
+        readings.append(ParsedFile(collection, table, mapping, tried.batch))
+    if not (in_part or shown.doubts):
+        shown.summary = arranged.store(database, readings, dry_run=True)
+        notes = (in_words(it) for it in shown.summary.notices if it not in told)
+        shown.notes = list(filter(None, dict.fromkeys(notes)))
+
+
+def _sheets(plan: Plan) -> list[str]:
+    books = (sheet_names(*archives.gunzip(*content)) for content in contents(plan))
+    return list(dict.fromkeys(name for names in books for name in names))
+
+
+def _as_far_as_read(database: Database, plan: Plan) -> list[Table]:
+    """A file whose header is not found is shown with all its rows, so that one can be chosen."""
+    for each in (plan, plan.read_with(header_row=0)):
+        with suppress(CatalodeError):
+            bundle = None if plan.new else bundle_of(database, plan.collection)
+            return [table for table, _ in read_tables(each, bundle)]
+    return []
+
+
+def _view(table: Table, collection: Collection | None = None) -> FileView:
+    top = table.head(_SHOWN_ROWS)
+    cells = [
+        it.clear(len(it)) if collection and collection.is_private(it.name) else as_text(it)
+        for it in top.frame
+    ]
+    return FileView(
+        table.where(),
+        table.frame.height,
+        pl.DataFrame([top.rows.alias(" "), *cells]),  # No header is only a space.
+        table.sheet,
+        table.header_rows,
+        Decimals(table.frame.head(_FEWEST_ROWS)).shown,
+        table.encoding,
+        "structures" in table.related,
+    )

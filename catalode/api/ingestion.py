@@ -148,7 +148,7 @@ class Ingestion(StoreBase):
 
     def sources(self, as_of: int | None = None) -> pl.DataFrame:
         """The files that the store keeps, each with its collection and its number of rows."""
-        return self.sql("SELECT * EXCLUDE (settings, sha256, size) FROM sources", as_of=as_of)
+        return self._frame("SELECT * EXCLUDE (settings, sha256, size) FROM sources", as_of=as_of)
 
     def extract(self, source: int | str, out: str | Path) -> None:
         """Write out a kept source file, byte for byte."""

@@ -58,6 +58,9 @@ region_options = together(
     _article_option(
         "--column-lines", metavar="X,X,...", help="Where a PDF table's columns part, in points."
     ),
+    _article_option(
+        "--header-rows", type=click.IntRange(1), help="How many of the table's rows are its header."
+    ),
 )
 article_options = together(
     region_options,

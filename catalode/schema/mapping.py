@@ -139,6 +139,8 @@ class ArticleSettings(Definition):
     region: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat] | None = None
     """Left, top, right and bottom, in points from the page's top left."""
     column_lines: tuple[FiniteFloat, ...] = ()
+    header_rows: PositiveInt | None = None
+    """How many of the table's rows are its header. Without it, the reader decides."""
     transpose: bool | None = None
     """Whether each column is a sample. Without it, the reader decides."""
     accept: tuple[str, ...] = ()

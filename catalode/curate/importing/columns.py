@@ -8,6 +8,8 @@ from typing import Any, Literal
 import polars as pl
 
 from catalode.curate.importing.arrange import Arranged
+from catalode.mapping.cells.numbers import PURE_NUMBER
+from catalode.mapping.cells.wrong_unit import mistaken_for
 from catalode.mapping.choices import fields_by_column
 from catalode.mapping.draft.chosen import CHOSEN
 from catalode.mapping.draft.guess import Guess
@@ -51,6 +53,16 @@ class ColumnView:
     """Unfilled fields that it may be."""
     own_name: str = ""
     """What a new field for it would be called."""
+
+    @property
+    def converted(self) -> bool:
+        return bool(self.unit) and not same_unit(self.unit or "", self.stored_unit or PURE_NUMBER)
+
+    @property
+    def usual_units(self) -> list[str]:
+        """Others that its cells may be in."""
+        usual = mistaken_for(self.stored_unit or PURE_NUMBER)
+        return [it for it in usual if not (self.unit and same_unit(it, self.unit))]
 
 
 class Describer:
@@ -167,6 +179,7 @@ class Describer:
             note = self.notes.get((line, name))
             if text is not None and (len(plain) < _SHOWN_CELLS or (note is not None and not odd)):
                 stored = " ".join(filter(None, [cell_text(value), note])) or "no value"
+                stored = text if note is None and _says(text, value) else stored
                 (plain if note is None else odd).setdefault(text, stored)
         return [*(odd | plain).items()][:_SHOWN_CELLS]
 
@@ -181,6 +194,14 @@ def _notes(batch: Batch, lines: pl.DataFrame) -> dict[tuple[int, str | None], st
         words += ["(about)"] * (sign == "~") + [f"± {cell_text(spread)}"] * (spread is not None)
         notes[line, name] = " ".join(words)
     return notes
+
+
+def _says(text: str, value: object) -> bool:
+    """Whether a number is stored as it was typed, to the last digit."""
+    try:
+        return isinstance(value, float) and float(text) == value
+    except ValueError:
+        return False
 
 
 def _own_name(column: Column) -> str:

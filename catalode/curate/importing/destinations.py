@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+import re
 from dataclasses import dataclass
 from itertools import count
 from pathlib import PurePath
@@ -13,16 +13,27 @@ from catalode.db.database import Database
 from catalode.errors import CatalodeError
 from catalode.ingest.install_collection import mappings_of
 from catalode.mapping.choices import fields_by_column
-from catalode.mapping.headers.match_columns import AUTOMATIC, choose_mapping, is_computed
+from catalode.mapping.draft import wording
+from catalode.mapping.draft.guess import spaced
+from catalode.mapping.headers.match_columns import (
+    AUTOMATIC,
+    choose_mapping,
+    complete_mapping,
+    is_computed,
+)
 from catalode.mapping.headers.meaning import outlets
-from catalode.mapping.headers.recognise_layout import is_bookkeeping
-from catalode.readers.doubts import doubts_of
+from catalode.mapping.headers.recognise_layout import is_bookkeeping, is_export, recognise
+from catalode.readers.doubts import Unsettled, doubts_of
 from catalode.readers.table import Table
 from catalode.schema.collection_folder import Bundle, built_in, built_in_names
 from catalode.schema.editing.keywords import keywords
+from catalode.schema.mapping import Mapping
+from catalode.schema.units.convert import split_header
 
 _SAMPLE_ROWS = 300
-_SOME, _NEARLY_ALL = 0.5, 0.8
+_WORTH_A_LOOK, _SOME, _NEARLY_ALL = 0.25, 0.5, 0.8
+"""Shares of a file's columns that a collection knows."""
+_MANY = 6
 
 
 @dataclass(frozen=True)
@@ -73,11 +84,14 @@ def _first_table(plan: Plan, bundle: Bundle | None) -> Table | None:
 
 def _fit(table: Table, bundle: Bundle) -> tuple[bool, str, float]:
     """Any table has a formula and a temperature, so a result must be among the known columns."""
-    collection, layout = bundle.collection, None
-    mapping = choose_mapping(table, collection)
-    with suppress(CatalodeError):
-        mapping = choose_mapping(table, collection, mappings_of(bundle))
-        layout = None if mapping.name == AUTOMATIC else mapping.name
+    collection, stored = bundle.collection, mappings_of(bundle)
+    try:
+        layout = recognise(table, collection, stored.values())
+    except Unsettled:
+        return True, "several of its mappings know this layout", 2.0
+    mapping = complete_mapping(table, collection, layout or Mapping(name=AUTOMATIC))
+    if _WORTH_A_LOOK * len(table.columns) <= len(mapping.columns) + 2:
+        mapping = choose_mapping(table, collection, stored)
     given = fields_by_column(table, mapping)
     columns = [it for it in table.columns if not is_bookkeeping(it.header, table)]
     columns = [it for it in columns if it.header in given or table.frame[it.header].count()]
@@ -95,8 +109,17 @@ def _fit(table: Table, bundle: Bundle) -> tuple[bool, str, float]:
     enough = share >= (_SOME if "outcome" in roles else _NEARLY_ALL)
     fits = bool(needed <= filled and telling and enough and known > 1)
     if layout and fits:
-        return True, f'its layout is that of the mapping "{layout}"', 1 + share
+        return True, f'the mapping "{layout.name}" knows this layout', 1 + share
+    if collection.tasks and collection.name in built_in_names() and not is_export(table):
+        results = (h for h, names in given.items() if collection.given[names[0]].role == "outcome")
+        fits = fits and (any(map(_is_particular, results)) or share * known >= _MANY)
     return fits, f"it knows {known} of the {len(columns)} columns", share
+
+
+def _is_particular(header: str) -> bool:
+    """A "Conversion (%)" may be of any reaction, while an "NO conversion" says which."""
+    words = spaced(split_header(header)[0])
+    return len(words) > 1 and not re.fullmatch(f"{wording.RESULT}|rate", words)
 
 
 def _free_name(file: str, taken: set[str]) -> str:

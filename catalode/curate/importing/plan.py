@@ -37,6 +37,8 @@ class Plan:
     keep_mapping: bool = False
     replace: int | str | None = None
     add: bool = False
+    beside: int | None = None
+    """The source that `add` was the answer about."""
     _done: dict[Hashable, tuple[object, Any]] = field(
         default_factory=dict, compare=False, repr=False
     )
@@ -107,8 +109,10 @@ class Plan:
             return self.with_unit(column, value)
         if answer.setting == "field":
             return self.with_field(column, value) if value else self.without(column)
-        if answer.setting in ("replace", "add"):
-            return self.changed(**{"replace": None, "add": False, answer.setting: value})
+        if answer.setting == "replace":
+            return self.changed(replace=value, add=False)
+        if answer.setting == "add":
+            return self.changed(replace=None, add=True, beside=value)
         return self.read_with(**{answer.setting: value})
 
     def words(self) -> list[str]:

@@ -25,10 +25,11 @@ from catalode.readers.notation.missing import as_text
 from catalode.readers.table import Table
 from catalode.readers.tables.workbook import sheet_names
 from catalode.schema.collection import Collection
+from catalode.schema.task import Task
 
 QUICK_CELLS = 100_000
 """A quick preview of larger files looks at this many of their cells, and counts nothing."""
-_SHOWN_ROWS, _FEWEST_ROWS = 30, 300
+_SHOWN_ROWS, _FEWEST_ROWS, _SHOWN_CONFLICTS = 30, 300, 5
 _SENTENCE = re.compile(r"(?<=[.?]) (?=[A-Z`]|--)")
 _OF_COMMANDS = re.compile(r"(?<![\w-])--[a-z]|\bcatalode [a-z]")
 _OFFER = "The caption or footnotes offer"
@@ -78,10 +79,26 @@ class Preview:
         return bool(accepted) or any(note.startswith(_OFFER) for note in self.notes)
 
     @property
+    def task(self) -> Task | None:
+        """That of a new collection."""
+        drafted = self.collection if self.plan.new else None
+        return drafted.tasks.get(drafted.name) if drafted else None
+
+    @property
+    def about_versions(self) -> str:
+        if self.summary and (replaced := self.summary.replaced):
+            tally = ", ".join(f"{replaced[n]:,} {n}" for n in ("added", "changed", "removed"))
+            conflicts = "".join(f" {text}" for text in replaced["conflicts"][:_SHOWN_CONFLICTS])
+            return f"It takes the place of the stored version. Records: {tally}.{conflicts}"
+        return "It resembles a stored file, which stays as it is."
+
+    @property
     def versions(self) -> list[Answer]:
-        """To replace a stored file that this one resembles, or to keep both."""
-        old = self.plan.replace or (self.summary and self.summary.resembles)
-        return replace_or_add(old) if isinstance(old, int) and len(self.files) == 1 else []
+        """Where a stored file resembles this one, the other way: to replace it, or keep both."""
+        if not self.summary or len(self.files) > 1:
+            return []
+        old = self.plan.replace or self.summary.resembles or self.plan.beside
+        return [replace_or_add(old)[bool(self.summary.replaced)]] if isinstance(old, int) else []
 
 
 def preview(database: Database, plan: Plan, quick: bool) -> Preview:

@@ -17,7 +17,6 @@ from catalode.validation.derive import derive
 
 NAMELESS = ("frame.parquet", "stdin")
 _MANY_ROWS, _NEARLY_ALL = 5, 0.8
-_KEEP_BOTH = Answer("Keep both", "add", True)
 _EARLIER = """SELECT source_id, name FROM sources
     WHERE collection = ? AND kind = 'file' AND revision < ? AND sheet IS NOT DISTINCT FROM ?"""
 _HEADERS = "SELECT list(header ORDER BY header) FROM _store.source_columns WHERE source_id = "
@@ -90,7 +89,7 @@ class Version:
 
 
 def replace_or_add(source_id: int) -> list[Answer]:
-    return [Answer(f"Replace source {source_id}", "replace", source_id), _KEEP_BOTH]
+    return [Answer("Replace it", "replace", source_id), Answer("Keep both", "add", source_id)]
 
 
 def namesake(tx: Transaction, new: StoredSource) -> Version | None:
@@ -175,7 +174,7 @@ def _check_export(tx: Transaction, new: StoredSource) -> None:
             f"records have been edited, such as record {edited['record_id'][0]}. Nothing was "
             "stored. Correct them with `catalode curate`. To keep both versions, add --add."
         )
-        raise Unsettled(Doubt(fault, [_KEEP_BOTH]))
+        raise Unsettled(Doubt(fault, [Answer("Keep both", "add", None)]))
 
 
 def _earlier(tx: Transaction, new: StoredSource) -> list[tuple[int, str]]:

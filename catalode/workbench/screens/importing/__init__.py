@@ -1,0 +1,1 @@
+"""Import: from a dropped file to records and a task."""

@@ -1,0 +1,106 @@
+"""The drop zone, which sends a file to the step that suits it."""
+
+from pathlib import Path
+from typing import Any
+
+from nicegui import html, ui
+
+from catalode.curate.importing.plan import Plan
+from catalode.errors import CatalodeError
+from catalode.workbench.kit import blocks, files
+from catalode.workbench.kit.frame import screen
+from catalode.workbench.screens.importing.step import TableStep
+from catalode.workbench.screens.instruments.measure import show_instrument
+from catalode.workbench.screens.papers.article import show_article
+from catalode.workbench.screens.papers.figure import show_figure
+from catalode.workbench.visit import Visit
+
+_KINDS = {
+    "table": "Table",
+    "article": "Article",
+    "figure": "Figure",
+    "instrument": "Instrument's file",
+}
+_WHAT_IS_READ = {
+    "Tables": "CSV, Excel, ODS, Parquet or JSON, as you keep them. Several at once are fine.",
+    "Articles": "PDF, Word, HTML or XML. You pick the table, beside its page.",
+    "Figures": "A picture of a plot, whose points are read off.",
+    "Instruments": "UV-vis, XRD, isotherms, GC runs and others, for a record that you have.",
+    "Calculations": "Structures, a zip of DFT runs, or a file from Catalysis-hub.",
+    "References": "A BibTeX file, for the papers that records cite.",
+}
+
+
+@screen("/import", "Import")
+async def import_files(visit: Visit) -> None:
+    ui.add_css(Path(__file__).with_name("importing.css"))
+
+    async def take(paths: list[Path]) -> None:
+        zone.classes("slim")
+        body.clear()
+        with body:
+            await _show_files(visit, paths)
+
+    with blocks.heading("Import", "You will see how a file was read before anything is stored."):
+        await _entry_sheets(visit)
+    zone = files.drop_zone(visit, "Drop files here, or click to choose", take, several=True)
+    with blocks.stack() as body, blocks.columns("repeat(3, 1fr)"):
+        for title, text in _WHAT_IS_READ.items():
+            with ui.element("div").classes("kind"):
+                html.h2(title)
+                blocks.soft(text)
+
+
+async def _entry_sheets(visit: Visit) -> None:
+    listed = await visit.ask(lambda store: store.list_collections())
+    listed = listed.filter(kind="records")
+
+    async def download(name: str) -> None:
+        await files.download(visit, f"{name}.xlsx", lambda store, path: store.template(name, path))
+
+    with ui.button("Entry sheet", icon="o_download").props("outline"), ui.menu():
+        blocks.soft("An empty workbook with units and drop-downs.").classes("q-px-md q-py-sm")
+        for name in listed["collection"]:
+            ui.menu_item(name, lambda it=name: download(it))
+        blocks.command("template", "NAME")
+
+
+async def _show_files(visit: Visit, paths: list[Path]) -> None:
+    async def show(kind: str) -> None:
+        steps.clear()
+        with steps, blocks.stack():
+            try:
+                await _first_step(visit, kind, paths)
+            except CatalodeError as error:
+                blocks.problem(error)
+
+    heading, steps = ui.row().classes("items-center justify-between no-wrap"), blocks.stack()
+    with heading:
+        html.h2(", ".join(path.name for path in paths)).classes("ellipsis")
+    kind = await visit.ask(lambda store: store.file_kind(paths[0]))
+    if not heading.is_deleted:
+        with heading, ui.row().classes("items-center no-wrap text-no-wrap"):
+            blocks.soft("Read as")
+            switch = ui.toggle(_KINDS, value=kind, on_change=lambda it: show(it.value))
+            switch.props("dense toggle-color=blue-1 toggle-text-color=primary padding='2px 10px'")
+        await show(kind)
+
+
+async def _first_step(visit: Visit, kind: str, paths: list[Path]) -> None:
+    async def proceed(path: Path, table: str | int | None, article: dict[str, Any] | None) -> None:
+        below.clear()
+        with below:
+            step = TableStep(visit, Plan(sources=[path]).read_with(table=table, article=article))
+        await step.start()
+        ui.run_javascript(f"getHtmlElement({below.id})?.scrollIntoView({{behavior: 'smooth'}})")
+
+    if kind == "table":
+        await TableStep(visit, Plan(sources=paths)).start()
+    elif kind == "instrument":
+        await show_instrument(visit, paths)
+    else:
+        if len(paths) > 1:
+            blocks.notice(f"Articles and figures are taken one by one. This is {paths[0].name}.")
+        above, below = blocks.stack(), blocks.stack()
+        with above:
+            await (show_article if kind == "article" else show_figure)(visit, paths[0], proceed)

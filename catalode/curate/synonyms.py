@@ -25,12 +25,16 @@ from catalode.validation.derive import as_given
 ALIKE, NEAR = "written alike", "one letter apart"
 _SHORTEST_NEAR = 7
 _SCHEMA = {"field": str, "term": str, "variant": str, "records": int, "why": str}
+_SCHEMA |= {"term_records": int}
 
 
 def variant_spellings(
     reader: ReadSession, collection: Collection, field: str | None
 ) -> pl.DataFrame:
-    """A line for each spelling that may be another's `variant`. The commoner one is the `term`."""
+    """A line for each spelling that may be another's `variant`. The commoner one is the `term`.
+
+    `records` counts those that have the variant, and `term_records` those that have the term.
+    """
     lines = []
     for name in _categories(collection, field):
         counts = dict(
@@ -42,7 +46,7 @@ def variant_spellings(
         terms = list(collection.columns[name].vocabulary)
         for term, variant, why in _clusters([*terms, *(it for it in counts if it not in terms)]):
             if variant not in terms:
-                lines.append((name, term, variant, counts[variant], why))
+                lines.append((name, term, variant, counts[variant], why, counts.get(term, 0)))
     return pl.DataFrame(lines, _SCHEMA, orient="row").sort("field", "term", maintain_order=True)
 
 
@@ -100,6 +104,8 @@ def _vocabularies(
     for name, variant, term in lines:
         terms = changed.setdefault(name, dict(collection.columns[name].vocabulary))
         term = next((it for it, words in terms.items() if term in words), term)
+        if term == variant:
+            raise CatalodeError(f'"{joins[variant]}" is a spelling of "{variant}" already.')
         terms[term] = [*terms.get(term, []), variant, *terms.pop(variant, [])]
     return changed
 

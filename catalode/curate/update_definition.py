@@ -17,7 +17,7 @@ from catalode.db.edits import (
 from catalode.db.tables import records_table
 from catalode.db.transaction import Transaction
 from catalode.ingest.duplicates.fold import fold
-from catalode.ingest.duplicates.reports import lines_of
+from catalode.ingest.duplicates.taken import reread_cells, taken_from
 from catalode.ingest.insert import land_again
 from catalode.ingest.install_collection import install
 from catalode.ingest.merge_by_key import records_fed_by
@@ -96,31 +96,17 @@ def _fill_from(tx: Transaction, kept: StoredSource, fields: list[str]) -> None:
         base = base.update(
             bounds, ["source_id", "_line"], include_nulls=True, maintain_order="left"
         )
-        edits, same = kept.edits(cells), [*CELL, "cause", "message"]
-        waivers = attached_to(tx, "findings", cells).select(*same, "waived").drop_nulls()
-        edits.findings = edits.findings.join(waivers.unique(same), same, "left")
-        apply(tx, propose(tx, collection, edits, base))
+        apply(tx, propose(tx, collection, reread_cells(tx, kept, cells), base))
 
 
 def _refill_merged(tx: Transaction, kept: StoredSource, fields: list[str]) -> None:
     """A value that a merge took from a cell of this source goes on saying what that cell says."""
-    collection = kept.reading.collection
-    taken = tx.frame(
-        """SELECT o.record_id, field, source_row, d.record_id AS _merged
-           FROM _store.origins o JOIN _store.deletions d ON d.merged_into = o.record_id
-           WHERE o.rev_to IS NULL AND d.rev_to IS NULL AND by_hand AND source_id = ?""",
-        kept.source_id,
-    ).filter(pl.col("field").is_in(fields))
-    if taken.is_empty():
-        return
-    lines = lines_of(tx, collection, pl.DataFrame({"source_id": [kept.source_id]}))
-    lines = lines.select("line", "source_row", _merged="record_id")
-    cells = taken.join(lines, ["_merged", "source_row"]).select("line", *CELL)
-    cells = cells.join(kept.filled_cells(), ["line", "field"], "semi").unique(CELL)
-    if cells.height:
-        edits = kept.edits(cells)
-        edits.by_hand = True
-        apply(tx, propose(tx, collection, edits))
+    cells = taken_from(tx, kept).filter(pl.col("field").is_in(fields))
+    if (
+        cells.height
+        and (cells := cells.join(kept.filled_cells(), ["line", "field"], "semi")).height
+    ):
+        apply(tx, propose(tx, kept.reading.collection, reread_cells(tx, kept, cells, by_hand=True)))
 
 
 def _fold_changed(tx: Transaction, collection: Collection) -> list[str]:

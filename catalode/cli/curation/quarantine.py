@@ -23,6 +23,8 @@ from catalode.cli.root import (
 if TYPE_CHECKING:
     import polars as pl
 
+    from catalode.curate.findings.listing import Among
+
 collection_argument = click.argument("collection", required=False)
 cause_option = click.option("--cause", help="Only this cause.")
 out_option = click.option("--out", type=PATH, required=True, help="The xlsx file to write.")
@@ -59,7 +61,7 @@ def list_quarantine(collection: str | None, cause: str | None, style: str) -> No
     Example:
       catalode quarantine list --cause "impossible value"
     """
-    _print_findings(current_store().quarantine(collection, cause), cause, style)
+    _print_findings("quarantine", collection, cause, style)
 
 
 @findings.command("list")
@@ -73,7 +75,7 @@ def list_findings(collection: str | None, cause: str | None, style: str) -> None
     Example:
       catalode findings list hydrides --cause "implausible value"
     """
-    _print_findings(current_store().findings(collection, cause), cause, style)
+    _print_findings("records", collection, cause, style)
 
 
 @quarantine.command("export")
@@ -105,18 +107,38 @@ def export_findings(collection: str | None, cause: str | None, out: Path) -> Non
 
 
 @cli.command()
-@click.argument("file", type=EXISTING)
+@click.argument("file", type=EXISTING, required=False)
+@click.option("--finding", type=int, metavar="ID", help="Mend this finding's row, with no file.")
+@click.option(
+    "--set", "cells", nargs=2, multiple=True, metavar="HEADER TEXT", help="A cell of that row."
+)
+@click.option("--alike", is_flag=True, help="Also each row with that finding and the same cell.")
 @note_option
 @dry_run_option
 @json_option
-def repair(file: Path, why: str | None, dry_run: bool, as_json: bool) -> None:
-    """Take back a mended workbook of quarantine or findings.
+def repair(
+    file: Path | None,
+    finding: int | None,
+    cells: tuple[tuple[str, str], ...],
+    alike: bool,
+    why: str | None,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    """Take back a mended workbook, or mend one finding's row.
 
     \b
-    Example:
+    Examples:
       catalode repair repair.xlsx --why "Checked against the papers"
+      catalode repair --finding 17 --set "Pressure (atm)" "9-10" --alike --why "Excel made a date"
     """
-    print_result(current_store().repair(file, why, dry_run), as_json)
+    if file and finding is None and not (cells or alike):
+        change = current_store().repair(file, why, dry_run)
+    elif finding is not None and cells and not file:
+        change = current_store().repair_finding(finding, dict(cells), alike, why, dry_run)
+    else:
+        raise click.UsageError("Give a workbook, or else --finding with --set.")
+    print_result(change, as_json)
 
 
 @quarantine.command()
@@ -138,10 +160,20 @@ def retry(collection: str | None, why: str | None, dry_run: bool, as_json: bool)
 @click.argument("ids", nargs=-1, type=int)
 @click.option("--cause", help="Every open finding of this cause.")
 @click.option("--collection", help="Only in this collection.")
+@click.option("--among", type=click.Choice(["records", "quarantine"]), help="Only among these.")
+@click.option("--retry", is_flag=True, help="Take their rows out of quarantine at once.")
 @why_option
+@dry_run_option
 @json_option
 def waive(
-    ids: tuple[int, ...], cause: str | None, collection: str | None, why: str, as_json: bool
+    ids: tuple[int, ...],
+    cause: str | None,
+    collection: str | None,
+    among: Among | None,
+    retry: bool,
+    why: str,
+    dry_run: bool,
+    as_json: bool,
 ) -> None:
     """Accept findings as they are, with a reason.
 
@@ -149,18 +181,20 @@ def waive(
     Example:
       catalode findings waive 17 18 --why "The paper does report this"
     """
-    print_result(current_store().waive(*ids, why=why, cause=cause, collection=collection), as_json)
+    change = current_store().waive(
+        *ids, why=why, cause=cause, collection=collection, among=among, retry=retry, dry_run=dry_run
+    )
+    print_result(change, as_json)
 
 
-def _print_findings(found: pl.DataFrame, cause: str | None, style: str) -> None:
+def _print_findings(among: Among, collection: str | None, cause: str | None, style: str) -> None:
+    store = current_store()
     if cause:
+        found = (store.findings if among == "records" else store.quarantine)(collection, cause)
         columns = ["finding_id", "record_id", "file", "source_row", "header", "message"]
         print_frame(found.select(columns), style)
     else:
-        counts = found.group_by("collection", "severity", "cause").len("count")
-        print_frame(
-            counts.sort("collection", "count", "cause", descending=[False, True, False]), style
-        )
+        print_frame(store.causes(among, collection), style)
 
 
 def _export(found: pl.DataFrame, out: Path) -> None:

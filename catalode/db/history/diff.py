@@ -19,13 +19,16 @@ _CHANGES = pl.Schema(
 )
 
 
-def diff(reader: ReadSession, start: int, end: int) -> pl.DataFrame:
-    """What turns revision `start` into `end`: records, their fields, and definitions."""
+def diff(reader: ReadSession, start: int, end: int, among: str = "true") -> pl.DataFrame:
+    """What turns revision `start` into `end`: records, their fields, and definitions.
+
+    `among` is a condition on `record_id`.
+    """
     parts = [_definitions(reader, start, end)]
     for collection in reader.collections().values():
         parts += (
             part.with_columns(collection=pl.lit(collection.name))
-            for part in _records(reader, collection, start, end)
+            for part in _records(reader, collection, start, end, among)
             if part.height
         )
     changes = pl.concat([_CHANGES.to_frame(), *parts], how="diagonal")
@@ -47,14 +50,11 @@ def _definitions(reader: ReadSession, start: int, end: int) -> pl.DataFrame:
 
 
 def _records(
-    reader: ReadSession, collection: Collection, start: int, end: int
+    reader: ReadSession, collection: Collection, start: int, end: int, among: str
 ) -> Iterator[pl.DataFrame]:
     """Only the versions that one revision has and the other lacks are compared."""
-    table = f"_store.{records_table(collection.name)}"
-    old, new = (
-        f"FROM {table} WHERE {held_at(one)} AND NOT ({held_at(other)})"
-        for one, other in ((start, end), (end, start))
-    )
+    table = f"(FROM _store.{records_table(collection.name)} WHERE {among})"
+    old, new = _versions(table, start, end)
     olds, news = (reader.frame(f"SELECT record_id {it}").sort("record_id") for it in (old, new))
     if not olds.equals(news):
         for change, one, other in (("removed", olds, news), ("added", news, olds)):
@@ -75,6 +75,29 @@ def _records(
                     WHERE before IS DISTINCT FROM after"""
             ).sort("record_id")
     yield _qualifiers(reader, table, start, end)
+
+
+def _versions(table: str, start: int, end: int) -> Iterator[str]:
+    for one, other in ((start, end), (end, start)):
+        yield f"FROM {table} WHERE {held_at(one)} AND NOT ({held_at(other)})"
+
+
+def changed_records(reader: ReadSession, start: int, end: int) -> pl.DataFrame:
+    """The `record_id` and `change` of each record in the diff, without reading out its values."""
+    parts = [_CHANGES.to_frame().select("record_id", "change")]
+    for collection in reader.collections().values():
+        table = f"_store.{records_table(collection.name)}"
+        old, new = _versions(table, start, end)
+        has_old, has_new = (bool(reader.rows(f"SELECT 1 {it} LIMIT 1")) for it in (old, new))
+        said = f"hash({', '.join(map(quote, collection.columns))})" if has_old and has_new else "1"
+        sql = f"""SELECT record_id, CASE WHEN before IS NULL THEN 'added'
+                      WHEN after IS NULL THEN 'removed' ELSE 'changed' END AS change
+                  FROM (SELECT record_id, {said} AS before {old})
+                  FULL JOIN (SELECT record_id, {said} AS after {new}) USING (record_id)
+                  WHERE before IS DISTINCT FROM after"""
+        parts += [reader.frame(sql)] if has_old or has_new else []
+        parts.append(_qualifiers(reader, table, start, end).select("record_id", "change"))
+    return pl.concat(parts).unique("record_id").sort("record_id")
 
 
 def _differing(reader: ReadSession, names: list[str], old: str, new: str) -> list[str]:
@@ -126,12 +149,7 @@ class Change:
     @property
     def summary(self) -> list[str]:
         """Sentences on the records and the findings, and then the notices."""
-        counts = ", ".join(f"{count:,} {kind}" for kind, count in tally(self.diff).items() if count)
-        findings = [
-            f"Findings, {severity}, {cause}: {new:,} new, {closed:,} closed."
-            for severity, cause, new, closed in self.findings.rows()
-        ]
-        return [*([f"Records: {counts}."] if counts else []), *findings, *self.notices]
+        return [*in_words(tally(self.diff), self.findings), *self.notices]
 
     @property
     def outcome(self) -> str:
@@ -148,17 +166,30 @@ class Change:
         return "\n".join([*lines, *self.summary, self.outcome])
 
 
-def change_of(tx: Transaction, notices: list[str] | None = None) -> Change:
-    findings = tx.frame(
+def in_words(records: dict[str, int], findings: pl.DataFrame) -> list[str]:
+    counts = ", ".join(f"{count:,} {kind}" for kind, count in records.items() if count)
+    return [f"Records: {counts}."] * bool(counts) + [
+        f"Findings, {severity}, {cause}: {new:,} new, {closed:,} closed."
+        for severity, cause, new, closed in findings.rows()
+    ]
+
+
+def changed_findings(reader: ReadSession, revision: int) -> pl.DataFrame:
+    """By severity and cause, how many open findings a revision made `new`, and `closed`."""
+    return reader.frame(
         """SELECT severity, cause, count(*) FILTER (net > 0) AS new,
                   count(*) FILTER (net < 0) AS closed
            FROM (
                SELECT finding_id, severity, cause, sum(if(rev_from = $1, 1, -1)) AS net
-               FROM _store.findings WHERE $1 IN (rev_from, rev_to) AND waived IS NULL AND $2
+               FROM _store.findings WHERE $1 IN (rev_from, rev_to) AND waived IS NULL
                GROUP BY ALL HAVING net <> 0
            ) GROUP BY ALL ORDER BY ALL""",
-        *(tx.revision, tx.changed),
+        revision,
     )
+
+
+def change_of(tx: Transaction, notices: list[str] | None = None) -> Change:
+    findings = changed_findings(tx, tx.revision).filter(tx.changed)
     changes = diff(tx, tx.revision - 1, tx.revision)
     made = tx.changed and not tx.dry_run
     return Change(tx.revision if made else None, tx.dry_run, changes, findings, notices or [])

@@ -44,6 +44,11 @@ class _Report(NamedTuple):
         return self._replace(doi=self.doi or other.doi, results=dict(both))
 
 
+def from_several_sources(reader: ReadSession, collection: Collection) -> bool:
+    sql = f"SELECT min(source_id) < max(source_id) FROM {quote(collection.name)}"
+    return bool(reader.value(sql))
+
+
 def find_repeats(reader: ReadSession, collection: Collection) -> pl.DataFrame:
     """Each `record_id` that repeats a report, with that report's `first` record.
 
@@ -51,9 +56,7 @@ def find_repeats(reader: ReadSession, collection: Collection) -> pl.DataFrame:
     two reports.
     """
     name = quote(collection.name)
-    if not can_repeat(collection) or reader.value(
-        f"SELECT count(DISTINCT source_id) < 2 FROM {name}"
-    ):
+    if not can_repeat(collection) or not from_several_sources(reader, collection):
         return pl.DataFrame(schema=_PAIRS)
     doi = "doi" if "doi" in collection.columns else "NULL"
     rows = reader.rows(

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import polars as pl
 
+from catalode.curate.findings.listing import repaired_cells
 from catalode.db.reader import ReadSession
 from catalode.errors import CatalodeError
-from catalode.ingest.repair_cells import OWN_COLUMNS, ROW, SHEET_PREFIX, SOURCE, rows_named
-from catalode.ingest.repaired_rows import kept_sheets
+from catalode.ingest.repair_cells import OWN_COLUMNS, ROW, SHEET_PREFIX, SOURCE
 from catalode.readers import read
 from catalode.readers.table import CELL_SEPARATOR, Table
 from catalode.util.safe_write import output_file
@@ -31,8 +31,9 @@ def export_for_repair(reader: ReadSession, findings: pl.DataFrame, path: str | P
             for k, colour in _MARK.items()
         }
         for (source_id,), found in findings.partition_by("source_id", as_dict=True).items():
-            rows = _typed_rows(reader, source_id, found)
-            rows = _with_earlier_repairs(reader, source_id, rows, found)
+            # A row that is still in quarantine goes out as the last repair left it.
+            earlier = repaired_cells(reader, found.filter(pl.col("record_id").is_null()))
+            rows = with_cells(typed_rows(reader, source_id, found), earlier)
             sheet = add_sheet(book, f"{SHEET_PREFIX}{source_id}", rows)
             sheet.set_column(2, 2, 60, book.add_format({"text_wrap": True}))
             sheet.set_column(len(OWN_COLUMNS), rows.width - 1, 16, text)
@@ -61,23 +62,17 @@ def read_sheets(path: str | Path) -> list[Table]:
     return sheets
 
 
-def _with_earlier_repairs(
-    reader: ReadSession, source_id: int, rows: pl.DataFrame, findings: pl.DataFrame
-) -> pl.DataFrame:
-    """A row that is still in quarantine goes out as the last repair left it."""
-    waiting = findings.filter(pl.col("record_id").is_null())["source_row"]
-    owner = "SELECT collection FROM _store.sources WHERE source_id = ?"
-    collection = reader.collection(reader.value(owner, source_id))
-    shown = [n for n in rows.columns if n not in OWN_COLUMNS and not collection.is_private(n)]
-    for sheet in reversed(kept_sheets(reader, source_id).values()):
-        shared = [name for name in shown if name in sheet.frame]
-        mended = sheet.frame[shared].cast(pl.String).with_columns(rows_named(sheet))
-        mended = mended.filter(pl.col(ROW).is_in(waiting.implode())).unique(ROW, keep="last")
-        rows = rows.update(mended, ROW, include_nulls=True, maintain_order="left")
+def with_cells(rows: pl.DataFrame, cells: pl.DataFrame) -> pl.DataFrame:
+    """A sheet's `rows` with the `text` of these cells, each known by its source_row and header."""
+    for (header,), part in cells.partition_by("header", as_dict=True).items():
+        if header in rows and header not in OWN_COLUMNS:
+            part = part.select(pl.col("source_row").alias(ROW), pl.col("text").alias(header))
+            rows = rows.update(part.unique(ROW), ROW, include_nulls=True, maintain_order="left")
     return rows
 
 
-def _typed_rows(reader: ReadSession, source_id: int, findings: pl.DataFrame) -> pl.DataFrame:
+def typed_rows(reader: ReadSession, source_id: int, findings: pl.DataFrame) -> pl.DataFrame:
+    """The rows that have these findings, as a repair sheet has them."""
     sql = "SELECT header FROM _store.source_columns WHERE source_id = ? ORDER BY ordinal"
     headers = [header for (header,) in reader.rows(sql, source_id)]
     problems = findings.group_by("source_row").agg(pl.col("message").str.join("\n"))

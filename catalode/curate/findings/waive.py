@@ -1,0 +1,57 @@
+"""Accepting findings as they are, with a reason."""
+
+import polars as pl
+
+from catalode.curate.findings.listing import Among, no_such_finding, open_among
+from catalode.curate.retry import land_lines
+from catalode.db.transaction import Transaction
+from catalode.errors import CatalodeError
+from catalode.ingest.insert import quarantined
+
+_MISALIGNED = (
+    "A row with too many or too few cells cannot be waived: its values may stand under the "
+    "wrong headers. Put them right with `catalode repair`."
+)
+NOT_WAIVED = {
+    "conflict": "A conflict cannot be waived, since a field holds one value. Correct the row with "
+    "`catalode repair`, or the record with `catalode curate` and retry.",
+    "too many cells": _MISALIGNED,
+    "too few cells": _MISALIGNED,
+}
+"""By cause, why a row cannot leave quarantine as it is."""
+
+
+def waive(
+    tx: Transaction,
+    reason: str,
+    ids: list[int],
+    cause: str | None,
+    collection: str | None,
+    among: Among | None = None,
+    retry: bool = False,
+) -> list[str]:
+    """Accept findings as they are. A row whose errors are all waived can leave quarantine."""
+    findings = tx.frame(
+        f"""SELECT * EXCLUDE (rev_from, rev_to, waived) FROM _store.findings
+            WHERE rev_to IS NULL AND {open_among(among)}
+              AND (finding_id::VARCHAR IN ?::VARCHAR[] OR cause = ?)
+              AND collection = coalesce(?, collection)""",
+        *([str(it) for it in ids], cause, collection),
+    )
+    if findings.is_empty() or set(ids) - set(findings["finding_id"]):
+        raise no_such_finding()
+    holding = findings.filter(pl.col("record_id").is_null(), severity="error")
+    for refused in sorted(NOT_WAIVED.keys() & set(holding["cause"].unique())):
+        raise CatalodeError(NOT_WAIVED[refused])
+    tx.retire("findings", findings.select("finding_id"))
+    tx.add("findings", findings, waived=reason)
+    causes = ", ".join(findings["cause"].unique().sort())
+    tx.detail = f"waived {findings.height:,} finding{'s' * (findings.height > 1)}: {causes}"
+    if holding.is_empty():
+        return []
+    if not retry:
+        return ["`catalode quarantine retry` now takes their rows in."]
+    lines = quarantined(tx).join(holding, ["source_id", "line"], "semi")
+    land_lines(tx, lines)
+    left = quarantined(tx).join(lines, ["source_id", "line"], "semi").height
+    return [f"Rows that stay in quarantine for another cause: {left:,}."] * bool(left)

@@ -122,11 +122,17 @@ class Curation(StoreBase):
         with self.database.read() as reader:
             return export_for_repair(reader, findings, out)
 
-    def repair(self, file: str | Path, why: str | None = None, dry_run: bool = False) -> Change:
+    def repair(
+        self,
+        file: str | Path,
+        why: str | None = None,
+        dry_run: bool = False,
+        seen: int | None = None,
+    ) -> Change:
         """Take back a workbook from `export_for_repair`."""
         from catalode.curate.findings.repair_import import repair
 
-        return self._change("repair", why, dry_run, lambda tx: repair(tx, file))
+        return self._decide("repair", why, dry_run, seen, lambda tx: repair(tx, file))
 
     def waive(
         self,
@@ -189,6 +195,15 @@ class Curation(StoreBase):
             return merge(tx, held, records, keep, combine, take or {}, disagreeing)
 
         return self._decide("merge", reason(why), dry_run, seen, work)
+
+    def spellings(
+        self, collection: str, field: str | None = None, as_of: int | None = None
+    ) -> pl.DataFrame:
+        """Every `spelling` of each category `field`, with the number of its `records`."""
+        from catalode.curate.synonyms import spellings
+
+        with self.database.read(as_of) as reader:
+            return spellings(reader, reader.collection(collection), field)
 
     def synonyms(
         self, collection: str, field: str | None = None, as_of: int | None = None

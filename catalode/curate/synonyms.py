@@ -24,8 +24,29 @@ from catalode.validation.derive import as_given
 
 ALIKE, NEAR = "written alike", "one letter apart"
 _SHORTEST_NEAR = 7
-_SCHEMA = {"field": str, "term": str, "variant": str, "records": int, "why": str}
-_SCHEMA |= {"term_records": int}
+_SCHEMA = {
+    "field": str,
+    "term": str,
+    "variant": str,
+    "records": int,
+    "why": str,
+    "term_records": int,
+}
+
+
+def spellings(reader: ReadSession, collection: Collection, field: str | None) -> pl.DataFrame:
+    """Each category's spellings, the commonest first."""
+    counts = (
+        reader.frame(
+            f"""SELECT ? AS field, {quote(name)} AS spelling, count(*) AS records
+                FROM {quote(collection.name)} WHERE {quote(name)} IS NOT NULL
+                GROUP BY 1, 2 ORDER BY 3 DESC, 2""",
+            name,
+        )
+        for name in _categories(collection, field)
+    )
+    none = pl.DataFrame(schema={"field": pl.String, "spelling": pl.String, "records": pl.Int64})
+    return pl.concat([none, *counts])
 
 
 def variant_spellings(
@@ -36,13 +57,8 @@ def variant_spellings(
     `records` counts those that have the variant, and `term_records` those that have the term.
     """
     lines = []
-    for name in _categories(collection, field):
-        counts = dict(
-            reader.rows(
-                f"SELECT {quote(name)}, count(*) FROM {quote(collection.name)} "
-                f"WHERE {quote(name)} IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1"
-            )
-        )
+    for (name,), held in spellings(reader, collection, field).group_by("field"):
+        counts = dict(held.drop("field").rows())
         terms = list(collection.columns[name].vocabulary)
         for term, variant, why in _clusters([*terms, *(it for it in counts if it not in terms)]):
             if variant not in terms:
@@ -93,13 +109,12 @@ def _vocabularies(
     elif field is None:
         raise CatalodeError("Name the field whose spellings are to be joined.")
     else:
-        (name,) = _categories(collection, field)
-        held = reader.frame(f"SELECT DISTINCT {quote(name)} FROM {quote(collection.name)}")[name]
-        for variant in joins.keys() - set(held):
-            raise unknown(f"{name} spelled", variant, held.drop_nulls())
+        held = spellings(reader, collection, field)["spelling"]
+        for variant in joins.keys() - {*held, *collection.columns[field].vocabulary}:
+            raise unknown(f"{field} spelled", variant, held)
         if chained := joins.keys() & set(joins.values()):
             raise CatalodeError(f'"{min(chained)}" cannot be both a variant and a term.')
-        lines = [(name, variant, term) for variant, term in joins.items()]
+        lines = [(field, variant, term) for variant, term in joins.items()]
     changed: dict[str, dict[str, list[str]]] = {}
     for name, variant, term in lines:
         terms = changed.setdefault(name, dict(collection.columns[name].vocabulary))
@@ -117,10 +132,10 @@ def _categories(collection: Collection, field: str | None) -> list[str]:
     return [field] if field else names
 
 
-def _clusters(spellings: list[str]) -> Iterator[tuple[str, str, str]]:
-    """`spellings` have the preferred ones first."""
+def _clusters(texts: list[str]) -> Iterator[tuple[str, str, str]]:
+    """`texts` have the preferred ones first."""
     alike = defaultdict(list)
-    for spelling in spellings:
+    for spelling in texts:
         alike[_fingerprint(spelling)].append(spelling)
     terms: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for key, (first, *variants) in alike.items():

@@ -79,15 +79,18 @@ def extract(source: str, out: Path) -> None:
 
 
 @cli.command()
+@click.option("--who", help="Only this user's.")
+@click.option("--action", help="Only those of this action, such as ingest or merge.")
+@as_of_option
 @format_option
-def log(style: str) -> None:
+def log(who: str | None, action: str | None, as_of: int | None, style: str) -> None:
     """List the revisions: who, when, what and why.
 
     \b
     Example:
       catalode log
     """
-    print_frame(current_store().log(), style)
+    print_frame(current_store().log(who, action, as_of), style)
 
 
 @cli.command()
@@ -109,12 +112,27 @@ def diff(start: int, end: int, style: str) -> None:
 @click.option(
     "--out", type=PATH, required=True, help="A .csv, .tsv, .xlsx, .parquet or .json file."
 )
+@click.option(
+    "--where",
+    multiple=True,
+    metavar="FILTER",
+    help='Only rows that pass, such as "temperature_c > 300 K" or "has Ni".',
+)
+@click.option("--search", default="", help="Only rows with these words in their text.")
+@click.option(
+    "--sort",
+    metavar="COLUMN",
+    help="The column to sort by. A minus before it puts the highest first.",
+)
 @as_of_option
-def export(name: str, out: Path, as_of: int | None) -> None:
+def export(
+    name: str, out: Path, where: tuple[str, ...], search: str, sort: str | None, as_of: int | None
+) -> None:
     """Write a collection or a view to a file. Text never turns into a formula.
 
     \b
     Example:
       catalode export hydrides --out hydrides.xlsx
     """
-    click.echo(f"Wrote {current_store().export(name, out, as_of):,} rows to {out}.")
+    rows = current_store().export(name, out, as_of, where, search, sort)
+    click.echo(f"Wrote {rows:,} rows to {out}.")

@@ -4,6 +4,7 @@ import click
 
 from catalode.cli.printing import print_frame, print_result
 from catalode.cli.root import (
+    as_of_option,
     cli,
     current_store,
     dry_run_option,
@@ -26,6 +27,7 @@ from catalode.util.progress import note
 @click.option("--disagreeing", is_flag=True, help="Also merge reports whose results differ.")
 @click.option("--show", default=5, type=click.IntRange(0), help="How many experiments to show.")
 @click.option("--why", help="The reason for merging, which the log keeps.")
+@as_of_option
 @dry_run_option
 @json_option
 def merge(
@@ -37,6 +39,7 @@ def merge(
     disagreeing: bool,
     show: int,
     why: str | None,
+    as_of: int | None,
     dry_run: bool,
     as_json: bool,
 ) -> None:
@@ -53,8 +56,9 @@ def merge(
     """
     store = current_store()
     if not (keep or combine or take):
-        print_result(store.repeats(collection, *records, shown=show), as_json)
+        print_result(store.repeats(collection, *records, shown=show, as_of=as_of), as_json)
         return
+    _refuse_earlier(as_of)
     if not all(record.isdecimal() for record in take.values()):
         raise click.BadParameter("write FIELD=RECORD, such as doi=14.", param_hint="--take")
     change = store.merge(
@@ -83,6 +87,7 @@ def merge(
 )
 @click.option("--join-alike", is_flag=True, help="Join all that are written alike.")
 @note_option
+@as_of_option
 @dry_run_option
 @format_option
 def synonyms(
@@ -91,6 +96,7 @@ def synonyms(
     joins: dict[str, str],
     join_alike: bool,
     why: str | None,
+    as_of: int | None,
     dry_run: bool,
     style: str,
 ) -> None:
@@ -105,9 +111,15 @@ def synonyms(
     if joins and join_alike:
         raise click.UsageError("Give --join or --join-alike, not both.")
     if joins or join_alike:
+        _refuse_earlier(as_of)
         print_result(store.join_synonyms(collection, field, joins, why, dry_run), style == "json")
         return
-    variants = store.synonyms(collection, field)
+    variants = store.synonyms(collection, field, as_of)
     print_frame(variants, style)
     if variants.height:
         note("--join-alike joins those written alike. Check the others, and --join each.")
+
+
+def _refuse_earlier(as_of: int | None) -> None:
+    if as_of is not None:
+        raise click.UsageError("--as-of only shows. A change is made at the latest revision.")

@@ -11,6 +11,7 @@ from catalode.cli.printing import print_frame, print_result
 from catalode.cli.root import (
     EXISTING,
     PATH,
+    as_of_option,
     cli,
     current_store,
     dry_run_option,
@@ -53,29 +54,33 @@ def findings() -> None:
 @quarantine.command("list")
 @collection_argument
 @cause_option
+@as_of_option
 @format_option
-def list_quarantine(collection: str | None, cause: str | None, style: str) -> None:
+def list_quarantine(
+    collection: str | None, cause: str | None, as_of: int | None, style: str
+) -> None:
     """Count the errors by cause, or with --cause list each.
 
     \b
     Example:
       catalode quarantine list --cause "impossible value"
     """
-    _print_findings("quarantine", collection, cause, style)
+    _print_findings("quarantine", collection, cause, as_of, style)
 
 
 @findings.command("list")
 @collection_argument
 @cause_option
+@as_of_option
 @format_option
-def list_findings(collection: str | None, cause: str | None, style: str) -> None:
+def list_findings(collection: str | None, cause: str | None, as_of: int | None, style: str) -> None:
     """Count the open findings by cause, or with --cause list each.
 
     \b
     Example:
       catalode findings list hydrides --cause "implausible value"
     """
-    _print_findings("records", collection, cause, style)
+    _print_findings("records", collection, cause, as_of, style)
 
 
 @quarantine.command("export")
@@ -187,14 +192,18 @@ def waive(
     print_result(change, as_json)
 
 
-def _print_findings(among: Among, collection: str | None, cause: str | None, style: str) -> None:
+def _print_findings(
+    among: Among, collection: str | None, cause: str | None, as_of: int | None, style: str
+) -> None:
     store = current_store()
     if cause:
-        found = (store.findings if among == "records" else store.quarantine)(collection, cause)
+        found = (store.findings if among == "records" else store.quarantine)(
+            collection, cause, as_of
+        )
         columns = ["finding_id", "record_id", "file", "source_row", "header", "message"]
         print_frame(found.select(columns), style)
     else:
-        print_frame(store.causes(among, collection), style)
+        print_frame(store.causes(among, collection, as_of), style)
 
 
 def _export(found: pl.DataFrame, out: Path) -> None:

@@ -16,6 +16,17 @@ _AMONG = {
     "quarantine": "record_id IS NULL AND severity = 'error'",
 }
 _PLACE = ["source_id", "source_row"]
+_MISALIGNED = (
+    "A row with too many or too few cells cannot be waived: its values may stand under the "
+    "wrong headers. Put them right with `catalode repair`."
+)
+NOT_WAIVED = {
+    "conflict": "A conflict cannot be waived, since a field holds one value. Correct the row with "
+    "`catalode repair`, or the record with `catalode curate` and retry.",
+    "too many cells": _MISALIGNED,
+    "too few cells": _MISALIGNED,
+}
+"""By cause, why a row cannot leave quarantine as it is."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +42,10 @@ class Finding:
     """The open findings of this cause that have the same text under the same header, itself too."""
     others: pl.DataFrame
     """The `header` and `message` of the row's other open findings."""
+
+    @property
+    def waivable(self) -> bool:
+        return self.line["record_id"] is not None or self.line["cause"] not in NOT_WAIVED
 
 
 def open_among(among: Among | None) -> str:

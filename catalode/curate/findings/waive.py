@@ -2,23 +2,11 @@
 
 import polars as pl
 
-from catalode.curate.findings.listing import Among, no_such_finding, open_among
+from catalode.curate.findings.listing import NOT_WAIVED, Among, no_such_finding, open_among
 from catalode.curate.retry import land_lines
 from catalode.db.transaction import Transaction
 from catalode.errors import CatalodeError
 from catalode.ingest.insert import quarantined
-
-_MISALIGNED = (
-    "A row with too many or too few cells cannot be waived: its values may stand under the "
-    "wrong headers. Put them right with `catalode repair`."
-)
-NOT_WAIVED = {
-    "conflict": "A conflict cannot be waived, since a field holds one value. Correct the row with "
-    "`catalode repair`, or the record with `catalode curate` and retry.",
-    "too many cells": _MISALIGNED,
-    "too few cells": _MISALIGNED,
-}
-"""By cause, why a row cannot leave quarantine as it is."""
 
 
 def waive(

@@ -1,0 +1,116 @@
+"""One finding in its row, with the boxes in which the right cells are typed."""
+
+from dataclasses import dataclass
+
+from nicegui import ui
+
+from catalode.api.store import Store
+from catalode.curate.findings.listing import Among, Finding
+from catalode.db.history.cell import SourceRows
+from catalode.workbench.kit import blocks
+from catalode.workbench.screens.records.source import sheet
+from catalode.workbench.screens.review.desk import Desk, counted, option
+
+
+@dataclass
+class Opened:
+    finding: Finding
+    rows: SourceRows | None
+
+
+def load_opened(store: Store, finding_id: int, as_of: int | None) -> Opened:
+    finding = store.finding(finding_id, as_of)
+    source_id, row = finding.line["source_id"], finding.line["source_row"]
+    return Opened(finding, store.source_rows(source_id, row, 1) if finding.cells.height else None)
+
+
+def draw_opened(desk: Desk, opened: Opened) -> None:
+    finding, line = opened.finding, opened.finding.line
+    with blocks.stack():
+        ui.label(line["message"])
+        if opened.rows:
+            sheet(opened.rows, [line["column_letter"]])
+        for _, header, typed, text in finding.cells.rows():
+            if text != typed:
+                blocks.soft(f'{header} has been mended from "{typed or ""}" to "{text or ""}".')
+        for header, message in finding.others.head(5).rows():
+            blocks.soft(f"Also in this row{f', under {header}' if header else ''}: {message}")
+        if desk.visit.may_change:
+            _form(desk, finding)
+        else:
+            _record_link(desk, finding)
+
+
+async def waive(
+    desk: Desk, title: str, ids: list[int], cause: str | None = None, collection: str | None = None
+) -> None:
+    retry = desk.tab == "quarantine"
+    among: Among = "quarantine" if retry else "records"
+    which = ids or ["--cause", cause, "--collection", collection, "--among", among]
+    await desk.change(
+        title,
+        lambda store, why, dry_run, seen: store.waive(
+            *ids,
+            why=why,
+            cause=cause,
+            collection=collection,
+            among=among,
+            retry=retry,
+            dry_run=dry_run,
+            seen=seen,
+        ),
+        ["findings", "waive", *which, *option("retry", retry)],
+        finding=None,
+    )
+
+
+def _form(desk: Desk, finding: Finding) -> None:
+    line, boxes = finding.line, dict[str, ui.input]()
+    texts = {header: text or "" for header, text in finding.cells.select("header", "text").rows()}
+
+    async def mend() -> None:
+        cells = {header: it.value for header, it in boxes.items() if it.value != texts[header]}
+        everywhere, number = alike.value, line["finding_id"]
+        typed = [word for cell in cells.items() for word in ("--set", *cell)]
+        await desk.change(
+            f"Mend {counted(finding.alike.height, 'row')}" if everywhere else "Mend this row",
+            lambda store, why, dry_run, seen: store.repair_finding(
+                number, cells, everywhere, why, dry_run, seen
+            ),
+            ["repair", "--finding", number, *typed, *option("alike", everywhere)],
+            finding=None,
+        )
+
+    def box(header: str) -> None:
+        boxes[header] = ui.input(header, value=texts[header])
+        boxes[header].on("keydown.enter", mend, [])
+
+    def unfold() -> None:
+        more.delete()
+        with rest:
+            for header in [it for it in texts if it not in boxes]:
+                box(header)
+
+    with ui.element("div").classes("mend"):
+        if line["header"] in texts:
+            box(line["header"])
+        others = finding.alike.height - 1
+        alike = ui.checkbox(f"Also {counted(others, 'other row')} with the same cell")
+        alike.props("dense").set_visibility(others > 0)
+    rest = ui.element("div").classes("cells")
+    with blocks.actions().classes("justify-start"):
+        if texts:
+            ui.button("Mend", on_click=mend)
+        if finding.waivable:
+            ui.button("Waive").props("outline").on_click(
+                lambda: waive(desk, "Accept this as it is", [line["finding_id"]])
+            )
+        if texts:
+            more = ui.button("Edit the whole row", on_click=unfold).props("flat")
+        _record_link(desk, finding)
+
+
+def _record_link(desk: Desk, finding: Finding) -> None:
+    if record := finding.line["record_id"]:
+        address = desk.visit.link(f"/record/{record}", field=finding.line["field"])
+        ui.link(f"Record {record}", address).classes("q-ml-auto")

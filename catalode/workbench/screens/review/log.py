@@ -41,7 +41,8 @@ def _draw_log(desk: Desk, logs: tuple[pl.DataFrame, pl.DataFrame]) -> None:
         ui.space()
         desk.export("log", lambda _: chosen)
     skip = asked.skip(_REVISIONS, chosen.height)
-    with blocks.panel().classes("log"):
+    with blocks.panel() as panel:
+        panel.classes("log")
         if chosen.is_empty():
             blocks.soft("No revision fits.")
         else:

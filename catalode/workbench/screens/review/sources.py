@@ -49,7 +49,8 @@ def _draw_all(desk: Desk, kept: pl.DataFrame) -> None:
             ui.button("Retract a paper", on_click=lambda: _retract(desk)).props("outline")
         desk.export("sources", lambda _: chosen)
     skip = desk.asked.skip(_PAGE, chosen.height)
-    with blocks.panel().classes("kept"):
+    with blocks.panel() as panel:
+        panel.classes("kept")
         if chosen.is_empty():
             blocks.soft("The store keeps no such file.")
         else:

@@ -22,6 +22,7 @@ from catalode.db.tables import CURRENT_SOURCES, records_table
 from catalode.db.transaction import Transaction
 from catalode.ingest.duplicates.fold import fold
 from catalode.ingest.duplicates.reports import STANDS, lines_of, said
+from catalode.ingest.duplicates.taken import MERGED, follow_taken
 from catalode.ingest.duplicates.twins import several_sources
 from catalode.ingest.insert import land_again
 from catalode.ingest.merge_by_key import merge, records_fed_by
@@ -78,6 +79,7 @@ def settle_records(tx: Transaction, collection: Collection, since: int | None = 
     A revert gives the revision `since` which others may have changed what it has put back.
     """
     _unmerge(tx, collection)
+    given_back = follow_taken(tx, collection)
     stale = _stale_lines(tx, collection, since)
     tx.retire("set_aside", stale)
     waiting = {it: rows for (it,), rows in stale.partition_by("source_id", as_dict=True).items()}
@@ -95,6 +97,7 @@ def settle_records(tx: Transaction, collection: Collection, since: int | None = 
     check_keys(tx, collection)
     recheck_dependents(tx, collection.name)
     return [
+        *given_back,
         *[f"{returned:,} rows that had been set aside are records now."] * bool(returned),
         *[f"{folded:,} records have become duplicates of others."] * bool(folded),
     ]
@@ -165,7 +168,8 @@ def _stale_lines(tx: Transaction, collection: Collection, since: int | None) -> 
                 WHEN 'duplicate' THEN
                     record_id NOT IN (SELECT record_id FROM {table} WHERE {STANDS})
                     OR (rev_from < {now} AND record_id IN ({_changed(collection, now)}))
-                    OR (rev_from = {now} AND record_id IN ({overtaken}))
+                    OR (rev_from = {now} AND record_id IN ({overtaken})
+                        AND record_id NOT IN (SELECT report FROM ({MERGED} FROM _links)))
                 WHEN 'quarantined' THEN (rev_from < {now} OR {since is not None}) AND CASE cause
                     WHEN '{CONFLICT}' THEN EXISTS (FROM {table} WHERE rev_to = {now})
                     WHEN '{RETRACTED}' THEN EXISTS (FROM _store.retractions WHERE rev_to = {now})

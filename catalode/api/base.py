@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from catalode.db.database import Database
-from catalode.errors import CatalodeError
+from catalode.errors import CatalodeError, unknown
 from catalode.util.forks import refuse_stale_fork
 from catalode.util.sql_sandbox import sql_errors
 
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from catalode.db.users import User
     from catalode.ml.recipe import ModelChoice
     from catalode.schema.collection import Collection
+    from catalode.schema.mapping import Mapping
     from catalode.snapshot.snapshot import Snapshot
 
 
@@ -57,6 +58,14 @@ class StoreBase:
         from catalode.ingest.install_collection import look_up
 
         return look_up(self.database, name)[0]
+
+    def mapping(self, collection: str, name: str) -> Mapping:
+        """One of a collection's mappings: the store's own, or else a built-in one."""
+        from catalode.ingest.install_collection import look_up
+
+        if name not in (mappings := look_up(self.database, collection)[1]):
+            raise unknown(f"mapping of {collection} named", name, mappings)
+        return mappings[name]
 
     def sql(
         self,

@@ -91,7 +91,7 @@ SECTIONS = {
     "Bring data in": "collection template ingest tables digitise measure acp lamp cathub",
     "Look at the records": "sql show sources extract view lineage export report",
     "Review and correct": "quarantine findings repair record curate merge synonyms retract audit",
-    "Look after the store": "log diff revert check backup",
+    "Look after the store": "log diff revert check backup user",
     "Train and explain": (
         "task snapshot train model compare predict explain features study two-stage"
     ),

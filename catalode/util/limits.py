@@ -5,7 +5,10 @@ from catalode.errors import CatalodeError
 FILE_BYTES = 2_000_000_000
 """A file, or the one file inside a gzip."""
 UPLOAD_BYTES = 500_000_000
-"""One request to the workbench."""
+"""One upload to the workbench, by a curator."""
+READER_UPLOAD_BYTES = 20_000_000
+REQUEST_BYTES = 2_000_000
+"""Any other request to it, or a message on a page's socket."""
 QUERY_SECONDS = 60
 """One query of a named user, as are the limits down to `QUERIES_AT_ONCE`."""
 QUERY_TURN_SECONDS = 3
@@ -31,6 +34,10 @@ DRAWN_POINTS = 2_000_000
 """All the paths of a PDF's page together, when a figure on it is digitised."""
 MARKUP_BYTES = 100_000_000
 """An article as XML or HTML, or the text of a docx."""
+
+
+def upload_bytes(role: str) -> int:
+    return UPLOAD_BYTES if role == "curator" else READER_UPLOAD_BYTES
 
 
 def check(where: str, what: str, size: int, limit: int, remedy: str = "Split it.") -> None:

@@ -8,24 +8,25 @@ from typing import TypeVar
 from urllib.parse import urlencode
 
 from nicegui import ui
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 
 from catalode.api.store import Store
+from catalode.db.users import User
 from catalode.errors import CatalodeError
-from catalode.workbench.access.users import User
+from catalode.workbench.access.callers import Caller
+from catalode.workbench.access.pages import send_file
 
 T = TypeVar("T")
 
 
 class Visit:
     def __init__(self, request: Request) -> None:
-        self.user: User = request.state.user
+        self._caller: Caller = request.state.caller
+        self.user: User = self._caller.user
         self.path: str = request.url.path
         self.names: dict[str, str] = request.path_params
         """The parts of the path that the screen's route names in braces."""
         self.query = request.query_params
-        self._open_store: Callable[[], Store] = request.state.open_store
         self._client = ui.context.client
 
     @property
@@ -47,7 +48,7 @@ class Visit:
 
     async def ask(self, work: Callable[[Store], T]) -> T:
         """Call the store as this user, without holding up anyone else's page."""
-        return await run_in_threadpool(lambda: work(self._open_store()))
+        return await self._caller.ask(work)
 
     def link(self, path: str, /, **query: object) -> str:
         """The address of another view of the same revision. A list repeats its name."""
@@ -58,6 +59,10 @@ class Visit:
     def remember(self, **query: object) -> None:
         """Put the page's present state in the address bar."""
         ui.navigate.history.replace(self.link(self.path, **query))
+
+    def send(self, path: Path) -> None:
+        """Have the browser download a file. No other user can fetch it."""
+        send_file(self._client, path)
 
     def new_folder(self) -> Path:
         """An empty folder, which goes when the page is closed."""

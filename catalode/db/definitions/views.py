@@ -55,7 +55,8 @@ def description(sql: str) -> str:
 @lru_cache(maxsize=512)
 def tables_read(sql: str) -> frozenset[str]:
     """The names of the tables and views that a SELECT reads, by DuckDB's own parser."""
-    tree = duckdb.execute("SELECT json_serialize_sql(?)", [sql]).fetchall()[0][0]
+    with duckdb.cursor() as parser:  # Threads must not share the default connection.
+        tree = parser.execute("SELECT json_serialize_sql(?)", [sql]).fetchall()[0][0]
     names, own = set[str](), set[str]()
 
     def visit(node: dict) -> dict:

@@ -1,8 +1,11 @@
 """What a named user's query may read. The bound plan decides, whatever views it goes through."""
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Any
+
+import duckdb
 
 from catalode.db.reader import ReadSession
 from catalode.errors import Forbidden
@@ -28,7 +31,11 @@ def vet(reader: ReadSession, query: str, parameters: Sequence[Any], kept_files: 
     """Refuse a query that looks at the server, or at `kept_files` unless they are allowed."""
     _check_calls(reader, query, reader.views())
     reader.rows("SET explain_output = 'all'")
-    plans = dict(reader.rows(f"EXPLAIN (FORMAT json) {query}", *parameters))
+    try:
+        plans = dict(reader.rows(f"EXPLAIN (FORMAT json)\n{query}", *parameters))
+    except duckdb.Error as error:  # Count lines as the user does.
+        own = re.sub(r"(?m)(?<=^LINE )\d+", lambda it: str(int(it[0]) - 1), str(error))
+        raise duckdb.Error(own) from None
 
     def check(step: dict[str, Any]) -> dict[str, Any]:
         if step.get("Table") == _KEPT_FILES and not kept_files:

@@ -29,6 +29,10 @@ class SideBySide:
     """How many records are left out."""
     values: dict[str, dict[int, str]]
     """By field and record, each value that is given, as text."""
+    unread: set[tuple[str, int]]
+    """Those of `values` that are only text from which no value could be read."""
+    comparable: bool
+    """Whether two of the records give the same outcome."""
     likely: list[int]
     """Those that seem to be one report. A source's replicates are not among them."""
 
@@ -96,11 +100,14 @@ class Repeats:
             }
             for name, field in self.collection.given.items()
         }
+        unread = cells.filter(pl.all_horizontal(pl.col("value", "qualifier").is_null()))
         return SideBySide(
             same,
             places,
             reports.height - shown.height,
             {name: texts for name, texts in values.items() if texts},
+            set(unread.select("field", "record_id").rows()),
+            any(len(values.get(name, ())) > 1 for name in outcomes_of(self.collection)),
             [record for record in places if record in likely],
         )
 
@@ -136,6 +143,7 @@ def review(
     listed = listed.slice(skip, shown).explode("record_id")
     cells = reader.frame(
         """SELECT experiment, record_id, field, value, as_typed, conversion, source_id,
+                  qualifier, uncertainty,
                   file || ', row ' || source_row AS place
            FROM provenance JOIN _listed USING (record_id)
            WHERE collection = ? AND record_id IN ?::BIGINT[] AND origin <> 'derived'
@@ -158,7 +166,7 @@ def _shown(cell: dict[str, Any] | None, numeric: bool) -> str:
     value, typed = cell["value"].removesuffix(".0" * numeric), cell["as_typed"]
     if typed and numeric and " -> " in (cell["conversion"] or ""):
         return f"{float(value):.6g} (typed {typed})"
-    return str(value)
+    return f"{value} ± {cell['uncertainty']:.6g}" if cell["uncertainty"] else str(value)
 
 
 def _short(text: Any) -> str:

@@ -78,11 +78,11 @@ class Desk(Generic[T]):
             return asked, [self._load(store, asked)] if status.height else []
 
         self._turn = turn = self._turn + 1
-        self._body.classes("working")
+        self._body.classes("asking")
         try:
             asked, loaded = await self.visit.ask(load)
         finally:
-            self._body.classes(remove="working" * (turn == self._turn))
+            self._body.classes(remove="asking" * (turn == self._turn))
         if turn != self._turn:
             return
         self.asked = asked
@@ -106,23 +106,25 @@ class Desk(Generic[T]):
         """Preview `make(store, why, dry_run, seen)`. Once it is stored, `show` the `query`."""
         seen = self.seen
         with self._body:
-            self._body.classes("working")
+            self._body.classes("asking")
             try:
                 made = await propose(self.visit, title, lambda *it: make(*it, seen), words)
             except CatalodeError as error:
                 await self._refused(error, seen)
                 return
             finally:
-                self._body.classes(remove="working")
+                self._body.classes(remove="asking")
             if made:
                 await self.show(**query)
 
     def pager(self, skip: int, size: int, total: int, things: str) -> None:
+        if total <= size:
+            return
         page = skip // size + 1
         with blocks.actions().classes("pager"):
             blocks.soft(f"{things} {skip + 1:,} to {min(skip + size, total):,} of {total:,}")
             steps = {"Previous page": (-1, skip > 0), "Next page": (1, skip + size < total)}
-            for name, (step, possible) in steps.items() if total > size else ():
+            for name, (step, possible) in steps.items():
                 icon = "chevron_left" if step < 0 else "chevron_right"
                 button = ui.button(icon=icon, on_click=lambda to=page + step: self.show(page=to))
                 button.props(f'flat dense aria-label="{name}"').set_enabled(possible)
@@ -130,7 +132,7 @@ class Desk(Generic[T]):
     def choice(self, label: str, name: str, options: Sequence[str], value: str | None) -> ui.select:
         """A list that sets one part of the address."""
         listed = list(dict.fromkeys([*options, *filter(None, [value])]))
-        select = ui.select(listed, label=label, value=value).classes("choice")
+        select = ui.select(listed, label=label, value=value).classes("narrowing")
         return select.on_value_change(lambda it: self.show(**{name: it.value, "page": None}))
 
     def export(self, stem: str, rows: Callable[[Store], pl.DataFrame]) -> None:

@@ -67,9 +67,10 @@ def _load(among: Among, store: Store, asked: Asked) -> _Listed | None:
     )
     if lines.is_empty():
         return None
-    ids = [str(it) for it in lines["finding_id"]]
-    chosen = int(next((it for it in ids if it == asked["finding"]), ids[0]))
-    return _Listed(causes, cause, skip, lines, load_opened(store, chosen, asked.as_of))
+    ids = lines["finding_id"].to_list()
+    at = next((at for at, it in enumerate(ids) if str(it) == asked["finding"]), 0)
+    opened = load_opened(store, ids[at], next(iter(ids[at + 1 :]), None), asked.as_of)
+    return _Listed(causes, cause, skip, lines, opened)
 
 
 def _draw(desk: Desk, listed: _Listed | None) -> None:
@@ -83,7 +84,7 @@ def _draw(desk: Desk, listed: _Listed | None) -> None:
         with blocks.panel():
             with ui.element("header").classes("heading"):
                 with ui.element("div"):
-                    html.h2(cause).classes("cause")
+                    html.h2(cause).classes("cause-name")
                     blocks.soft(_MEANING.get(desk.tab) or _MEANING[listed.cause["severity"]])
                 with blocks.actions():
                     _actions(desk, listed)
@@ -106,7 +107,7 @@ def _nothing(desk: Desk) -> None:
 
 
 def _causes(desk: Desk, listed: _Listed) -> None:
-    with ui.element("nav").classes("causes").props("aria-label=Causes"):
+    with ui.element("nav").classes("by-cause").props("aria-label=Causes"):
         for (collection,), part in listed.causes.partition_by("collection", as_dict=True).items():
             blocks.soft(collection)
             for _, severity, cause, count in part.head(_CAUSES).rows():
@@ -114,7 +115,7 @@ def _causes(desk: Desk, listed: _Listed) -> None:
                 view = {"collection": collection, "cause": cause, "page": None, "finding": None}
                 with html.button().classes("chosen" * chosen) as button:
                     html.i().classes(severity).props["title"] = severity
-                    html.span(cause).classes("cause")
+                    html.span(cause).classes("cause-name")
                     html.small(f"{count:,}")
                 button.on("click", lambda view=view: desk.show(**view), [])
 
@@ -124,7 +125,7 @@ def _lines(desk: Desk, listed: _Listed) -> None:
         for line in listed.lines.iter_rows(named=True):
             is_open = line["finding_id"] == listed.opened.finding.line["finding_id"]
             with ui.element("div").classes("open" * is_open):
-                with html.button().classes("line") as button:
+                with html.button().classes("finding") as button:
                     html.span(line["file"] or f"Record {line['record_id']}").classes("soft")
                     html.span(f"row {line['source_row']}" if line["source_row"] else "")
                     html.span(line["header"] or line["field"] or "")

@@ -58,7 +58,7 @@ def _draw_log(desk: Desk, logs: tuple[pl.DataFrame, pl.DataFrame]) -> None:
                 ),
                 dict.fromkeys(["revision", "detail"], partial(_address, desk.visit)),
             )
-            desk.pager(skip, _REVISIONS, chosen.height, "Newest first:")
+            desk.pager(skip, _REVISIONS, chosen.height, "Revisions, the newest first:")
     desk.command("log", *option("who", asked["who"]), *option("action", asked["action"]))
 
 
@@ -116,9 +116,9 @@ def _changes(desk: Desk, revision: Revision) -> None:
 
     if revision.diff.height:
         filled = pl.DataFrame([it for it in revision.diff if it.count() or it.name == "record_id"])
-        grid(filled, open_record, {"record_id": {"cellClass": "record"}}, height=340)
-    if (total := sum(revision.records.values())) > _RECORDS:
-        desk.pager(desk.asked.skip(_RECORDS), _RECORDS, total, "Records")
+        grid(filled, open_record, {"record_id": {"cellClass": "linked"}}, height=340)
+    total = sum(revision.records.values())
+    desk.pager(desk.asked.skip(_RECORDS), _RECORDS, total, "Records")
 
 
 async def _undo(desk: Desk, number: int) -> None:

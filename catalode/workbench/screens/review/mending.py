@@ -16,12 +16,15 @@ from catalode.workbench.screens.review.desk import Desk, counted, option
 class Opened:
     finding: Finding
     rows: SourceRows | None
+    following: int | None
+    """The finding that opens once this one is dealt with."""
 
 
-def load_opened(store: Store, finding_id: int, as_of: int | None) -> Opened:
+def load_opened(store: Store, finding_id: int, following: int | None, as_of: int | None) -> Opened:
     finding = store.finding(finding_id, as_of)
     source_id, row = finding.line["source_id"], finding.line["source_row"]
-    return Opened(finding, store.source_rows(source_id, row, 1) if finding.cells.height else None)
+    rows = store.source_rows(source_id, row, 1) if finding.cells.height else None
+    return Opened(finding, rows, following)
 
 
 def draw_opened(desk: Desk, opened: Opened) -> None:
@@ -36,13 +39,18 @@ def draw_opened(desk: Desk, opened: Opened) -> None:
         for header, message in finding.others.head(5).rows():
             blocks.soft(f"Also in this row{f', under {header}' if header else ''}: {message}")
         if desk.visit.may_change:
-            _form(desk, finding)
+            _form(desk, finding, opened.following)
         else:
             _record_link(desk, finding)
 
 
 async def waive(
-    desk: Desk, title: str, ids: list[int], cause: str | None = None, collection: str | None = None
+    desk: Desk,
+    title: str,
+    ids: list[int],
+    cause: str | None = None,
+    collection: str | None = None,
+    following: int | None = None,
 ) -> None:
     retry = desk.tab == "quarantine"
     among: Among = "quarantine" if retry else "records"
@@ -60,11 +68,11 @@ async def waive(
             seen=seen,
         ),
         ["findings", "waive", *which, *option("retry", retry)],
-        finding=None,
+        finding=following,
     )
 
 
-def _form(desk: Desk, finding: Finding) -> None:
+def _form(desk: Desk, finding: Finding, following: int | None) -> None:
     line, boxes = finding.line, dict[str, ui.input]()
     texts = {header: text or "" for header, text in finding.cells.select("header", "text").rows()}
 
@@ -78,7 +86,7 @@ def _form(desk: Desk, finding: Finding) -> None:
                 number, cells, everywhere, why, dry_run, seen
             ),
             ["repair", "--finding", number, *typed, *option("alike", everywhere)],
-            finding=None,
+            finding=following,
         )
 
     def box(header: str) -> None:
@@ -103,7 +111,9 @@ def _form(desk: Desk, finding: Finding) -> None:
             ui.button("Mend", on_click=mend)
         if finding.waivable:
             ui.button("Waive").props("outline").on_click(
-                lambda: waive(desk, "Accept this as it is", [line["finding_id"]])
+                lambda: waive(
+                    desk, "Accept this as it is", [line["finding_id"]], following=following
+                )
             )
         if texts:
             more = ui.button("Edit the whole row", on_click=unfold).props("flat")

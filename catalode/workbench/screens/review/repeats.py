@@ -17,7 +17,6 @@ from catalode.workbench.screens.review.desk import Asked, Desk, counted
 from catalode.workbench.visit import Visit
 
 _PAGE = 5
-_VERDICTS = {True: "The results agree", False: "The results differ", None: "The chosen records"}
 _RULES = {
     "first": "the record from the earliest file",
     "last": "the record from the latest file",
@@ -76,7 +75,7 @@ def _draw(desk: Desk, found: _Found) -> None:
     if not found.records:
         differing = total - repeats.experiments["same_results"].sum()
         blocks.soft(
-            f"Experiments in several files: {total:,}. The {differing:,} whose results differ come "
+            f"Experiments in several files: {total:,}. The {differing:,} that need judging come "
             "first. A repeat agrees with an earlier report to the digits that were typed."
         )
     for reports in repeats.side_by_side():
@@ -104,6 +103,14 @@ async def _merge_all(desk: Desk, name: str) -> None:
         )
 
 
+def _verdict(reports: SideBySide) -> str:
+    if reports.same_results is None:
+        return "The chosen records"
+    if not reports.comparable:
+        return "They have no result in common"
+    return "The results agree" if reports.same_results else "The results differ"
+
+
 class _Merger:
     """One experiment's table. The ticked value of each field is the one that stays."""
 
@@ -116,21 +123,21 @@ class _Merger:
 
     def _giver(self, field: str) -> int:
         """The record that was picked, or else the kept one, or else the first with a value."""
-        texts = self.reports.values[field]
-        order = [self.picked.get(field), self.kept, *texts]
-        return next((it for it in order if it in self.merged and it in texts), self.kept)
+        read = [it for it in self.reports.values[field] if (field, it) not in self.reports.unread]
+        order = [self.picked.get(field), *(it for it in (self.kept, *read) if it in read)]
+        return next((it for it in order if it in self.merged), self.kept)
 
     def _draw(self) -> None:
         self.panel.clear()
         with self.panel:
             with ui.element("header").classes("heading items-center"):
-                html.h2(_VERDICTS[self.reports.same_results])
+                html.h2(_verdict(self.reports))
                 if self.desk.visit.may_change:
                     with blocks.actions():
                         blocks.soft("Click a value to take it.")
                         button = ui.button(f"Merge into record {self.kept}", on_click=self._merge)
                         button.props("outline").set_enabled(len(self.merged) > 1)
-            with ui.element("div").classes("rows beside"), ui.element("table"):
+            with ui.element("div").classes("rows reports"), ui.element("table"):
                 with ui.element("tr"):
                     html.th("")
                     for record in self.reports.places:
@@ -179,6 +186,7 @@ class _Merger:
             return
         with ui.element("td"):
             button = html.button(text).on("click", pick, [])
+            button.classes("unread" * ((field, record) in self.reports.unread))
             button.props["aria-pressed"] = str(self._giver(field) == record).lower()
 
     async def _merge(self) -> None:

@@ -69,7 +69,7 @@ def _draw_all(desk: Desk, kept: pl.DataFrame) -> None:
                     "revision": lambda it: visit.link(f"/review/log/{it['revision']}"),
                 },
             )
-            desk.pager(skip, _PAGE, chosen.height, "Newest first:")
+            desk.pager(skip, _PAGE, chosen.height, "Files, the newest first:")
     desk.command("sources")
 
 

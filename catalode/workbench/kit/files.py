@@ -17,6 +17,7 @@ def drop_zone(
     visit: Visit, text: str, take: Callable[[list[Path]], Awaitable[None]], several: bool = False
 ) -> ui.upload:
     """A place to drop or choose files. `take` gets them under their own names."""
+    most = limits.upload_bytes(visit.user.role)
 
     async def arrived(upload: events.MultiUploadEventArguments) -> None:
         zone.reset()
@@ -27,7 +28,7 @@ def drop_zone(
 
     def refused() -> None:
         raise CatalodeError(
-            f"An upload may have {limits.UPLOAD_BYTES // 10**6:,} MB at most. "
+            f"An upload may have {most // 10**6:,} MB at most. "
             "The command line takes larger files."
         )
 
@@ -35,7 +36,7 @@ def drop_zone(
         label=text,
         multiple=several,
         auto_upload=True,
-        max_total_size=limits.UPLOAD_BYTES,
+        max_total_size=most,
         on_multi_upload=arrived,
         on_rejected=refused,
     )
@@ -50,8 +51,7 @@ async def download(visit: Visit, name: str, write: Callable[[Store, Path], objec
         return Path(shutil.make_archive(str(path), "zip", path)) if path.is_dir() else path
 
     path = visit.new_folder() / Path(name).name
-    ready = await visit.ask(written)
-    ui.download.file(ready, ready.name)
+    visit.send(await visit.ask(written))
 
 
 def download_button(

@@ -7,6 +7,7 @@ from nicegui import ui
 from starlette.requests import Request
 
 from catalode.errors import CatalodeError
+from catalode.workbench.access.refusals import FAULT
 from catalode.workbench.kit import blocks
 from catalode.workbench.visit import Visit
 
@@ -76,8 +77,7 @@ def _revision_banner(visit: Visit) -> None:
 
 def _refusal(error: Exception) -> None:
     """A click that fails says why, and leaves the page as it is."""
-    fault = "Catalode has met a fault of its own. The server's terminal has the details."
     with blocks.dialog("That did not work") as dialog:
-        blocks.problem(error if isinstance(error, CatalodeError) else fault)
+        blocks.problem(error if isinstance(error, CatalodeError) else FAULT)
         with blocks.actions():
             ui.button("Close", on_click=dialog.close)

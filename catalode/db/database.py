@@ -52,10 +52,13 @@ class Database:
             raise Forbidden(f"{self.user.name} is a reader, and only a curator may {deed}.")
 
     @contextmanager
-    def read(self, as_of: int | None = None) -> Iterator[ReadSession]:
-        """The store as it is, or as it was when revision `as_of` had been made."""
+    def read(self, as_of: int | None = None, megabytes: int | None = None) -> Iterator[ReadSession]:
+        """The store as it is, or as it was when revision `as_of` had been made.
+
+        With `megabytes`, a query that needs more for each core raises DuckDB's error of memory.
+        """
         self.require()
-        with shared(self.path) as connection:
+        with shared(self.path, megabytes=megabytes) as connection:
             if stored_format(connection, self.path) == tables.FORMAT:
                 reader = ReadSession(connection, source_files=self._curator)
                 with reader.at(as_of):

@@ -34,11 +34,15 @@ def attached(path: Path, *options: str) -> Iterator[Connection]:
 
 
 @contextmanager
-def shared(path: Path, sealed: bool = True) -> Iterator[Connection]:
-    """A connection that reads the file at `path`, beside those of other threads."""
+def shared(path: Path, sealed: bool = True, megabytes: int | None = None) -> Iterator[Connection]:
+    """A connection that reads the file at `path`, beside those of other threads.
+
+    DuckDB keeps every block that it reads. While each reader says how many `megabytes` it needs
+    for each core, it keeps no more than those.
+    """
     with turn(path, alone=False) as turns:
         readers = _readers.setdefault(turns, _Readers(turns.path))
-        with readers.joined(sealed) as connection:
+        with readers.joined(sealed, megabytes) as connection:
             yield connection.execute("USE _file")
 
 
@@ -60,32 +64,42 @@ class _Readers:
     so the first to come attaches it, and the last to leave lets it go."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self._count, self._changing = path, 0, threading.Lock()
+        self._path, self._changing = path, threading.Lock()
+        self._needs: list[int | None] = []
 
     @contextmanager
-    def joined(self, sealed: bool) -> Iterator[Connection]:
+    def joined(self, sealed: bool, megabytes: int | None) -> Iterator[Connection]:
         with self._changing:
-            if not self._count:
+            if not self._needs:
                 self._sealed_for, self._database = _take_spare(self._path)
                 _attach(self._database, self._path, ("READ_ONLY",))
-            self._count += 1
+            self._needs.append(megabytes)
         try:
             with self._changing:
                 if sealed and not self._sealed_for:
-                    seal(self._database)
+                    seal(self._database.execute("SET allowed_configs = ['memory_limit']"))
                     self._sealed_for = self._path
+                self._limit_memory()
                 connection = self._database.cursor()
             with closing(connection):
                 yield connection
         finally:
             with self._changing:
-                self._count -= 1
-                if not self._count:
+                self._needs.remove(megabytes)
+                if not self._needs:
                     self._let_go()
+
+    def _limit_memory(self) -> None:
+        if None in self._needs:
+            self._database.execute("RESET memory_limit")
+            return
+        most = sum(filter(None, self._needs)) * (os.cpu_count() or 1)
+        with suppress(duckdb.OutOfMemoryException):  # The others are using more just now.
+            self._database.execute(f"SET memory_limit = '{most}MB'")
 
     def _let_go(self) -> None:
         try:
-            self._database.execute("USE memory; DETACH _file")
+            self._database.execute("USE memory; DETACH _file; RESET memory_limit")
             _spare[os.getpid()] = self._sealed_for, self._database
         except duckdb.Error:  # A fatal error has left it of no use.
             self._database.close()

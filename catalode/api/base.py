@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from catalode.db.database import Database
 from catalode.errors import CatalodeError, unknown
 from catalode.util.forks import refuse_stale_fork
-from catalode.util.sql_sandbox import sql_errors
+from catalode.util.sql_sandbox import quote, sql_errors
 
 if TYPE_CHECKING:
     import threading
@@ -116,6 +116,8 @@ class StoreBase:
 
         with self.database.read(as_of) as reader:
             snapshot = take_snapshot(reader, task, drop_outliers, folds)
+        if self.user and self.user.role == "reader":  # Its population is SQL, and may read files.
+            self.sql(f"FROM {quote(f'{task}_rows')}", as_of=as_of, limit=0)
         if out is not None:
             snapshot.save(out)
         return snapshot

@@ -63,7 +63,7 @@ def test_no_query_shows_a_reader_a_kept_file_or_the_server(lab, reader):
         with pytest.raises(Forbidden):
             reader.sql(query)
     with pytest.raises(Forbidden):
-        reader.rows("FROM _store.files", as_of=3)
+        reader.rows("FROM _file.setting", as_of=3)
     with pytest.raises(CatalodeError, match="disabled"):
         reader.sql(f"FROM '{lab.path}'")
     assert catalode.open(lab.path, User("ada", "curator")).sql("FROM kept").height

@@ -27,9 +27,10 @@ _HIDDEN = {"current_setting", "getenv", "json_serialize_plan"}
 _KEPT_FILES = "_file._store.files"
 
 
-def vet(reader: ReadSession, query: str, parameters: Sequence[Any], kept_files: bool) -> None:
-    """Refuse a query that looks at the server, or at `kept_files` unless they are allowed."""
-    _check_calls(reader, query, reader.views())
+def check_plan(
+    reader: ReadSession, query: str, parameters: Sequence[Any], kept_files: bool
+) -> None:
+    """Refuse a query that scans the server's state, or `kept_files` unless they are allowed."""
     reader.rows("SET explain_output = 'all'")
     try:
         plans = dict(reader.rows(f"EXPLAIN (FORMAT json)\n{query}", *parameters))
@@ -47,8 +48,8 @@ def vet(reader: ReadSession, query: str, parameters: Sequence[Any], kept_files: 
     json.loads(plans["logical_plan"], object_hook=check)
 
 
-def _check_calls(reader: ReadSession, query: str, unseen: dict[str, str]) -> None:
-    """The functions that the query calls, and those of the `unseen` views that it reads."""
+def check_calls(reader: ReadSession, query: str, unseen: dict[str, str]) -> None:
+    """Refuse, before binding, a function in the query or in an `unseen` view that it reads."""
 
     def check(node: dict[str, Any]) -> dict[str, Any]:
         if node.get("error") is True:
@@ -60,7 +61,7 @@ def _check_calls(reader: ReadSession, query: str, unseen: dict[str, str]) -> Non
             if name.lower() not in _TABLE_FUNCTIONS:
                 raise _refusal(name)
         if node.get("type") == "BASE_TABLE" and (sql := unseen.pop(node["table_name"].lower(), "")):
-            _check_calls(reader, sql, unseen)
+            check_calls(reader, sql, unseen)
         return node
 
     tree = reader.value("SELECT json_serialize_sql(?, skip_null := true)", query)

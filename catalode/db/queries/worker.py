@@ -14,7 +14,7 @@ import polars as pl
 from catalode.db import tables
 from catalode.db.locking import attached
 from catalode.db.migrations import OlderFormat, stored_format
-from catalode.db.queries.vetting import vet
+from catalode.db.queries.vetting import check_calls, check_plan
 from catalode.db.reader import ReadSession
 from catalode.errors import CatalodeError
 from catalode.util import limits
@@ -68,9 +68,11 @@ def _rows(
         seal(connection)
         connection.execute("SET disabled_filesystems = 'LocalFileSystem'")
         reader = ReadSession(connection)
-        if as_of is not None:
+        check_calls(reader, reader.only_reading(query), reader.views())
+        if as_of is not None:  # The query can then name the views of both times.
             reader.go_back_to(as_of)
-        vet(reader, reader.only_reading(query), parameters, kept_files)
+            check_calls(reader, query, reader.views())
+        check_plan(reader, query, parameters, kept_files)
         most = limits.QUERY_ROWS + 1
         rows = reader.first(most if limit is None else min(limit, most), query, *parameters)
     limits.check("The result", "rows", rows.height, limits.QUERY_ROWS, _FEWER)

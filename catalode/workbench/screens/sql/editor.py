@@ -7,9 +7,10 @@ from typing import Any
 import polars as pl
 from nicegui import html, ui
 
+from catalode.api.store import Store
 from catalode.workbench.kit import blocks
 
-VIEWS = """WITH words AS (SELECT keyword_name FROM duckdb_keywords()
+_VIEWS = """WITH words AS (SELECT keyword_name FROM duckdb_keywords()
                           WHERE keyword_category IN ('reserved', 'type_function')),
     names AS (
         SELECT table_name, column_index, column_name, lower(data_type) AS type, comment
@@ -22,17 +23,24 @@ VIEWS = """WITH words AS (SELECT keyword_name FROM duckdb_keywords()
     SELECT table_name AS plain, v.sql,
            list({plain: column_name, sql: c.sql, type: type, comment: comment}
                 ORDER BY column_index) AS columns,
-           CASE WHEN table_name IN (SELECT name FROM definitions WHERE kind = 'collection')
-                THEN 'Collections'
-                WHEN table_name IN (
-                    SELECT parse_filename(name) FROM definitions WHERE kind = 'view')
-                THEN 'Saved views' ELSE 'Sources, history and tasks' END AS kind
+           table_name IN (SELECT parse_filename(name) FROM definitions WHERE kind = 'view') AS saved
     FROM names JOIN spelled v ON v.name = table_name JOIN spelled c ON c.name = column_name
-    GROUP BY ALL ORDER BY kind, plain"""
+    GROUP BY ALL ORDER BY plain"""
 """Each view and column by its `plain` name, and as `sql` must spell it."""
 
+_KINDS = ("Collections", "Lookup tables", "Saved views", "Sources, history and tasks")
 _HERE = Path(__file__).parent
 View = dict[str, Any]
+
+
+def views_of(store: Store, as_of: int | None) -> pl.DataFrame:
+    """The views with their columns, each under its `kind`, and the most used kind first."""
+    if not store.exists:
+        return pl.DataFrame()
+    kinds = {n: _KINDS[it.lookup] for n, it in store.collections().items()}
+    other = pl.when("saved").then(pl.lit(_KINDS[2])).otherwise(pl.lit(_KINDS[3]))
+    kind = pl.col("plain").replace_strict(kinds, default=other).cast(pl.Enum(_KINDS))
+    return store.sql(_VIEWS, as_of=as_of).with_columns(kind=kind).sort("kind", "plain")
 
 
 def editor(text: str, views: pl.DataFrame, run: Callable[[], Awaitable[None]]) -> ui.codemirror:

@@ -17,7 +17,7 @@ from catalode.workbench.kit.frame import screen
 from catalode.workbench.kit.tables import Row, grid
 from catalode.workbench.screens.home import how_to_begin
 from catalode.workbench.screens.sql import saving
-from catalode.workbench.screens.sql.editor import VIEWS, editor, view_list
+from catalode.workbench.screens.sql.editor import editor, view_list, views_of
 from catalode.workbench.visit import Visit
 
 _SHOWN_ROWS = 1000
@@ -30,9 +30,7 @@ _ADDRESS_CHARACTERS = 4000
 @screen("/sql", "SQL")
 async def sql(visit: Visit) -> None:
     blocks.title("SQL", "Queries are in DuckDB's SQL, and can only read.")
-    views = await visit.ask(
-        lambda store: store.sql(VIEWS, as_of=visit.as_of) if store.exists else pl.DataFrame()
-    )
+    views = await visit.ask(lambda store: views_of(store, visit.as_of))
     if views.is_empty():
         how_to_begin(visit)
     else:

@@ -79,7 +79,7 @@ def with_given_runs(model: Model) -> pl.DataFrame:
             "runs given": int(count),
             "MAE": it["mae"],
             "MAE without them": it["mae_without"],
-            "in 90% interval": f"{it['coverage']:.0%}",
+            "within the 90% interval (%)": round(100 * it["coverage"]),
             "groups tried": it["groups"],
         }
         for count, it in (model.scores.get("given") or {}).items()

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from catalode.report.plots.colours import RED
 from catalode.report.plots.style import label
+from catalode.util.progress import track
 from catalode.util.safe_write import output_folder
 from catalode.util.table_export import dump_table
 
@@ -24,7 +25,8 @@ def write_folder(
     """
     warning = "\n".join(caveats)
     with output_folder(out, main) as draft:
-        for name, part in chain(parts, [("caveats.txt", f"{warning}\n")] if warning else []):
+        every = chain(parts, [("caveats.txt", f"{warning}\n")] if warning else [])
+        for name, part in track(every, "Making tables and plots"):
             if isinstance(part, pl.DataFrame):
                 dump_table(part, draft / f"{name}.csv")
             elif isinstance(part, str):

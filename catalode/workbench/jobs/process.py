@@ -7,11 +7,13 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+WORKER = ["-m", "catalode.workbench.jobs.worker"]
+
 
 def launch(store: Path, folder: Path) -> subprocess.Popen[bytes]:
     """The worker reports on its stdout, and ends itself when its stdin closes."""
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", "catalode.workbench.jobs.worker", store, folder],
+        [sys.executable, "-P", *WORKER, store, folder],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         start_new_session=True,

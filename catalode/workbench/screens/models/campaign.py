@@ -156,7 +156,7 @@ class _Page:
         if status.experiments["result"].count():
             async with parts.filling(figure, "Drawing…"):
                 png = await self.visit.ask(lambda _: plots.as_png(status.figure()))
-                plots.picture(png, "The best result of each round").style("max-height: 380px")
+                parts.picture(png, "The best result of each round", 960)
 
 
 def _best(status: Status) -> dict[str, str]:

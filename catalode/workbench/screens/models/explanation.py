@@ -39,13 +39,14 @@ async def explanation(visit: Visit) -> None:
         visit.remember(**view)
         async with parts.filling(result, "Working out its SHAP values…"):
             png, _ = await parts.ask_with_notes(visit, lambda it: _waterfall(it, model, record))
-            plots.picture(png, f"SHAP values of record {record}").style("width: 720px")
+            parts.picture(png, f"SHAP values of record {record}", 720)
             ui.link(f"Open record {record}", parts.record_address(record))
             folder = parts.beside_store(kept.folder)
             blocks.command("explain", folder, "--waterfall", record, "--out", "explanation")
 
     await show_overall()
-    with single, blocks.panel("One record", "How its inputs add up to the model's prediction."):
+    lead = "How its inputs add up to its prediction, by the final model, which has seen it."
+    with single, blocks.panel("One record", lead):
         with ui.element("div").classes("model-line"):
             first = asked or scores.errors(model)["record_id"][0]
             number = ui.number("Record", value=first, precision=0, format="%d")
@@ -103,9 +104,9 @@ async def _overall(
         with blocks.columns("1fr 1fr"):
             plots.picture(importance, "The importance of each input")
             plots.picture(beeswarm, "Each row's SHAP values")
-        _command(kept)
         with blocks.actions():
             parts.export(visit, f"{kept.name}-shap", values)
+        _command(kept)
     if "record_id" in values:
         lead = "What one input adds to each row's prediction. A point opens its record."
         with blocks.panel("Dependence", lead):

@@ -47,7 +47,7 @@ async def model_scores(visit: Visit) -> None:
     kept, model = await open_view(visit, "Scores")
     changes = blocks.stack()
     blocks.tiles(scores.figures(model))
-    with blocks.panel(f"How well it predicts {model.task.target.name}"):
+    with blocks.panel(f"How well it predicts {model.task.target.name}", parts.meaning(model.task)):
         first, *rest = scores.in_words(model)
         ui.label(first)
         ui.label(" ".join(rest))
@@ -56,14 +56,14 @@ async def model_scores(visit: Visit) -> None:
     with blocks.panel("Predicted against measured", lead), blocks.columns("1fr 1fr"):
         _parity(model, "grouped", "Whole groups left out")
         _parity(model, "random", "Rows left out at random")
-    _worst(visit, kept, model)
     if (given := scores.with_given_runs(model)).height:
         with blocks.panel("With a few runs of your own", scores.GIVEN):
             table(parts.rounded(given))
+    _worst(visit, kept, model)
     with blocks.panel("Do the 90% intervals hold?", "They are tried on unseen groups."):
         coverage = blocks.stack()
     async with parts.filling(coverage, "Drawing…"):
-        plots.picture(await visit.ask(lambda _: _coverage(model)), "Coverage of the intervals")
+        parts.picture(await visit.ask(lambda _: _coverage(model)), "The intervals' coverage", 860)
     if change := await visit.ask(lambda store: _change_since(store, kept)):
         with changes:
             blocks.notice(change)
@@ -72,10 +72,9 @@ async def model_scores(visit: Visit) -> None:
 def _parity(model: Model, kind: str, title: str) -> None:
     rows, target = model.out_of_fold.drop_nans(kind), model.task.target
     some = rows.gather_every(-(-rows.height // _MOST_POINTS))
-    unit = f" ({target.unit})" if target.unit else ""
     points = some.select(
-        pl.col("measured").alias(f"Measured {target.name}{unit}"),
-        pl.col(kind).alias(f"Predicted{unit}"),
+        pl.col("measured").alias(f"Measured {parts.labelled(target)}"),
+        pl.col(kind).alias("Predicted"),
         "record_id",
     )
     with ui.element("div"):
@@ -90,7 +89,9 @@ def _worst(visit: Visit, kept: KeptModel, model: Model) -> None:
     errors = scores.errors(model)
     lead = "A large error may be a slip in the record, or chemistry that no feature describes."
     with blocks.panel("The worst predicted records", lead):
-        shown = parts.rounded(errors.head(_WORST)).with_columns(why=pl.lit("explain"))
+        shown = parts.rounded(errors.head(_WORST)).with_columns(
+            parts.SHORT_REFERENCE, why=pl.lit("explain")
+        )
         explain = parts.model_address(kept.name, "explain")
         links = {
             "record_id": lambda it: parts.record_address(it["record_id"]),

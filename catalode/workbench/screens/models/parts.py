@@ -11,14 +11,17 @@ from nicegui import ui
 
 from catalode.api.store import Store
 from catalode.errors import CatalodeError
+from catalode.snapshot.task import CompiledTask, Variable
 from catalode.util.progress import listening
 from catalode.util.table_export import write_table
-from catalode.workbench.kit import blocks, files
+from catalode.workbench.kit import blocks, files, plots
 from catalode.workbench.visit import Visit
 
 T = TypeVar("T")
 Refresh = Callable[[], Awaitable[object] | None]
 SIMULATED = "These rows are simulated. Nothing that is learned from them is a measurement."
+SHORT_REFERENCE = pl.col("reference").str.replace(r"^(.{40}).{3,}$", "$1…")
+_being_filled: set[ui.element] = set()
 
 
 def model_address(name: str, view: str = "") -> str:
@@ -35,6 +38,16 @@ def open_record(record: int) -> None:
 
 def section_tabs(visit: Visit, current: str) -> None:
     blocks.tabs({"Tasks": visit.link("/models"), "Campaigns": "/models/campaigns"}, current)
+
+
+def labelled(target: Variable) -> str:
+    return f"{target.name} ({target.unit})" if target.unit else target.name
+
+
+def meaning(task: CompiledTask) -> str:
+    """What its target is, if the definition says."""
+    field = task.collection.columns.get(task.target.name)
+    return field.description if field else ""
 
 
 def beside_store(folder: Path) -> str:
@@ -65,10 +78,11 @@ async def filling(place: ui.element, text: str) -> AsyncIterator[None]:
 
     Each filling has a box of its own, so that a slow one cannot write over a newer one.
     """
-    for older in place.default_slot.children:
-        older.set_visibility(False)
-    with place, blocks.stack():
-        with ui.row().classes("items-center") as waiting:
+    for older in list(place.default_slot.children):
+        older.set_visibility(False) if older in _being_filled else older.delete()
+    with place, blocks.stack() as box:
+        _being_filled.add(box)
+        with ui.row().classes("items-center waiting") as waiting:
             ui.spinner(size="sm")
             blocks.soft(text)
         try:
@@ -77,7 +91,8 @@ async def filling(place: ui.element, text: str) -> AsyncIterator[None]:
         except CatalodeError as error:
             blocks.problem(error)
         finally:
-            waiting.set_visibility(False)
+            _being_filled.discard(box)
+            waiting.delete() if box.visible else box.delete()
 
 
 @contextmanager
@@ -85,6 +100,10 @@ def folded(title: str) -> Iterator[None]:
     """What is made inside shows once its title is clicked."""
     with ui.expansion(title).props("dense"), blocks.stack().classes("full-width"):
         yield
+
+
+def picture(png: bytes, description: str, width: int) -> None:
+    plots.picture(png, description).style(f"width: {width}px")
 
 
 def export(visit: Visit, stem: str, rows: pl.DataFrame) -> None:
@@ -109,31 +128,3 @@ def action(text: str, work: Callable[[], Awaitable[object]], icon: str | None = 
 
     button = ui.button(text, icon=icon, on_click=clicked)
     return button
-
-
-class GivenRuns:
-    """A place to drop a few measured runs, to which predictions are then adjusted."""
-
-    def __init__(
-        self, visit: Visit, target: str, changed: Callable[[], object] = lambda: None
-    ) -> None:
-        self.path: Path | None = None
-        self._changed = changed
-        text = f"Optional: drop a file of a few runs from your own rig, with their {target}"
-        with ui.element("div").classes("small-drop") as self._empty:
-            files.drop_zone(visit, text, self._take)
-        with ui.element("div").classes("model-line") as self._filled:
-            self._name = ui.label()
-            ui.button("Leave them out", on_click=lambda: self._take([])).props("flat dense")
-        self._filled.set_visibility(False)
-
-    @property
-    def words(self) -> list[str]:
-        return ["--given", self.path.name] if self.path else []
-
-    async def _take(self, paths: list[Path]) -> None:
-        self.path = paths[0] if paths else None
-        self._name.text = f"Adjusting to the runs in {paths[0].name}." if paths else ""
-        self._empty.set_visibility(not paths)
-        self._filled.set_visibility(bool(paths))
-        self._changed()

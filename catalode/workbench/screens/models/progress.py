@@ -19,6 +19,8 @@ def follow(visit: Visit, job: Job, when_done: Refresh) -> None:
     async def look() -> None:
         timer.deactivate()
         latest = await visit.ask(lambda _: runner.now(job.folder))
+        if box.is_deleted:
+            return
         if latest and latest.state != "done":
             show(latest)
             return
@@ -52,6 +54,7 @@ def follow(visit: Visit, job: Job, when_done: Refresh) -> None:
             button.set_visibility(visit.may_change)
         bar = ui.linear_progress(show_value=False, size="6px").props("rounded")
         why = blocks.problem("")
+    with ui.context.client.content:  # Within the box, it would be cancelled along with the box.
         timer = ui.timer(_EVERY_SECONDS, look)
     show(job)
 
@@ -65,7 +68,7 @@ def _doing(job: Job) -> tuple[str, float | None]:
     minutes, seconds = divmod(int(time.time() - job.time), 60)
     since = f"Started by {job.who}, {minutes}:{seconds:02} ago. You can leave this page."
     if job.step is None or job.step.done == job.step.total:
-        return f"{'Working' if job.step else 'Preparing'}. {since}", None
+        return f"Working. {since}", None
     description, done, total = job.step
     if total is None:
         return f"{description}: {done:,}. {since}", None

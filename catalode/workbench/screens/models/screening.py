@@ -17,10 +17,11 @@ from catalode.ml.storage.shelf import KeptModel
 from catalode.report import scores
 from catalode.workbench.jobs import runner, worker
 from catalode.workbench.jobs.job import Job
-from catalode.workbench.kit import blocks, files, plots
+from catalode.workbench.kit import blocks, files
 from catalode.workbench.kit.frame import screen
-from catalode.workbench.kit.tables import grid, table
+from catalode.workbench.kit.tables import grid
 from catalode.workbench.screens.models import parts
+from catalode.workbench.screens.models.fields import GivenRuns
 from catalode.workbench.screens.models.model import open_view
 from catalode.workbench.screens.models.progress import follow
 from catalode.workbench.screens.models.space import FILE, SpaceEditor
@@ -81,7 +82,7 @@ def _form(visit: Visit, kept: KeptModel, inputs: Inputs, earlier: Job | None) ->
     with blocks.panel("Change it, and screen again" if earlier else "Set up a screen", lead):
         saved = earlier and json.loads((earlier.folder / _FORM).read_bytes())
         editor = SpaceEditor(inputs, show_command, saved)
-        given = parts.GivenRuns(visit, inputs.target.name, show_command)
+        given = GivenRuns(visit, show_command)
         command = blocks.stack()
         with blocks.actions():
             first = earlier.arguments["top"] if earlier else _LISTED
@@ -104,20 +105,18 @@ async def _candidates(visit: Visit, kept: KeptModel, model: Model, job: Job) -> 
         with blocks.actions():
             files.download_button(visit, "Its space", FILE, lambda _, it: it.write_bytes(space))
             parts.export(visit, "candidates", rows)
-        plots.picture(plot, "The best candidates, with their intervals").style("max-height: 420px")
+        parts.picture(plot, "The best candidates, with their intervals", 700)
         _command(kept, job.arguments)
 
 
 def _earlier(visit: Visit, jobs: list[Job]) -> None:
     if jobs:
-        rows = pl.DataFrame(
-            {"screen": it.title, "state": it.state, "by": it.who}
-            | {"started (UTC)": f"{datetime.fromtimestamp(it.time, UTC):%Y-%m-%d %H:%M:%S}"}
-            | {"run": it.id}
-            for it in jobs[:_EARLIER]
-        )
         with blocks.panel("This model's screens"):
-            table(rows, {"screen": lambda it: visit.link(visit.path, run=it["run"])})
+            for job in jobs[:_EARLIER]:
+                with ui.element("div").classes("model-line"):
+                    ui.link(job.title, visit.link(visit.path, run=job.id))
+                    started = datetime.fromtimestamp(job.time, UTC)
+                    blocks.soft(f"{job.who}, {started:%Y-%m-%d %H:%M} UTC, {job.state}")
 
 
 def _command(kept: KeptModel, arguments: dict[str, Any]) -> None:

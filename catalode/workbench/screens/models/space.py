@@ -14,6 +14,7 @@ from catalode.ml.search.space.definition import Space
 from catalode.science.elements import INDEX
 from catalode.workbench.kit import blocks, files
 from catalode.workbench.screens.models import parts
+from catalode.workbench.screens.models.fields import value_field
 from catalode.workbench.visit import Visit
 
 FILE = "space.toml"
@@ -92,7 +93,7 @@ class SpaceEditor:
     def _aim(self) -> None:
         target = self.inputs.target
         with ui.element("div").classes("choice"):
-            _name(f"{target.name} ({target.unit})" if target.unit else target.name, "The aim")
+            _name(parts.labelled(target), "The aim")
             with ui.element("div").classes("model-line").style("grid-column: span 2"):
                 aim = self._bound(ui.select(_AIMS), self.form, "aim").props("aria-label=Aim")
                 with ui.row().classes("model-line") as ends:
@@ -140,9 +141,7 @@ class SpaceEditor:
                 return
             field: ui.element
             if choice["how"] == "fixed":
-                known = None if it.is_mixture else it.known or None
-                field = ui.input(placeholder="unknown", autocomplete=known)
-                self._bound(field, choice, "value")
+                field = self._bound(value_field(it), choice, "value")
             else:
                 options = [*choice["values"], *([] if it.is_mixture else it.known)]
                 field = self._bound(_chips(options, new=True), choice, "values")
@@ -158,7 +157,7 @@ class SpaceEditor:
                 self._bound(_chips(options, amounts, label), site, "components")
                 self._number("Up to" if amounts else "Adding up to", site, "total")
                 self._number("In steps of", site, "step")
-                self._number("At most", site, "most")
+                self._number("At a time", site, "most")
 
         def add() -> None:
             sites.append(Site().model_dump())

@@ -87,16 +87,15 @@ def _about(visit: Visit, snapshot: Snapshot) -> None:
     task, target = snapshot.task, snapshot.task.target
     if snapshot.simulated:
         blocks.notice(parts.SIMULATED)
-    unit = f" ({target.unit})" if target.unit else ""
     ui.label(
-        f"It predicts {target.name}{unit}. Rows of one group ({snapshot.grouping}) are held out "
-        "together, so that a score tells what to expect of new work."
+        f"It predicts {parts.labelled(target)}. Rows of one group ({snapshot.grouping}) are "
+        "held out together, so that a score tells what to expect of new work."
     )
     blocks.tiles(
         {
             "rows": snapshot.data.height,
             "groups": snapshot.data["group"].n_unique(),
-            "features": len(task.features),
+            "feature" + "s" * (len(task.features) > 1): len(task.features),
             "records left out": sum(snapshot.exclusions.values()),
         }
     )

@@ -1,0 +1,87 @@
+import json
+
+import polars as pl
+import pytest
+
+import catalode
+from catalode.ml.search.space.choices import SpaceForm, strategy_for
+from tests.support.modelled import HEADER, runs
+
+
+@pytest.fixture
+def filled(lab, csv):
+    lab.ingest("runs", csv(*runs(), header=HEADER))
+    return lab
+
+
+def test_a_kept_model_names_its_trainer_and_only_a_curator_deletes_it(filled, cli):
+    ada, bob = (catalode.User(*it) for it in (("ada", "curator"), ("bob", "reader")))
+    curator, reader = (catalode.open(filled.path, it) for it in (ada, bob))
+    model = curator.train("runs", curator.models_folder / "first", "ridge")
+    [listed] = json.loads(cli("model", "list", "--format", "json").stdout)
+    assert (listed["model"], listed["who"], listed["revision"]) == ("first", "ada", 4)
+    assert listed["mae"] == pytest.approx(model.scores["grouped"]["mae"], rel=0.01)
+    assert reader.model("first").load().snapshot.id == model.snapshot.id
+    assert "200 to 500" in cli("model", "inputs", curator.models_folder / "first").stdout
+
+    with pytest.raises(catalode.Forbidden):
+        reader.delete_model("first")
+    with pytest.raises(catalode.Forbidden):
+        reader.train("runs", reader.models_folder / "second", "ridge")
+    for name in ("..", "../test.models/first", str(curator.models_folder / "first")):
+        with pytest.raises(catalode.CatalodeError, match="There is no model"):
+            curator.delete_model(name)
+    cli("model", "delete", "first")
+    assert not list(filled.models_folder.iterdir())
+
+
+def test_inputs_are_the_given_fields_with_one_real_rows_values(filled):
+    metal, celsius, mass = filled.inputs("runs").fields
+    assert (sorted(metal.known), celsius.span, mass.label) == (
+        ["Au", "Pt"],
+        (200, 500),
+        "mass_g (g)",
+    )
+    same = "FROM runs WHERE metal = ? AND temperature_c = ? AND mass_g = ?"
+    assert filled.sql(same, metal.typical, celsius.typical, mass.typical).height
+
+
+def test_a_field_that_follows_from_another_is_not_asked_for(store):
+    from catalode.demo.nox_coatings import simulate
+
+    store.ingest("nox_coatings", simulate())
+    names = [it.name for it in store.inputs("nox_coatings").fields]
+    assert names == ["precursor", "deposition_c", "bubbler_c", "time_min"]
+
+
+def test_a_form_gives_the_space_that_it_describes(filled):
+    inputs = filled.inputs("runs")
+
+    def space(celsius, **aim):
+        choices = {"metal": {"value": "gold"}, "temperature_c": celsius}
+        return SpaceForm.from_dict({"inputs": choices, **aim}).space(inputs)
+
+    grid = space({"how": "range", "low": 200, "high": 300, "step": 25}, aim="lowest")
+    assert (grid.size, grid.fixed, grid.blank) == (5, {"metal": "gold"}, ["mass_g"])
+    assert grid.objectives[0].minimise and strategy_for(grid) == "exhaustive"
+    assert strategy_for(space({"how": "range", "low": 200, "high": 300})) == "genetic"
+    assert space({"how": "list", "values": ["250", "250.0", "1e2"]}).size == 2
+    for celsius, aim, cause in (
+        ({"how": "list", "values": ["hot"]}, {}, "plain number in degC"),
+        ({"how": "range", "low": 200}, {}, "both ends"),
+        ({"value": "200"}, {}, "at least one input vary"),
+        ({"how": "list", "values": ["1"]}, {"aim": "between", "low": 2, "high": 1}, "lowest"),
+    ):
+        with pytest.raises(catalode.CatalodeError, match=cause):
+            space(celsius, **aim)
+
+
+def test_a_form_makes_formulas_site_by_site(store):
+    rows = {"formula": ["TiFe", "TiMn2", "ZrMn2"], "capacity_wt_pct": [1.8, 1.9, 1.7]}
+    store.ingest("hydrides", pl.DataFrame(rows))
+    inputs = store.inputs("hydrides_capacity")
+    assert set(inputs.fields[0].known[:2]) == {"Ti", "Mn"}
+    sites = [{"components": ["Ti", "Zr"], "step": 0.5}, {"components": ["Mn"], "total": 2}]
+    form = SpaceForm.from_dict({"inputs": {"formula": {"how": "mixture", "sites": sites}}})
+    formulas = store.design(form.space(inputs), 3)["formula"]
+    assert set(formulas) == {"TiMn2", "Ti0.5Zr0.5Mn2", "ZrMn2"}

@@ -1,0 +1,17 @@
+"""A small table with a known law, for the `lab` store: rate = T / 10, and 20 more on platinum."""
+
+HEADER = "metal,T (°C),mass_g,rate,reference"
+
+
+def law(metal, celsius):
+    return celsius / 10 + 20 * (metal == "Pt")
+
+
+def runs(paper="paper"):
+    """Six rows from each of twelve papers, with scatter of up to 0.3."""
+    rows = []
+    for n in range(72):
+        metal, celsius = ("Pt", "Au")[n % 2], 200 + 5 * (n * 7 % 61)
+        rate = law(metal, celsius) + (n * 5 % 7 - 3) / 10
+        rows.append(f'{metal},{celsius},{1 + n % 3},{rate:.1f},"{paper} {n // 6}"')
+    return rows

@@ -79,7 +79,15 @@ class Campaigns(StoreBase):
         from catalode.campaign.record import record
         from catalode.mapping.parsed_file import ReadOptions
 
-        reading = ReadOptions(mapping, sheet, header_row, decimal, units or {}, encoding, table)
+        reading = ReadOptions(
+            mapping=mapping,
+            sheet=sheet,
+            header_row=header_row,
+            decimal=decimal,
+            units=units or {},
+            encoding=encoding,
+            table=table,
+        )
         return record(self.database, name, source, reading)
 
     def campaign_status(self, name: str) -> Status:

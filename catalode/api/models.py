@@ -213,7 +213,14 @@ class Models(StoreBase):
             cases = Cases.of_training(opened, sample or explainer.affordable(1000), waterfalls)
         else:
             reading = ReadOptions(
-                mapping, sheet, header_row, decimal, units or {}, encoding, table, article
+                mapping=mapping,
+                sheet=sheet,
+                header_row=header_row,
+                decimal=decimal,
+                units=units or {},
+                encoding=encoding,
+                table=table,
+                article=article,
             )
             cases = Cases.of_source(opened, source, reading, waterfalls)
         explanation = replace(explainer.explain(cases.features), rows=cases.labels)

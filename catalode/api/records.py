@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from catalode.api.base import StoreBase, reason
-from catalode.util.sql_sandbox import sql_errors
+from catalode.util.sql_sandbox import quote, sql_errors
 
 if TYPE_CHECKING:
     import polars as pl
@@ -45,6 +45,7 @@ class Records(StoreBase):
         from catalode.db.browse.filters import Selection
         from catalode.db.browse.page import browse
 
+        self._check_view(name, as_of)
         with self.database.read(as_of) as reader, sql_errors("The query failed"):
             selection = Selection.of(reader, name, where, search, sort)
             return browse(reader, selection, page, size, facets, elements, plot)
@@ -189,8 +190,17 @@ class Records(StoreBase):
                 for rows in slices(reader, Selection.of(reader, name, where, search, sort)):
                     yield with_annotations(reader, rows)
 
+        self._check_view(name, as_of)
         with closing(annotated()) as parts:
             return write_slices(parts, out, "export")
+
+    def _check_view(self, name: str, as_of: int | None) -> None:
+        """A view is SQL that someone wrote, so it must first pass as a named user's own query."""
+        if self.user:
+            with self.database.read(as_of) as reader:
+                is_view = name not in reader.definitions("collection") and name in reader.views()
+            if is_view:
+                self.sql(f"SELECT max(hash(*COLUMNS(*))) FROM {quote(name)}", as_of=as_of)
 
     def _open(
         self, condition: str, collection: str | None, cause: str | None, as_of: int | None

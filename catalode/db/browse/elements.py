@@ -4,15 +4,19 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from catalode.db.browse.names import sql_name
 from catalode.db.reader import ReadSession
 from catalode.errors import CatalodeError, unknown
 from catalode.schema.collection import companions
 from catalode.schema.field import Field
 from catalode.science.elements import SYMBOLS
-from catalode.util.sql_sandbox import quote
 
 _PERIOD_ENDS = (2, 10, 18, 36, 54, 86, 118)
-_PATTERNS = {"composition": "({})[0-9.]", "amounts": "(?:^|, )({})=", "category": "^({})$"}
+_SYMBOLS_IN = {
+    "composition": "regexp_extract_all({}, '[A-Z][a-z]?')",
+    "amounts": "regexp_extract_all({}, '(?:^|, )([^=]+)=', 1)",
+    "category": "[{}]",
+}
 
 
 class Element(NamedTuple):
@@ -26,37 +30,33 @@ class Element(NamedTuple):
     """From 0 to 1, on a logarithmic scale that ends at the commonest element."""
 
 
-def element_patterns(columns: Mapping[str, Field]) -> dict[str, str]:
-    """By column that may name elements, the pattern that finds one."""
-    patterns = {
-        name: _PATTERNS[field.type]
+def symbol_lists(columns: Mapping[str, Field]) -> list[str]:
+    """For each column that may name elements, the SQL that lists them."""
+    lists = {
+        name: _SYMBOLS_IN[field.type]
         for name, field in columns.items()
-        if field.type in _PATTERNS and (field.type != "category" or field.role == "recipe")
+        if field.type in _SYMBOLS_IN and (field.type != "category" or field.role == "recipe")
     }
     # A formula such as Mg2Ni1-yBey has no composition, but its elements are known.
     for fractions, system in (companions(n) for n, it in columns.items() if it.type == "formula"):
         if system in columns:
-            patterns.pop(fractions, None)
-            patterns[system] = r"\b({})\b"
-    return patterns
+            lists.pop(fractions, None)
+            lists[system] = "string_split({}, '-')"
+    return [sql.format(sql_name(name)) for name, sql in lists.items()]
 
 
 def holds(columns: Mapping[str, Field], symbol: str) -> str:
     """The condition that a row names an element."""
     if symbol not in SYMBOLS:
         raise unknown("element", symbol, SYMBOLS)
-    if not (patterns := element_patterns(columns)):
+    if not (tests := [f"'{symbol}' IN {it}" for it in symbol_lists(columns)]):
         raise CatalodeError(f"No column here names elements, so none can hold {symbol}.")
-    tests = (f"regexp_matches({quote(n)}, '{it.format(symbol)}')" for n, it in patterns.items())
-    return f"({' OR '.join(tests)})"
+    return tests[0] if len(tests) == 1 else f"({' OR '.join(tests)})"
 
 
 def periodic_table(reader: ReadSession, columns: Mapping[str, Field], rows: str) -> list[Element]:
     """Every element, with the number of `rows` (a FROM and WHERE) that name it."""
-    found = [
-        f"regexp_extract_all({quote(name)}, '{pattern.format('[A-Z][a-z]?')}', 1)"
-        for name, pattern in element_patterns(columns).items()
-    ]
+    found = symbol_lists(columns)
     named = f"SELECT unnest(list_distinct(flatten([{', '.join(found)}]))) AS symbol {rows}"
     sql = f"SELECT symbol, count(*) FROM ({named}) GROUP BY ALL"
     counted = dict(reader.rows(sql)) if found else {}

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from catalode.db.browse.elements import holds
+from catalode.db.browse.names import sql_name
 from catalode.db.browse.relation import Relation
 from catalode.db.reader import ReadSession
 from catalode.errors import CatalodeError, unknown
 from catalode.schema.field import Field
 from catalode.util import limits
-from catalode.util.sql_sandbox import literal, quote
+from catalode.util.sql_sandbox import literal
 
 COMPARISONS = ("=", "!=", "<=", ">=", "<", ">")
 STATES = ("is empty", "is not empty", "is a range")
@@ -70,7 +71,7 @@ class Selection:
         conditions = [it[0] if len(it) == 1 else f"({' OR '.join(it)})" for it in groups.values()]
         conditions += [*map(self._holds_word, self.words), *(f"({it})" for it in more)]
         where = f" WHERE {' AND '.join(conditions)}" if conditions else ""
-        return f"FROM {quote(self.relation.name)}{where}"
+        return f"FROM {sql_name(self.relation.name)}{where}"
 
     @property
     def order(self) -> str:
@@ -81,7 +82,7 @@ class Selection:
             name = self.sort[down:]
             key = relation.sql(name)
             if name in relation.ranged:
-                own = f"record_id = {quote(relation.name)}.record_id AND field = {literal(name)}"
+                own = f"record_id = {sql_name(relation.name)}.record_id AND field = {literal(name)}"
                 key = f"coalesce({key}, (SELECT coalesce(low, high) FROM qualifiers WHERE {own}))"
             keys.append(f"{key} DESC" if down else key)
         elif relation.ordered:

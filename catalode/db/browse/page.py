@@ -128,7 +128,7 @@ def _rows(reader: ReadSession, selection: Selection, simulated: str, part: str) 
 
 
 def _among(ids: Iterable[int]) -> str:
-    return f"record_id IN ({', '.join(map(str, ids)) or 'NULL'})"
+    return f"record_id IN (SELECT unnest({list(ids)}::BIGINT[]))"
 
 
 def _qualified(

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
+from catalode.db.browse.names import sql_name
 from catalode.db.reader import ReadSession
 from catalode.errors import unknown
 from catalode.schema.collection import Collection
@@ -36,7 +37,7 @@ class Relation:
     """The fields in which some record has a range or a bound."""
     ordered: bool = False
     """Whether it is a view with an order of its own."""
-    casts: frozenset[str] = field(default_factory=frozenset)
+    casts: frozenset[str] = frozenset()
     """The columns of a view whose SQL type is not one that a field can have."""
 
     @classmethod
@@ -69,7 +70,7 @@ class Relation:
     def sql(self, name: str) -> str:
         """A column, in the type of its field."""
         kind = self.field(name).sql_type
-        return f"CAST({quote(name)} AS {kind})" if name in self.casts else quote(name)
+        return f"CAST({sql_name(name)} AS {kind})" if name in self.casts else sql_name(name)
 
     def ranges(self, name: str, condition: str = "coalesce(low, high) IS NOT NULL") -> str:
         """The condition that a record's field holds a range or a bound."""
@@ -113,9 +114,7 @@ def _view(reader: ReadSession, name: str) -> Relation:
         plain = Field(type=_TYPES.get(kind.id, "text"))
         # A column has a field's unit only if no other field of that name says otherwise.
         named = [it.columns[column] for it in read if column in it.columns]
-        agree = {(it.sql_type, it.unit) for it in named} == {
-            (plain.sql_type, it.unit) for it in named[:1]
-        }
+        agree = all((it.sql_type, it.unit) == (plain.sql_type, named[0].unit) for it in named)
         columns[column] = named[0] if named and agree else plain
         if str(kind) != plain.sql_type:
             casts.add(column)

@@ -56,6 +56,7 @@ class Cell:
     """Whether a curator may set it. A field that is always derived follows its inputs."""
     origin: Literal["source", "curated", "derived"] | None
     sources: list[Origin]
+    """Of a curated value, the cells that it overrules."""
     derivation: str | None
     """Of a derived value: its SQL, or the name of its function."""
     inputs: list[str]
@@ -104,6 +105,8 @@ def cell_of(reader: ReadSession, record: Record, name: str, around: int) -> Cell
         .partition_by("source_id", "source_row", as_dict=True)
         .items()
     ]
+    if origin == "curated":
+        sources = _overruled(reader, record.record_id, name, around)
     settable = name in collection.given
     derived = origin == "derived" or not settable
     return Cell(
@@ -117,6 +120,31 @@ def cell_of(reader: ReadSession, record: Record, name: str, around: int) -> Cell
         record.findings.filter(field=name),
         record.history.filter(concerns(name)),
     )
+
+
+def _overruled(reader: ReadSession, record_id: int, name: str, around: int) -> list[Origin]:
+    """The cell that last gave the field, or else the field's cell in the record's own row."""
+    found = reader.rows(
+        """SELECT source_id, source_row, list(letter ORDER BY c.position), first(conversion)
+           FROM (
+               SELECT source_id, source_row, position, rev_from AS since FROM _store.origins
+               WHERE record_id = $1 AND field = $2 AND source_id IS NOT NULL
+               UNION ALL
+               SELECT source_id, source_row, NULL, 0 FROM record_versions
+               WHERE record_id = $1 AND rev_to IS NULL
+               ORDER BY since DESC LIMIT 1
+           ) o
+           JOIN _store.column_uses u USING (source_id)
+           JOIN _store.source_columns c USING (source_id)
+           WHERE u.field = $2 AND u.rev_to IS NULL AND c.position = u.position
+             AND c.position = coalesce(o.position, u.position)
+           GROUP BY ALL""",
+        *(record_id, name),
+    )
+    return [
+        Origin(source_rows(reader, source_id, row, around), letters, conversion, None)
+        for source_id, row, letters, conversion in found
+    ]
 
 
 def _derivation(collection: Collection, name: str) -> tuple[str | None, list[str]]:

@@ -1,11 +1,13 @@
 """A collection or a view: its grid, with all the ways to narrow it and to look at it."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from nicegui import ui
 
-from catalode.db.browse.elements import element_patterns
+from catalode.api.store import Store
+from catalode.db.browse.elements import symbol_lists
 from catalode.db.browse.page import Page
 from catalode.errors import CatalodeError
 from catalode.workbench.kit import blocks
@@ -114,7 +116,7 @@ class _Browser:
                 added = change.diff.filter(change="added", collection=self.name)["record_id"][0]
                 ui.navigate.to(f"/record/{added}")
 
-        def export(store: Any, path: Any) -> None:
+        def export(store: Store, path: Path) -> None:
             view = self.address
             store.export(self.name, path, visit.as_of, view.where, view.search, view.sort)
 
@@ -146,7 +148,7 @@ class _Browser:
             self.elements = ui.button("Elements", icon="o_grid_view", on_click=elements).props(
                 "flat"
             )
-            self.elements.set_visibility(bool(element_patterns(self.page.relation.columns)))
+            self.elements.set_visibility(bool(symbol_lists(self.page.relation.columns)))
             self.plot = ui.button("Plot", icon="o_scatter_plot", on_click=plotted).props("flat")
 
     def _draw(self) -> None:

@@ -124,7 +124,7 @@ class CellPanel:
             if cell.origin == "derived":
                 self._derivation(cell)
             elif cell.origin == "curated":
-                ui.label("A curator set this value. The history says who, and why.")
+                ui.label("A curator set this value" + (", in place of:" if cell.sources else "."))
             elif not cell.sources:
                 ui.label("No source gives this value.")
             for it in cell.sources:
@@ -170,13 +170,17 @@ def history(visit: Visit, lines: pl.DataFrame, with_fields: bool = True) -> None
     revisions = lines.partition_by("revision")[::-1]
     for changes in revisions[:_LATEST]:
         first = changes.row(0, named=True)
+        # A range or an uncertainty has a line of its own, and is shown with its value.
+        whole = changes.group_by(
+            "change", pl.col("field").str.strip_suffix(" qualifier"), maintain_order=True
+        ).agg(pl.col("before", "after").str.join(" "))
         with ui.element("div").classes("event"):
-            for change, name, before, after in changes["change", "field", "before", "after"].rows():
+            for change, name, before, after in whole.rows():
                 with ui.element("div"):
                     if change != "changed":
                         html.span(f"Record {change}")
                         continue
-                    if with_fields or changes.height > 1:
+                    if with_fields:
                         html.span(f"{name}: ")
                     html.s(before) if before else html.i("empty")
                     html.span(" → ")
@@ -189,4 +193,4 @@ def history(visit: Visit, lines: pl.DataFrame, with_fields: bool = True) -> None
                     f"revision {first['revision']}", visit.link(f"/review/log/{first['revision']}")
                 )
     if older := len(revisions[_LATEST:]):
-        blocks.soft(f"`catalode show` also lists {older:,} earlier revisions.")
+        blocks.soft(f"The log has {older:,} earlier revisions of it.")

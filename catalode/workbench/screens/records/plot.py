@@ -15,7 +15,7 @@ from catalode.workbench.screens.records.address import Address, Go, toggled
 from catalode.workbench.screens.records.narrowing import labels
 
 _VIRIDIS = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")
-_HEIGHT = 236
+_HEIGHT, _HEIGHT_ALONE = 236, 300
 
 
 def first_axes(page: Page) -> dict[str, str]:
@@ -49,6 +49,7 @@ def plot(
     with ui.element("div").classes("axes"):
         for axis, name in (("x", asked.x), ("y", asked.y), ("colour", asked.colour)):
             select = ui.select(names, label=axis, value=name, clearable=axis == "colour")
+            select.props("hide-dropdown-icon clear-icon=close")
             select.on_value_change(lambda it, axis=axis: choose(axis, it.value))
             if axis != "colour" and relation.columns[str(name)].numeric:
                 box = ui.checkbox("log", value=axis in address.log).props("dense size=xs")
@@ -58,7 +59,11 @@ def plot(
         rows = points.rows.with_columns(pl.col("record_id").fill_null(0))
         by_number = rows["colour"].dtype.is_numeric()
         drawn = _named(rows) if asked.colour and not by_number else rows.drop("colour")
-        chart = scatter(drawn, lambda it: it and on_cell(it, asked.y), height=_HEIGHT)
+        chart = scatter(
+            drawn,
+            lambda it: it and on_cell(it, asked.y),
+            height=_HEIGHT if page.elements else _HEIGHT_ALONE,
+        )
         options = chart.options
         options["grid"] |= {"top": 30 if asked.colour else 10, "bottom": 42, "right": 14}
         options["tooltip"]["show"] = relation.has_records

@@ -92,6 +92,8 @@ def add(tx: Transaction, collection: Collection, values: Mapping[str, Any]) -> l
     if typed.is_empty():
         raise CatalodeError("A new record needs at least one value.")
     reading = as_reading(collection, typed, TYPED_FILE, to_parquet(typed))
+    if (unread := reading.batch.findings.filter(pl.col("severity") != "note")).height:
+        raise _not_added(unread["message"])
     kept = keep(tx, reading)
     if collection.key and (same := records_by_key(tx, collection, kept.lines)).height:
         raise CatalodeError(
@@ -118,7 +120,11 @@ def _why_not(tx: Transaction, source_id: int) -> CatalodeError:
         "ORDER BY finding_id",
         source_id,
     )
-    return CatalodeError("Nothing was added, because:" + "".join(f"\n  {it}" for (it,) in errors))
+    return _not_added(message for (message,) in errors)
+
+
+def _not_added(faults: Iterable[str]) -> CatalodeError:
+    return CatalodeError("Nothing was added, because:" + "".join(f"\n  {it}" for it in faults))
 
 
 def _ids(record_id: int) -> pl.DataFrame:

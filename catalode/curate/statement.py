@@ -16,15 +16,11 @@ from catalode.db.edits import (
     recheck_dependents,
     stored,
 )
-from catalode.db.retractions import citing
-from catalode.db.tables import PUBLICATIONS
 from catalode.db.transaction import Transaction
 from catalode.errors import CatalodeError
 from catalode.ingest.sources import StoredSource
-from catalode.mapping.cells.categories import read_doi
 from catalode.mapping.normalise import CURATED
 from catalode.mapping.parsed_file import ParsedFile, ReadOptions
-from catalode.readers.notation.missing import Unreadable
 from catalode.readers.table import Column, Table
 from catalode.schema.collection import Collection
 from catalode.schema.mapping import FieldSource, Mapping
@@ -65,28 +61,6 @@ def curate(tx: Transaction, statement: str) -> list[str]:
     recheck_dependents(tx, collection.name)
     tx.detail = statement.strip()
     return notices
-
-
-def retract(tx: Transaction, paper: str) -> list[str]:
-    try:
-        doi = read_doi(paper)
-    except Unreadable:
-        doi = None
-    papers = sorted({paper, doi or paper})
-    for name, collection in tx.collections().items():
-        if not collection.lookup:
-            delete(tx, collection, citing(tx, collection, papers))
-            recheck_dependents(tx, name)
-    listed = tx.frame(f"SELECT record_id, true AS retracted FROM {PUBLICATIONS} WHERE doi = ?", doi)
-    if listed.height:
-        update(tx, tx.collection(PUBLICATIONS), listed)
-    if not tx.changed:
-        raise CatalodeError(f'No record has "{paper}" as its doi or its reference.')
-    retraction = pl.DataFrame({"paper": papers})
-    tx.retire("retractions", retraction)
-    tx.add("retractions", retraction)
-    tx.detail = f"retracted {paper}"
-    return []
 
 
 def _assignments(tree: exp.Update | exp.Delete, collection: Collection) -> dict[str, exp.Expr]:
@@ -206,7 +180,8 @@ def as_reading(
         name, content, frame, pl.int_range(1, frame.height + 1, eager=True), columns, decimal="."
     )
     fields = {n: FieldSource(column=n, unit=collection.columns[n].unit) for n in frame.columns}
-    return ParsedFile.of(table, collection, {}, ReadOptions(Mapping(name=CURATED, fields=fields)))
+    mapping = Mapping(name=CURATED, fields=fields, decimal=".")
+    return ParsedFile.of(table, collection, {}, ReadOptions(mapping=mapping))
 
 
 def refuse(faults: pl.DataFrame) -> None:

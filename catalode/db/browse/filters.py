@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from catalode.db.browse.elements import holds
 from catalode.db.browse.names import sql_name
@@ -20,7 +20,7 @@ STATES = ("is empty", "is not empty", "is a range")
 HAS_FINDINGS = "has findings"
 OPEN_FINDING = "rev_to IS NULL AND waived IS NULL AND severity <> 'note'"
 _TEST = re.compile(rf" *(?:({'|'.join(COMPARISONS)}|contains\b) ?(.+)|({'|'.join(STATES)}))", re.S)
-_MOST = 100
+_MOST, _FEW = 100, 20_000
 _WHOLLY = {
     "<": "(high < {0} OR qualifier = '<' AND high = {0})",
     ">": "(low > {0} OR qualifier = '>' AND low = {0})",
@@ -50,7 +50,8 @@ class Selection:
 
     relation: Relation
     filters: list[Filter]
-    words: list[str]
+    search: list[str]
+    """For each word, the condition that a row holds it."""
     sort: str | None
 
     @classmethod
@@ -60,7 +61,16 @@ class Selection:
         relation = Relation.of(reader, name)
         texts, words = [where] if isinstance(where, str) else where, search.lower().split()
         limits.check("This view", "filters and words", len(texts) + len(words), _MOST, "Use SQL.")
-        return cls(relation, [_filter(relation, it) for it in dict.fromkeys(texts)], words, sort)
+        filters = [_filter(relation, it) for it in dict.fromkeys(texts)]
+        return cls(relation, filters, [_holds_word(relation, it) for it in words], sort)
+
+    def searched(self, reader: ReadSession) -> Selection:
+        """The same rows. A search is slow, so one that finds few records is made only once."""
+        if not (self.search and self.relation.is_collection):
+            return self
+        rows = replace(self, filters=[]).rows()
+        ids = reader.frame(f"SELECT record_id {rows} LIMIT {_FEW}")["record_id"]
+        return replace(self, search=[among(ids)]) if len(ids) < _FEW else self
 
     def rows(self, *more: str, any_of: str | None = None) -> str:
         """The FROM and WHERE. `any_of` names a column whose chosen values are not to count."""
@@ -69,7 +79,7 @@ class Selection:
             if not it.is_choice or it.column != any_of:
                 groups.setdefault((it.column, "" if it.is_choice else it.text), []).append(it.sql)
         conditions = [it[0] if len(it) == 1 else f"({' OR '.join(it)})" for it in groups.values()]
-        conditions += [*map(self._holds_word, self.words), *(f"({it})" for it in more)]
+        conditions += [*self.search, *(f"({it})" for it in more)]
         where = f" WHERE {' AND '.join(conditions)}" if conditions else ""
         return f"FROM {sql_name(self.relation.name)}{where}"
 
@@ -94,14 +104,19 @@ class Selection:
     def query(self) -> str:
         return f"SELECT * {self.rows()}{self.order}"
 
-    def _holds_word(self, word: str) -> str:
-        relation = self.relation
-        texts = [relation.sql(n) for n, it in relation.columns.items() if it.sql_type == "VARCHAR"]
-        cells = ", ".join(texts or ["''"])
-        found = f"contains(lower(concat_ws(' ', {cells})), {literal(word)})"
-        if relation.has_records and re.fullmatch("[0-9]{1,18}", word):
-            return f"({found} OR record_id = {word})"
-        return found
+
+def among(ids: Iterable[int]) -> str:
+    """DuckDB reads one text far sooner than a long list of numbers."""
+    return f"record_id IN (SELECT unnest('{list(ids)}'::BIGINT[]))"
+
+
+def _holds_word(relation: Relation, word: str) -> str:
+    texts = [relation.sql(n) for n, it in relation.columns.items() if it.sql_type == "VARCHAR"]
+    cells = ", ".join(texts or ["''"])
+    found = f"contains(lower(concat_ws(' ', {cells})), {literal(word)})"
+    if relation.has_records and re.fullmatch("[0-9]{1,18}", word):
+        return f"({found} OR record_id = {word})"
+    return found
 
 
 def _filter(relation: Relation, text: str) -> Filter:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
 
 from catalode.db.browse.elements import Element, periodic_table
-from catalode.db.browse.filters import OPEN_FINDING, Filter, Selection
+from catalode.db.browse.filters import OPEN_FINDING, Filter, Selection, among
 from catalode.db.browse.points import Plot, Points, points
 from catalode.db.browse.relation import Relation
 from catalode.db.history.values import QUALIFIER, written
@@ -19,6 +19,8 @@ from catalode.schema.collection import companions
 from catalode.util.sql_sandbox import quote
 
 MOST_ROWS = 10_000
+MEGABYTES = 16
+"""For each core, the memory that a page usually needs, however many rows there are."""
 _FACETS, _TERMS, _MOST_TERMS = 4, 30, 20_000
 _SPARSE = 0.2
 
@@ -80,7 +82,7 @@ def browse(
     """A `number` past the end gives the last page."""
     if number < 1 or not 1 <= size <= MOST_ROWS:
         raise CatalodeError(f"Pages count from 1, and hold from 1 to {MOST_ROWS:,} rows.")
-    relation = selection.relation
+    relation, query, selection = selection.relation, selection.query, selection.searched(reader)
     simulated = relation.simulated(reader)
     total, filled = _filled(reader, selection)
     sparse = {name for name, count in filled.items() if count <= _SPARSE * total}
@@ -93,7 +95,7 @@ def browse(
     return Page(
         relation=relation,
         revision=reader.latest,
-        query=selection.query,
+        query=query,
         filters=selection.filters,
         total=total,
         number=number,
@@ -102,7 +104,7 @@ def browse(
         qualified=qualified,
         findings=reader.frame(
             "SELECT record_id, field, severity, message FROM _store.findings "
-            f"WHERE {OPEN_FINDING} AND {_among(ids)} ORDER BY finding_id"
+            f"WHERE {OPEN_FINDING} AND {among(ids)} ORDER BY finding_id"
         ),
         simulated=marked,
         holds_simulated=bool(
@@ -123,18 +125,14 @@ def _rows(reader: ReadSession, selection: Selection, simulated: str, part: str) 
         return reader.frame(f"{select} {selection.rows()}{selection.order} {part}")
     # Only the columns that choose the records are read for the whole table.
     ids = reader.frame(f"SELECT record_id {selection.rows()}{selection.order} {part}")
-    rows = reader.frame(f"{select} FROM {quote(relation.name)} WHERE {_among(ids['record_id'])}")
+    rows = reader.frame(f"{select} FROM {quote(relation.name)} WHERE {among(ids['record_id'])}")
     return ids.join(rows, "record_id", maintain_order="left")
-
-
-def _among(ids: Iterable[int]) -> str:
-    return f"record_id IN (SELECT unnest({list(ids)}::BIGINT[]))"
 
 
 def _qualified(
     reader: ReadSession, rows: pl.DataFrame, ids: list[int]
 ) -> dict[tuple[int, str], str]:
-    found = reader.rows(f"SELECT record_id, field, {QUALIFIER} FROM qualifiers WHERE {_among(ids)}")
+    found = reader.rows(f"SELECT record_id, field, {QUALIFIER} FROM qualifiers WHERE {among(ids)}")
     place = {record: at for at, record in enumerate(ids)}
     return {
         (record, name): written(rows[place[record], name], *qualifier, digits=6)

@@ -28,8 +28,7 @@ def drop_zone(
 
     def refused() -> None:
         raise CatalodeError(
-            f"An upload may have {most // 10**6:,} MB at most. "
-            "The command line takes larger files."
+            f"An upload may have {most // 10**6:,} MB at most. The command line takes larger files."
         )
 
     zone = ui.upload(
@@ -65,9 +64,10 @@ def download_button(
     return button
 
 
-def export_button(visit: Visit, stem: str, write: Callable[[Store, Path], object]) -> None:
+def export_button(visit: Visit, stem: str, write: Callable[[Store, Path], object]) -> ui.menu:
     """Offer a table in each of its formats. `write` takes the format from the path's suffix."""
     formats = {"CSV": "csv", "Excel": "xlsx", "Parquet": "parquet", "JSON": "json"}
-    with ui.button("Export", icon="o_download").props("outline"), ui.menu():
+    with ui.button("Export", icon="o_download").props("outline"), ui.menu() as menu:
         for text, suffix in formats.items():
             ui.menu_item(text, lambda it=suffix: download(visit, f"{stem}.{it}", write))
+    return menu

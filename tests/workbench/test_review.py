@@ -1,0 +1,134 @@
+import re
+import shlex
+
+from playwright.sync_api import expect
+
+from catalode.readers import read
+from tests.support.workbench import MARKUP
+
+NAME = "<img src=x onerror=console.error(1)>.csv"
+HEADER = f'metal,T (°C),mass_g,rate,doi,"{MARKUP}"'
+
+
+def press(within, name):
+    within.get_by_role("button", name=name, exact=True).click()
+
+
+def store_it(page, meanwhile=None):
+    """Agree to the preview. Gives the words of the command that it showed."""
+    dialog = page.get_by_role("dialog").filter(has_text="Store the change")
+    dialog.get_by_label("Reason, for the log").fill(MARKUP)
+    words = shlex.split(dialog.locator("code").inner_text())[1:]
+    if meanwhile:
+        meanwhile(words)
+    press(dialog, "Store the change")
+    if not meanwhile:
+        expect(dialog).to_be_hidden()
+    return words
+
+
+def downloaded(page, name):
+    with page.expect_download() as coming:
+        page.get_by_text(name, exact=True).click()
+    return coming.value.path().read_bytes()
+
+
+def test_rows_are_mended_waived_and_undone(page, lab, csv, cli, column, tmp_path):
+    rows = ["Pt,1,1,-1,,a", f'Pt,2,1,-1,,"{MARKUP}"', "Pt,3,1,-3,,", f'Au,4,"{MARKUP}",4,,']
+    path = csv(*rows, "Au,950,1,5,,", name=NAME, header=HEADER)
+    lab.ingest("runs", path)
+    page.visit("/review")
+    expect(page.locator(".open td.marked")).to_have_text("-1")
+    expect(page.locator(".open")).to_contain_text(NAME)
+    page.get_by_label("rate").fill("1")
+    page.get_by_text("Also 1 other row with the same cell").click()
+    press(page, "Mend")
+    store_it(page)
+    expect(page.get_by_role("link", name="Quarantine (1)")).to_be_visible()
+    assert column("rate") == [4, 5, 1, 1]
+
+    # Someone runs the command that the preview shows, before it is agreed to.
+    press(page, "Waive")
+    store_it(page, lambda words: cli(*words))
+    expect(page.locator(".notice.bad")).to_contain_text("no such open finding")
+    assert (column("rate")[-1], lab.log().height) == (-3, 6)
+    press(page, "Cancel")
+    press(page, "Waive")
+    press(page, "Look again")
+    expect(page.get_by_role("heading", name="Nothing is in quarantine")).to_be_visible()
+
+    page.visit("/review/findings?collection=runs&cause=not a number")
+    expect(page.get_by_label("mass_g")).to_have_value(MARKUP)
+    press(page, "Workbook")
+    (book := tmp_path / "repair.xlsx").write_bytes(downloaded(page, "Rows with this cause"))
+    assert read(book).frame["mass_g"].to_list() == [MARKUP]
+    lab.repair_finding(lab.findings(cause="not a number")["finding_id"].item(), {"mass_g": "2"})
+    lab.extract("repair-7.xlsx", mended := tmp_path / "mended.xlsx")
+    lab.revert(7)
+    press(page, "Close")
+    page.get_by_role("button", name="not a number").click()
+    expect(page).to_have_url(re.compile("not\\+a\\+number"))
+    press(page, "Workbook")
+    page.locator("input[type=file]").set_input_files(mended)
+    store_it(page)
+    expect(page.get_by_role("heading", name="implausible value")).to_be_visible()
+    assert column("mass_g")[0] == 2
+
+    page.visit("/review/log?action=repair")
+    expect(page.locator(".rows tr")).to_have_count(4)
+    page.get_by_role("link", name="5", exact=True).click()
+    expect(page.get_by_text(f"Reason: {MARKUP}")).to_be_visible()
+    page.wait_for_function("() => window.did_handshake")
+    press(page, "Export")
+    assert downloaded(page, "CSV").count(b"added") == 2
+    press(page, "Undo")
+    store_it(page)
+    expect(page.get_by_role("link", name="Undone by revision 10")).to_be_visible()
+    assert lab.quarantine().height == 2
+
+    page.visit("/review/quarantine?as_of=4")
+    expect(page.get_by_role("link", name="Quarantine (3)")).to_be_visible()
+    expect(page.get_by_role("button", name=re.compile("Mend|Waive"))).to_have_count(0)
+    page.visit("/review/sources/2")
+    expect(page.get_by_role("heading", name=NAME)).to_be_visible()
+    assert downloaded(page, "The file as it came") == path.read_bytes()
+
+
+def test_repeats_are_merged_spellings_joined_and_a_paper_retracted(page, lab, csv, cli):
+    spelled = [f'"{it}",{n},1,1,,' for n, it in enumerate([MARKUP, MARKUP, MARKUP.upper()])]
+    lab.ingest("runs", csv("Pt,300,2,5,,", "Au,9,1,7,,", *spelled, name=NAME, header=HEADER))
+    lab.ingest("runs", csv("Pt,300,2,8,10.1000/b,", "Au,9,1,7.1,,", name="b.csv", header=HEADER))
+    page.visit("/review/repeats")
+    disputed = page.locator(".panel").filter(has_text="The results differ")
+    expect(disputed.locator(".differs th")).to_have_text(["rate"])
+    press(disputed, "Keep this one")
+    expect(disputed.get_by_role("button", name="Merge into record 8")).to_be_visible()
+    press(disputed, "5")
+    expect(disputed.get_by_role("button", name="5")).to_have_attribute("aria-pressed", "true")
+    press(disputed, "Merge into record 8")
+    assert "merge runs 3 8 --keep 8 --take rate=3" in " ".join(store_it(page))
+    expect(disputed).to_be_hidden()
+    assert lab.sql("SELECT record_id, rate FROM runs WHERE metal = 'Pt'").rows() == [(8, 5)]
+
+    lab.curate("UPDATE runs SET reference = 'Smith' WHERE record_id = 9", "meanwhile")
+    press(page, "Merge 1 repeat")
+    press(page, "Preview")
+    expect(page.locator(".notice.bad")).to_contain_text("changed record 9 since you looked")
+
+    page.visit("/review/spellings")
+    page.get_by_text(f"{MARKUP.upper()} (1 record)").click()
+    press(page, "Join")
+    store_it(page)
+    expect(page.get_by_role("heading", name="No spellings of runs look like")).to_be_visible()
+    assert lab.spellings("runs").row(0) == ("metal", MARKUP.upper(), 3)
+
+    page.visit("/review/sources")
+    press(page, "Retract a paper")
+    page.get_by_label("Its DOI").fill("https://doi.org/10.1000/b")
+    press(page, "Preview")
+    store_it(page)
+    assert lab.sql("FROM runs WHERE metal = 'Pt'").is_empty()
+
+    lab.path.unlink()
+    page.visit("/review")
+    expect(page.get_by_role("heading", name="This store is empty")).to_be_visible()

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import duckdb
 
 from catalode.api.base import StoreBase, reason
 from catalode.util.sql_sandbox import quote, sql_errors
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from catalode.db.history.cell import Cell, SourceRows
     from catalode.db.history.diff import Change
     from catalode.db.history.provenance import Record
+    from catalode.db.reader import ReadSession
 
 
 class Records(StoreBase):
@@ -43,12 +46,23 @@ class Records(StoreBase):
         the first categories. `elements` counts the rows that name each element.
         """
         from catalode.db.browse.filters import Selection
-        from catalode.db.browse.page import browse
+        from catalode.db.browse.page import MEGABYTES, browse
 
-        self._check_view(name, as_of)
-        with self.database.read(as_of) as reader, sql_errors("The query failed"):
+        def page_of(reader: ReadSession) -> Page:
             selection = Selection.of(reader, name, where, search, sort)
             return browse(reader, selection, page, size, facets, elements, plot)
+
+        with sql_errors("The query failed"):
+            # A late page of a sorted collection may need more, and so may any view.
+            with (
+                suppress(duckdb.OutOfMemoryException),
+                self.database.read(as_of, MEGABYTES) as reader,
+            ):
+                if name in reader.definitions("collection"):
+                    return page_of(reader)
+            self._check_view(name, as_of)
+            with self.database.read(as_of) as reader:
+                return page_of(reader)
 
     def show(self, record: int | str, as_of: int | None = None) -> Record:
         """A record, by id or key: each value with its source cell, its findings and history."""

@@ -131,7 +131,14 @@ class Tab:
         """Type a value into an open cell, and get as far as the last click."""
         self.fill("New value", str(value))
         self.click("Preview")
-        self.fill("Reason, for the log", f"make it {value}")
+        self.until(lambda: self.having("Reason, for the log") or self.alerts)
+        if not self.alerts:
+            self.fill("Reason, for the log", f"make it {value}")
+
+    @property
+    def alerts(self):
+        shown = filter(None, self.elements.values())
+        return [it["text"] for it in shown if it.get("props", {}).get("role") == "alert"]
 
 
 def bearer(token):

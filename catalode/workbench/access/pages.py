@@ -38,7 +38,7 @@ def is_anothers(asking: HTTPConnection, caller: Caller) -> bool:
         sockets = [core.sio.environ.get(sid) for sid in query.getlist("sid")]
         owners = [*map(_page_owner, query.getlist("client_id")), *map(_socket_owner, sockets)]
         return any(owner not in (None, caller) for owner in owners)
-    return False
+    return path.startswith(_NOBODYS)
 
 
 def send_file(page: Client, path: Path) -> None:

@@ -1,9 +1,10 @@
 """BayBE's default campaign on a finished table. It runs in an environment that has BayBE.
 
-    python _baybe_replay.py TABLE.csv BATCH LIMIT SEEDS
+    python _baybe_replay.py TABLE.csv BATCH LIMIT
 
-The table has a column for each parameter, and `y`, `start` and `goal`. For each seed this prints
-the experiments up to the first goal and the CPU seconds spent, imports aside, as one line of JSON.
+The table has a column for each parameter, `y`, `goal`, and `start_0`, `start_1` and so on, which
+mark each seed's known rows. For each seed this prints one line of JSON: the experiments up to the
+first goal or the limit, whether a goal was reached, the rounds, and the CPU seconds, imports aside.
 """
 
 import json
@@ -13,37 +14,43 @@ import warnings
 
 import pandas as pd
 from baybe import Campaign
-from baybe.parameters import NumericalDiscreteParameter
+from baybe.parameters import CategoricalParameter, NumericalDiscreteParameter
 from baybe.searchspace import SearchSpace
 from baybe.settings import Settings
 from baybe.targets import NumericalTarget
 
 
-def play(table: pd.DataFrame, batch: int, limit: int) -> int:
-    names = [name for name in table if name not in ("y", "start", "goal")]
-    parameters = [NumericalDiscreteParameter(name, table[name].unique()) for name in names]
+def parameter(column: pd.Series) -> CategoricalParameter | NumericalDiscreteParameter:
+    numeric = pd.api.types.is_numeric_dtype(column)
+    kind = NumericalDiscreteParameter if numeric else CategoricalParameter
+    return kind(column.name, column.unique().tolist())
+
+
+def play(table: pd.DataFrame, start: pd.Series, batch: int, limit: int) -> dict[str, float]:
+    names = [name for name in table if name not in ("y", "goal") and table[name].nunique() > 1]
     campaign = Campaign(
-        SearchSpace.from_dataframe(table[names], parameters),
+        SearchSpace.from_dataframe(table[names], [parameter(table[name]) for name in names]),
         NumericalTarget("y").to_objective(),
         allow_recommending_already_measured=False,
     )
-    new, done = table[table["start"]], 0
-    while done < limit:
+    new = table[start]
+    for rounds, done in enumerate(range(0, limit, batch), 1):
         campaign.add_measurements(new[[*names, "y"]])
         new = table.loc[campaign.recommend(batch).index]
         if new["goal"].any():
-            return done + int(new["goal"].argmax()) + 1
-        done += len(new)
-    return limit
+            experiments = done + int(new["goal"].argmax()) + 1
+            return {"experiments": experiments, "reached": True, "rounds": rounds}
+    return {"experiments": limit, "reached": False, "rounds": rounds}
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     import botorch.fit  # noqa: F401  (BayBE would import it while the clock runs)
 
-    batch, limit, seeds = map(int, sys.argv[2:])
-    for seed in range(seeds):
+    table = pd.read_csv(sys.argv[1])
+    starts = table.filter(regex="^start_")
+    for seed, name in enumerate(starts):
         with Settings(random_seed=seed):
             started = time.process_time()
-            experiments = play(pd.read_csv(sys.argv[1]), batch, limit)
-        print(json.dumps([experiments, time.process_time() - started]), flush=True)
+            run = play(table.drop(columns=list(starts)), starts[name], *map(int, sys.argv[2:]))
+        print(json.dumps(run | {"seconds": time.process_time() - started}), flush=True)

@@ -37,6 +37,8 @@ class Replay:
     picks: pl.DataFrame
     """Every experiment: `seed`, `round`, `record_id`, `measured` and `is_goal`."""
     batch: int
+    starts: pl.DataFrame
+    """The rows known at the start: `seed` and `record_id`. Another tool can be given the same."""
 
     @property
     def runs(self) -> pl.DataFrame:
@@ -158,8 +160,12 @@ def replay(
     )
     picks = pl.concat(run(game.play, range(seeds), "Replaying"))
     picks = picks.with_columns(snapshot.rows["record_id"][picks["row"]]).drop("row")
-    known, goals = game.begin(0)
-    return Replay(strategy, int(known.sum()), int((~known).sum()), int(goals.sum()), picks, batch)
+    starts = pl.concat(
+        snapshot.rows.filter(game.begin(seed)[0]).select(pl.lit(seed).alias("seed"), "record_id")
+        for seed in range(seeds)
+    )
+    goals = int(game.begin(0)[1].sum())
+    return Replay(strategy, count, len(data) - count, goals, picks, batch, starts)
 
 
 def _rows_where(snapshot: Snapshot, condition: str) -> np.ndarray:

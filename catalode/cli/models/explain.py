@@ -53,10 +53,12 @@ def explain(
     ranking = explanation.importance()
     if as_json:
         about = {"target": explanation.target.name, "rows": len(explanation)}
+        about |= {"exact": explanation.exact, "sampled": explanation.sampled}
         print_json(about | {"base": explanation.base, "importance": ranking.to_dicts()})
     else:
         click.echo(explanation.heading)
         top = ranking.head(_SHOWN).drop("feature")
         print_frame(top.with_columns(c.round_sig_figs(3) for c in top if c.dtype.is_float()))
+        click.echo(explanation.method)
     if out is not None:
         note(f"Wrote {out}. Start with beeswarm.png; shap_values.csv holds every value.")

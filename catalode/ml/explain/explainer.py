@@ -11,7 +11,7 @@ from catalode.errors import CatalodeError
 from catalode.ml.dataset import Dataset
 from catalode.ml.explain.explanation import Explanation, Interactions
 from catalode.ml.explain.sampled_shap import EXACT_PLAYERS, some
-from catalode.ml.explain.shap_by_model import ShapMethod, game_of, stored_points
+from catalode.ml.explain.shap_by_model import ShapMethod, game_of, is_exact, stored_points
 from catalode.ml.explain.terms import find, terms_of
 from catalode.ml.model import Model
 from catalode.ml.predictor import Member, Predictor
@@ -63,6 +63,8 @@ class Explainer:
             prediction=self.predictor.of_encoded(matrix)[0],
             shown=pl.DataFrame([it.shown(features, self.encoder, matrix) for it in self.terms]),
             rows=features,
+            exact=self._members(exact=True),
+            sampled=self._members(exact=False),
         )
 
     def interactions(self, names: Names, features: pl.DataFrame | None = None) -> Interactions:
@@ -93,6 +95,10 @@ class Explainer:
     @cached_property
     def training_matrix(self) -> np.ndarray:
         return self.encoder.encode(self.training)
+
+    def _members(self, exact: bool) -> list[str]:
+        members = self.predictor.members
+        return list(dict.fromkeys(it.name for it in members if is_exact(it.fitted) == exact))
 
     def _games(self, teams: np.ndarray) -> Iterator[tuple[Member, float, np.ndarray, ShapMethod]]:
         """Each member, its weight, the teams of terms that it reads, and its game among those."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -30,6 +31,22 @@ class Explanation:
     """The value that each term has in each row."""
     rows: pl.DataFrame
     """What identifies each row."""
+    exact: Sequence[str] = ()
+    """The members of the model whose SHAP values are exact."""
+    sampled: Sequence[str] = ()
+    """Those whose values are estimated against a sample of the training rows."""
+
+    @property
+    def method(self) -> str:
+        """Whether the values are exact or sampled, in words."""
+        if not self.sampled:
+            return f"The SHAP values of {', '.join(self.exact)} are exact."
+        rest = f" Those of {', '.join(self.exact)} are exact." if self.exact else ""
+        return (
+            f"The SHAP values of {', '.join(self.sampled)} are sampled: they are estimates, "
+            f"against a small sample of the training rows.{rest} Each row's values still add up "
+            "to its prediction, but terms of similar importance may be ranked in the wrong order."
+        )
 
     @property
     def names(self) -> list[str]:

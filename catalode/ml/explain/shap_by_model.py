@@ -69,6 +69,14 @@ def game_of(fitted: Fitted, training: np.ndarray, players: np.ndarray, count: in
     return SampledShap(fitted.predict, background, players, count)
 
 
+def is_exact(fitted: Fitted) -> bool:
+    """Whether `game_of` needs no background rows, as for trees and planes."""
+    if isinstance(fitted, Sum):
+        return all(map(is_exact, fitted.parts))
+    inner = fitted.difference if isinstance(fitted, Pairwise) else fitted
+    return isinstance(inner, Forest | Linear)
+
+
 def stored_points(fitted: Fitted) -> int:
     """How many distances one prediction takes, which is what a sampled game's time goes by."""
     if isinstance(fitted, Sum):

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 import polars as pl
-from matplotlib.figure import Figure
 
 from catalode.ml.explain.explainer import MOST_INTERACTING, OTHERS, Explainer
 from catalode.ml.explain.explanation import Explanation
 from catalode.ml.explain.response import response
 from catalode.ml.explain.sampled_shap import some
+from catalode.report.folders.write import Part
 from catalode.report.plots import explanation as plots
 from catalode.report.plots.response import responses
 
@@ -23,7 +23,7 @@ def contents(
     features: pl.DataFrame,
     focus: Sequence[str],
     waterfalls: dict[int, tuple[str, str]],
-) -> Iterator[tuple[str, pl.DataFrame | Figure]]:
+) -> Iterator[tuple[str, Part]]:
     """Each table and plot of the rows `features`, under the name of its file.
 
     `focus` names the terms to look at closely, and `waterfalls` holds the name and the title of
@@ -32,6 +32,7 @@ def contents(
     named = list(dict.fromkeys(focus))
     leading = list(dict.fromkeys([*named, *explanation.ranked]))[:MOST_INTERACTING]
     yield "shap_values", explanation.to_frame()
+    yield "method.txt", f"{explanation.method}\n"
     yield "term_values", explanation.shown.select(explanation.ranked)
     yield "importance", explanation.importance()
     yield "importance", plots.importance(explanation)

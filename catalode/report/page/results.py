@@ -48,7 +48,7 @@ def model_section(model: Model) -> Section:
             picture(
                 "What drives it",
                 beeswarm(explanation),
-                scores.about_shap(model, len(explanation), ""),
+                scores.about_shap(model, len(explanation), explanation.method),
             ),
         ],
         model.caveats,

@@ -37,6 +37,16 @@ def test_explain_needs_no_store_and_writes_values_that_add_up(cli, store, model,
     assert (table.height, total.to_list()) == (40, pytest.approx(table["prediction"].to_list()))
     plots = {"beeswarm", "dependence", "interactions", "response", "waterfall_highest"}
     assert plots <= {path.stem for path in (tmp_path / "out").glob("*.png")}
+    assert (tmp_path / "out/method.txt").read_text() == "The SHAP values of ridge are exact.\n"
+
+
+def test_explain_says_which_members_are_sampled(cli, store, model, tmp_path):
+    blend = {"name": "blend", "members": ["ridge", "knn"], "descriptors": ["fractions"]}
+    store.train(model, tmp_path / "blend", blend)
+    said = cli("explain", tmp_path / "blend", "--sample", 3).stdout
+    assert "of knn are sampled" in said and "Those of ridge are exact" in said
+    found = json.loads(cli("explain", tmp_path / "blend", "--sample", 3, "--json").stdout)
+    assert (found["exact"], found["sampled"]) == (["ridge"], ["knn"])
 
 
 def test_a_files_rows_get_predicts_values_and_bad_rows_are_named(store, model, tmp_path, capsys):

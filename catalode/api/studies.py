@@ -67,9 +67,7 @@ class Studies(StoreBase):
             methods=methods,
             components=components,
         )
-        check_output_folder(out, f"{kind}.csv", task, model, folds)
-        snapshot = self._training_rows(task, drop_outliers, as_of, folds)
-        return _studied(run, snapshot, self._model_choice(task, model), out)
+        return self._studied(run, kind, task, out, model, drop_outliers, as_of, folds)
 
     def study(
         self,
@@ -116,9 +114,7 @@ class Studies(StoreBase):
             width=width,
             repeats=repeats,
         )
-        check_output_folder(out, f"{kind}.csv", task, model, folds)
-        snapshot = self._training_rows(task, drop_outliers, as_of, folds)
-        return _studied(run, snapshot, self._model_choice(task, model), out)
+        return self._studied(run, kind, task, out, model, drop_outliers, as_of, folds)
 
     def two_stage(
         self,
@@ -162,6 +158,35 @@ class Studies(StoreBase):
             write_comparison(comparison, out, new)
         return comparison
 
+    def _studied(
+        self,
+        run: Callable[..., Study],
+        kind: str,
+        task: Snapshot | str | Path,
+        out: str | Path | None,
+        model: ModelChoice,
+        drop_outliers: bool,
+        as_of: int | None,
+        folds: str | Path | None,
+    ) -> Study:
+        from catalode.ml.dataset import Dataset
+
+        check_output_folder(out, f"{kind}.csv", task, model, folds)
+        snapshot = self._training_rows(task, drop_outliers, as_of, folds)
+        model = self._model_choice(task, model)
+        caveats = ["This study is of simulated data."] * snapshot.simulated
+        if hindsight := Dataset.of(snapshot).recipe.choose(model).hindsight:
+            caveats.append(hindsight)
+        for caveat in caveats:
+            note(f"Warning: {caveat}")
+        study = run(snapshot, model)
+        if out is not None:
+            from catalode.report.folders.study import contents
+            from catalode.report.folders.write import write_folder
+
+            write_folder(out, f"{study.kind}.csv", contents(study), caveats)
+        return study
+
 
 def _bound(kinds: _Kinds, kind: str, **settings: object) -> Callable[..., Study]:
     """The study of that kind, with the settings that were given."""
@@ -171,22 +196,3 @@ def _bound(kinds: _Kinds, kind: str, **settings: object) -> Callable[..., Study]
     for name in given.keys() - inspect.signature(kinds[kind]).parameters:
         raise CatalodeError(f"The study {kind} takes no {'split' if name == 'folds' else name}.")
     return partial(kinds[kind], **given)
-
-
-def _studied(
-    run: Callable[..., Study], snapshot: Snapshot, model: ModelChoice, out: str | Path | None
-) -> Study:
-    from catalode.ml.dataset import Dataset
-
-    caveats = ["This study is of simulated data."] * snapshot.simulated
-    if hindsight := Dataset.of(snapshot).recipe.choose(model).hindsight:
-        caveats.append(hindsight)
-    for caveat in caveats:
-        note(f"Warning: {caveat}")
-    study = run(snapshot, model)
-    if out is not None:
-        from catalode.report.folders.study import contents
-        from catalode.report.folders.write import write_folder
-
-        write_folder(out, f"{study.kind}.csv", contents(study), caveats)
-    return study

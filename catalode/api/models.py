@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -120,13 +120,25 @@ class Models(StoreBase):
         """Rank models, or any scikit-learn regressors, on the same folds.
 
         `split` is `grouped`, `random`, `leave-one-out` or a column whose classes are left out.
+        `cgcnn` and `ogcnn` are graph networks for tasks on surfaces, and need the extra `graphs`.
+        With one of them, the result also gives each model's `seconds`.
         """
         from catalode.ml.evaluation.compare import compare
 
         snapshot = self._training_rows(task, drop_outliers, as_of, folds)
         if snapshot.simulated:
             note("Warning: These scores are of simulated data.")
-        return compare(snapshot, models, split, seed)
+        return compare(snapshot, models, split, seed, partial(self._geometries, as_of=as_of))
+
+    def _geometries(self, ids: list[str], as_of: int | None) -> dict[str, str]:
+        """Those of these structures that the store has. A snapshot only names them."""
+        if not self.path.exists():
+            return {}
+        with self.database.read(as_of) as reader:
+            if "structures" not in reader.definitions("collection"):
+                return {}
+            query = "SELECT structure_id, geometry FROM structures WHERE structure_id IN ?"
+            return dict(reader.rows(query, ids))
 
     def predict(
         self,

@@ -110,10 +110,12 @@ def train(
 @click.argument("task", metavar="TASK|SNAPSHOT")
 @click.option(
     "--model",
+    "--models",
     "models",
     multiple=True,
     metavar="NAME",
-    help="A model as `train` takes it, or several with commas. Default: all.",
+    help="A model as `train` takes it, or several with commas. Default: all of those. "
+    "Surfaces also have the graph networks cgcnn and ogcnn.",
 )
 @split_option
 @scoring_options
@@ -132,6 +134,7 @@ def compare(
     \b
     Example:
       catalode compare hydrides --model ridge,svr,extra_trees
+      catalode compare adsorption --models cgcnn,ogcnn,extra_trees
     """
     from catalode.ml.cluster import on_cluster
 

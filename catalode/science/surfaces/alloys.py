@@ -42,12 +42,17 @@ class Alloy(NamedTuple):
     def close_packed(self) -> Miller:
         return (1, 0, 1) if self.lattice == "L10" else (1, 1, 1)
 
-    def crystal(self) -> Atoms:
-        """The conventional cell, with the mean of the elements' volumes per atom (Vegard)."""
+    @property
+    def edge(self) -> float:
+        """Of the four-atom cube, from the mean of the elements' volumes per atom (Vegard)."""
         volumes = element_table()["GSvolume_pa"]
         share = _MINORITY_SHARE[self.lattice]
         volume = (1 - share) * volumes[INDEX[self.a]] + share * volumes[INDEX[self.b]]
-        edge = (4 * volume) ** (1 / 3)
+        return float((4 * volume) ** (1 / 3))
+
+    def crystal(self) -> Atoms:
+        """The conventional cell."""
+        edge = self.edge
         if self.lattice == "L10":
             cell = [edge / math.sqrt(2), edge / math.sqrt(2), edge]
             places = [(0.0, 0.0, 0.0), (0.5, 0.5, 0.5)]
@@ -68,12 +73,7 @@ class Alloy(NamedTuple):
 
         A label that fits several sites gets their mean, unless they are too unlike to have one.
         """
-        roles = {self.b: "B", self.a: "A", "A": "A"} | ({} if self.a == self.b else {"B": "B"})
-        if not {*label.atoms, label.under or "A"} <= set(roles):
-            raise CatalodeError(f"It names an atom that {self.name} does not have.")
-        atoms = tuple(sorted(roles[symbol] for symbol in label.atoms))
-        stated = label._replace(atoms=atoms, under=roles.get(label.under or ""))
-        found, placement = _mean_environment(self.lattice, self.facet(miller), stated)
+        found, placement = _mean_environment(self.lattice, self.facet(miller), self._stated(label))
         elements = {"A": self.a, "B": self.b}
         parts = {
             part: {elements[role]: share for role, share in getattr(found, part).items()}
@@ -84,8 +84,23 @@ class Alloy(NamedTuple):
     def site(self, miller: Miller, label: str) -> Site:
         """One of `site_labels`, built with this alloy's own atoms and lattice constant."""
         place = list(self.site_labels(miller)).index(label)
-        site = _template(self.lattice, self.facet(miller))[place]
-        scale = self.crystal().cell[0, 0] / _stand_in(self.lattice).crystal().cell[0, 0]
+        return self._built(_template(self.lattice, self.facet(miller))[place])
+
+    def sites(self, miller: Miller, label: Label) -> list[Site]:
+        """The sites whose mean is the label's `environment`, each built as by `site`."""
+        fitting, _ = _fitting(self.lattice, self.facet(miller), self._stated(label))
+        return [self._built(site) for site in fitting]
+
+    def _stated(self, label: Label) -> Label:
+        """The label in A and B."""
+        roles = {self.b: "B", self.a: "A", "A": "A"} | ({} if self.a == self.b else {"B": "B"})
+        if not {*label.atoms, label.under or "A"} <= set(roles):
+            raise CatalodeError(f"It names an atom that {self.name} does not have.")
+        atoms = tuple(sorted(roles[symbol] for symbol in label.atoms))
+        return label._replace(atoms=atoms, under=roles.get(label.under or ""))
+
+    def _built(self, site: Site) -> Site:
+        scale = self.edge / _stand_in(self.lattice).edge
         return site.rebuilt(dict(zip(_STAND_INS, (self.a, self.b), strict=True)), scale)
 
 
@@ -154,8 +169,8 @@ def _in_roles(label: str) -> str:
 
 
 @cache
-def _mean_environment(lattice: str, miller: Miller, label: Label) -> tuple[Environment, str]:
-    """In A and B. Where no site fits, as after a reconstruction, the closest ones stand in."""
+def _fitting(lattice: str, miller: Miller, label: Label) -> tuple[list[Site], bool]:
+    """The sites that fit, and whether any does. After a reconstruction the closest stand in."""
     stated = {
         "site_type": label.site_type,
         "atoms": label.atoms,
@@ -171,6 +186,13 @@ def _mean_environment(lattice: str, miller: Miller, label: Label) -> tuple[Envir
     gcns = [site.environment.gcn for site in sites]
     if max(gcns) - min(gcns) > _ALIKE:
         raise CatalodeError("It could be any of several sites. See `catalode surfaces sites`.")
+    return sites, ideal
+
+
+@cache
+def _mean_environment(lattice: str, miller: Miller, label: Label) -> tuple[Environment, str]:
+    """In A and B."""
+    sites, ideal = _fitting(lattice, miller, label)
 
     def mean(part: str) -> Shares:
         total = blend((getattr(site.environment, part), 1 / len(sites)) for site in sites)
@@ -183,7 +205,7 @@ def _mean_environment(lattice: str, miller: Miller, label: Label) -> tuple[Envir
         atoms=shares(label.atoms) or mean("atoms"),
         under={label.under: 1.0} if label.under else mean("under"),
         neighbours=mean("neighbours"),
-        gcn=sum(gcns) / len(sites),
+        gcn=sum(site.environment.gcn for site in sites) / len(sites),
     )
     if not label.atoms and len(sites) > 1:
         return environment, "vague"

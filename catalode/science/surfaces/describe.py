@@ -13,12 +13,13 @@ from catalode.science.composition import fraction_matrix, to_key, to_keys
 from catalode.science.derivation import derivation
 from catalode.science.surfaces import features, soundness
 from catalode.science.surfaces.adsorbate import adsorbed_hydrogen
-from catalode.science.surfaces.alloys import HIGHEST_INDEX, alloy_of, read_surface
+from catalode.science.surfaces.alloys import HIGHEST_INDEX, Alloy, alloy_of, read_surface
 from catalode.science.surfaces.environment import Environment, Shares, environment_of
 from catalode.science.surfaces.geometry import from_text, is_idealised
-from catalode.science.surfaces.labels import read_facet, read_label, spell
+from catalode.science.surfaces.labels import Facet, Label, read_facet, read_label, spell
 from catalode.science.surfaces.reactions import frame
 from catalode.science.surfaces.shells import Bonds, Shells
+from catalode.science.surfaces.slabs import Miller
 
 Row = dict[str, Any]
 _TEXT, _NUMBER = pl.String, pl.Float64
@@ -131,6 +132,22 @@ def environment_fields(environment: Environment, placement: str = "definite") ->
     }
 
 
+def idealised(
+    label: str | None,
+    name: str | None,
+    slab: str | None,
+    facet: str | None,
+    strain_pct: float | None,
+) -> list[Atoms]:
+    """The unrelaxed slab with H on each site that a record's labels fit, if they place any."""
+    named = _named_site(label, name, slab, read_facet(facet or ""))
+    try:
+        sites = Alloy.sites(*named) if named else []
+    except CatalodeError:
+        return []
+    return [site.strained(1 + (strain_pct or 0) / 100).adsorbed() for site in sites]
+
+
 def _adsorbed(
     ids: pl.Series,
     slab_ids: pl.Series,
@@ -162,20 +179,29 @@ def _observed(found: _Adsorbed) -> Row:
 
 def _labelled(text: str | None, name: str | None, slab: str | None, facet_text: str | None) -> Row:
     facet = read_facet(facet_text or "")
-    in_facet = facet.note if facet and facet.note and read_label(facet.note) else None
-    label, alloy = read_label(text or in_facet or ""), alloy_of(*_read_surface(name))
-    row: Row = {"site": in_facet}
-    if not (label and facet and alloy) or facet.note != in_facet:
-        return row
-    if _key(_composition(name, slab)) != _key(_read_surface(name)[0]):
-        return row
-    if max(map(abs, facet.miller)) > HIGHEST_INDEX:
+    row: Row = {"site": _site_in(facet)}
+    if not (named := _named_site(text, name, slab, facet)):
         return row
     try:
-        return row | environment_fields(*alloy.environment(facet.miller, label))
+        return row | environment_fields(*Alloy.environment(*named))
     except CatalodeError as error:
-        message = f'"{text or in_facet}" is not a site of {name} ({facet_text}). {error}'
+        message = f'"{text or row["site"]}" is not a site of {name} ({facet_text}). {error}'
         return row | {"cause": "site not on this surface", "message": message}
+
+
+def _named_site(
+    text: str | None, name: str | None, slab: str | None, facet: Facet | None
+) -> tuple[Alloy, Miller, Label] | None:
+    label, alloy = read_label(text or _site_in(facet) or ""), alloy_of(*_read_surface(name))
+    if not (label and facet and alloy) or facet.note != _site_in(facet):
+        return None
+    if _key(_composition(name, slab)) != _key(_read_surface(name)[0]):
+        return None
+    return None if max(map(abs, facet.miller)) > HIGHEST_INDEX else (alloy, facet.miller, label)
+
+
+def _site_in(facet: Facet | None) -> str | None:
+    return facet.note if facet and facet.note and read_label(facet.note) else None
 
 
 def _composition(name: str | None, slab: str | None) -> Shares:

@@ -48,8 +48,16 @@ class Site:
         """This site on a slab of other elements, larger by `scale`."""
         slab = self.slab.copy()
         slab.symbols = [elements[symbol] for symbol in slab.symbols]
-        slab.set_cell(slab.cell * scale, scale_atoms=True)
-        return replace(self, slab=slab, anchors=self.anchors * scale)
+        return self._scaled(slab, np.full(3, scale))
+
+    def strained(self, scale: float) -> "Site":
+        """This site on a slab that is larger by `scale` in the plane of its surface."""
+        return self if scale == 1 else self._scaled(self.slab.copy(), np.array([scale, scale, 1]))
+
+    def _scaled(self, slab: Atoms, scales: np.ndarray) -> "Site":
+        slab.cell *= scales
+        slab.positions *= scales
+        return replace(self, slab=slab, anchors=self.anchors * scales)
 
 
 def slab_sites(slab: Atoms) -> list[Site]:

@@ -47,6 +47,9 @@ def read_article(source: RawFile) -> Article:
     from catalode.readers.articles.stacked import doubt_stacked_rows
 
     article = _read_format(source)
+    if (count := source.article.header_rows) and not is_pdf(source.content):
+        chosen = article.table(source.table_label)
+        chosen.header_rows = min(count, chosen.height)
     for table in article.tables:
         doubt_stacked_rows(table, source)
     return article

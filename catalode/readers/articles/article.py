@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -48,6 +49,8 @@ class PrintedTable:
     page: int | None = None
     region: Box | None = None
     column_lines: list[float] = field(default_factory=list)
+    sideways: bool = False
+    """Whether its text runs up or down the page, so that its column lines are level."""
 
     @property
     def height(self) -> int:
@@ -70,6 +73,30 @@ class PrintedTable:
     def unsure(self) -> list[Cell]:
         return [cell for cell in self.cells if cell.doubt]
 
+    @property
+    def pages(self) -> list[int]:
+        return sorted({cell.page for cell in self.cells if cell.page})
+
+    def lies_in(self, page: int, region: Sequence[float]) -> bool:
+        """Whether any of its cells reaches into a region of that page."""
+        boxes = (cell.box for cell in self.cells if cell.page == page and cell.box)
+        return any(
+            box[0] < region[2] and region[0] < box[2] and box[1] < region[3] and region[1] < box[3]
+            for box in boxes
+        )
+
+    @property
+    def doubts(self) -> list[str]:
+        """A sentence for each cause of doubt, which names its cells."""
+        places: dict[str | None, list[str]] = defaultdict(list)
+        for cell in self.unsure:
+            places[cell.doubt].append(f"{column_letter(cell.column)}{cell.row + 1}")
+        lines = []
+        for doubt, names in places.items():
+            more = f" and {len(names) - _LISTED} more" if len(names) > _LISTED else ""
+            lines.append(f"Unsure: {', '.join(names[:_LISTED])}{more}. The text {doubt}.")
+        return lines
+
     def __str__(self) -> str:
         """As `catalode tables` prints it, with the row numbers and letters that provenance uses."""
         title = f"{self.label or 'Table'}{f', page {self.page}' if self.page else ''}"
@@ -77,13 +104,7 @@ class PrintedTable:
         if not self.cells:
             return f"{title}\nIt is a picture, with no text to read."
         numbered = [[number, *row] for number, row in enumerate(self.rows, 1)]
-        under = list(self.footnotes)
-        places: dict[str | None, list[str]] = defaultdict(list)
-        for cell in self.unsure:
-            places[cell.doubt].append(f"{column_letter(cell.column)}{cell.row + 1}")
-        for doubt, names in places.items():
-            more = f" and {len(names) - _LISTED} more" if len(names) > _LISTED else ""
-            under.append(f"Unsure: {', '.join(names[:_LISTED])}{more}. The text {doubt}.")
+        under = [*self.footnotes, *self.doubts]
         if self.region:
             region, column_lines = (
                 ",".join(f"{at:.0f}" for at in some) for some in (self.region, self.column_lines)
@@ -119,12 +140,13 @@ class Citation:
     year: int | None = None
     journal: str | None = None
 
+    @property
+    def byline(self) -> str:
+        authors = "; ".join(self.authors[:3]) + " et al." * (len(self.authors) > 3)
+        return ", ".join(str(it) for it in (authors, self.journal, self.year, self.doi) if it)
+
     def __str__(self) -> str:
-        byline = "; ".join(self.authors[:3]) + " et al." * (len(self.authors) > 3)
-        source = ", ".join(
-            str(part) for part in (byline, self.journal, self.year, self.doi) if part
-        )
-        return "\n".join(_printable(line) for line in (self.title, source) if line)
+        return "\n".join(_printable(line) for line in (self.title, self.byline) if line)
 
 
 @dataclass

@@ -20,16 +20,21 @@ _SHIFT = 40
 
 
 def read_parts(
-    pages: Pages, located: Located, captions: list[Caption], column_lines: Sequence[float] = ()
+    pages: Pages,
+    located: Located,
+    captions: list[Caption],
+    column_lines: Sequence[float] = (),
+    header_count: int | None = None,
 ) -> PrintedTable:
     """The located parts, and any on the next pages that have the same columns and no caption."""
     caption, (first, *others) = located
     stranded = is_header_alone(first) and continuation.is_last(pages, first.sheet, first.box)
-    table, last = read_cells(first, column_lines, len(first.lines) if stranded else None), first
+    count = header_count or (len(first.lines) if stranded else None)
+    table, last = read_cells(first, column_lines, count), first
     for last in others:
-        _append(table, _read_later(last, first, table, bool(column_lines)))
+        _append(table, _read_later(last, first, table, bool(column_lines), header_count))
     while not last.footnotes and (part := continuation.after(pages, last.sheet, last.box)):
-        cells = _read_later(part, first, table, bool(column_lines))
+        cells = _read_later(part, first, table, bool(column_lines), header_count)
         top = part.box[1] + 2 * part.size
         if not _is_alike(cells, table) or any(
             c.sheet is part.sheet and c.box[1] < top for c in captions
@@ -40,10 +45,12 @@ def read_parts(
     return replace(table, label=caption.label, caption=caption.text) if caption else table
 
 
-def _read_later(part: Region, first: Region, table: PrintedTable, given: bool) -> PrintedTable:
+def _read_later(
+    part: Region, first: Region, table: PrintedTable, given: bool, stated: int | None
+) -> PrintedTable:
     """A later part may lack the header, and may leave some of the columns empty."""
     words = [set(re.findall(r"\w+", region.lines[0].text)) for region in (first, part)]
-    header_count = None if len(words[0] & words[1]) * 2 > len(words[0]) else 0
+    header_count = stated if len(words[0] & words[1]) * 2 > len(words[0]) else 0
     own = read_cells(part, header_count=header_count)
     if max(abs(part.left - first.left), abs(part.right - first.right)) > 3 or not (
         given or own.width < table.width

@@ -56,9 +56,10 @@ def _find_tables(
     article.tables = [read_parts(pages, each, captions) for each in found]
     if not settings.page:
         article.notices = _left_out(captions, article.tables, scanned)
-    if settings.column_lines:
-        chosen = found[article.tables.index(article.table(label))]
-        article.tables = [read_parts(pages, chosen, captions, settings.column_lines)]
+    if settings.column_lines or settings.header_rows:
+        at = article.tables.index(article.table(label))
+        given = (settings.column_lines, settings.header_rows)
+        article.tables[at] = read_parts(pages, found[at], captions, *given)
 
 
 def _marked_out(pages: Pages, settings: ArticleSettings, label: str | None) -> PrintedTable:
@@ -72,7 +73,7 @@ def _marked_out(pages: Pages, settings: ArticleSettings, label: str | None) -> P
             "top, right and bottom, in points from the page's top left."
         )
     region = max(regions, key=lambda each: sum(len(line.text) for line in each.lines))
-    table = read_cells(region, settings.column_lines)
+    table = read_cells(region, settings.column_lines, settings.header_rows)
     captions = sorted(find_captions(region.sheet), key=lambda each: _distance(each.box, region.box))
     if label is None or label.startswith("#"):
         captions = [each for each in captions if _distance(each.box, region.box) < 6 * each.size]

@@ -23,25 +23,25 @@ def read_cells(
 ) -> PrintedTable:
     """`column_lines` are a curator's, on the page as it is shown.
 
-    `header_count` says how many lines the header has, where the other pages show that.
+    `header_count` says how many lines the header has, where a curator or the other pages say.
     """
     frame = region.sheet.frame
     count = header_lines(region) if header_count is None else header_count
+    count = min(count, len(region.lines))
+    labels = [
+        [p for p in line.phrases if not underline(p, region, count)]
+        for line in region.lines[:count]
+    ]
+    columns = Columns.of(labels, region.lines[count:])
     if column_lines:
         lines = [frame.from_shown((at, at, at, at))[0] for at in column_lines]
-        columns = Columns.at(lines, region.left, region.right)
+        columns = columns.parted_at(lines, region.left, region.right)
         if len(columns) == 1:
             start, end = frame.shown(region.box)[frame.across :: 2]
             raise CatalodeError(
                 f"No column line lies in the table on page {region.sheet.page}, which reaches "
                 f"from {start:.0f} to {end:.0f} points."
             )
-    else:
-        labels = [
-            [p for p in line.phrases if not underline(p, region, count)]
-            for line in region.lines[:count]
-        ]
-        columns = Columns.of(labels, region.lines[count:])
     header = header_blocks(region, count, columns)
     header_rows = max((block.row + 1 for block in header), default=0)
     rows = find_rows(region.lines[count:], columns, region.rules)
@@ -77,6 +77,7 @@ def read_cells(
         region.sheet.page,
         frame.shown(region.box),
         sorted(frame.shown((at, 0, at, 0))[frame.across] for at in columns.lines),
+        bool(frame.across),
     )
 
 

@@ -18,6 +18,8 @@ _Rows = list[tuple[list[Phrase], float]]
 _HEADER_WEIGHT = 0.45
 _LEVEL = 0.9
 _SAMPLE = 30
+_UNMOVED = 0.51
+"""In points. The lines that were found are printed as whole numbers."""
 _OPEN_END = re.compile(r"(?:±|\d ?×|\+/?[-−])$")
 _OPEN_START = re.compile(r"±|× ?10|\+/?[-−] ?\d")
 
@@ -37,8 +39,8 @@ class Piece:
 class Columns:
     extents: list[tuple[float, float]]
     """How far each column's text reaches."""
-    given: bool = False
-    """Whether a curator drew the lines, which then cut any text that crosses them."""
+    given: frozenset[int] = frozenset()
+    """The columns after which a curator drew a line, which cuts any text that crosses it."""
 
     def __len__(self) -> int:
         return len(self.extents)
@@ -47,11 +49,22 @@ class Columns:
     def lines(self) -> list[float]:
         return [(left[1] + right[0]) / 2 for left, right in pairwise(self.extents)]
 
-    @classmethod
-    def at(cls, lines: Sequence[float], left: float, right: float) -> Columns:
-        return cls(
-            list(pairwise([left, *sorted(x for x in set(lines) if left < x < right), right])), True
+    def parted_at(self, lines: Sequence[float], left: float, right: float) -> Columns:
+        """By a curator's lines. One that was left where it was found parts the text as before."""
+        inside = sorted(x for x in set(lines) if left < x < right)
+        gaps = [(one[1], other[0]) for one, other in pairwise(self.extents)]
+        edges, given = (
+            [self.extents[0][0] if inside and self.extents[0][0] < inside[0] else left],
+            set(),
         )
+        for column, x in enumerate(inside):
+            gap = next((it for it in gaps if abs(sum(it) / 2 - x) < _UNMOVED), None)
+            if gap is None or any(gap[0] <= it <= gap[1] for it in inside if it != x):
+                gap = (x, x)
+                given.add(column)
+            edges += gap
+        edges.append(self.extents[-1][1] if inside and self.extents[-1][1] > inside[-1] else right)
+        return Columns(list(zip(edges[::2], edges[1::2], strict=True)), frozenset(given))
 
     @classmethod
     def of(cls, header: list[list[Phrase]], body: list[Line]) -> Columns:
@@ -72,7 +85,7 @@ class Columns:
         """With `spanning`, as in a header, text is cut only at a gap wider than a space."""
         if (
             len(line.phrases) == 1
-            and not self.given
+            and self.given.isdisjoint(range(*self.place(line.x0, line.x1)))
             and not line.phrases[0].words[-1].text[-1:].isdigit()
         ):
             spanning = True
@@ -99,7 +112,7 @@ class Columns:
             left, right = phrase.words[at - 1], phrase.words[at]
             aligned = abs(right.x0 - self.extents[column + 1][0]) < 0.4 and not right.spaced
             number = right.text[0].isdigit() and (left.text[-1].isdigit() or not right.spaced)
-            sure = gap > 0.4 or aligned or (self.given and not spanning)
+            sure = gap > 0.4 or aligned or (column in self.given and not spanning)
             if gap > SPACE and (sure or (number and not spanning)):
                 yield Piece(Phrase(phrase.words[:at]), first, column, cut=not sure)
                 yield from self._cut(Phrase(phrase.words[at:]), spanning)
@@ -109,7 +122,7 @@ class Columns:
     def _parts(self, left: Word, right: Word, column: int) -> bool:
         """Whether two words stand on either side of the gap that follows a column."""
         end, start = self.extents[column][1], self.extents[column + 1][0]
-        if self.given:
+        if column in self.given:
             return left.x0 + left.x1 < 2 * end <= right.x0 + right.x1
         return left.x1 < start + 0.5 and right.x0 > end - 0.5
 

@@ -13,11 +13,15 @@ from catalode.util.arguments import Names, listed
 
 if TYPE_CHECKING:
     from catalode.readers.articles.article import Article
+    from catalode.readers.articles.pdf.view import PageView
     from catalode.readers.figures.axes import Scale
     from catalode.readers.figures.calibration import AxisGiven, TickGiven
-    from catalode.readers.figures.digitise import Find, Search
+    from catalode.readers.figures.captions import Figures
+    from catalode.readers.figures.digitise import Find, Scene, Search
     from catalode.readers.figures.digitised import Digitised
+    from catalode.readers.figures.mending import Spots
     from catalode.readers.figures.rulers import Side
+    from catalode.readers.figures.tracing import Tracing
 
 _KIND = "digitised figure"
 
@@ -32,9 +36,9 @@ class Papers(StoreBase):
     ) -> Article:
         """An article's tables as printed, or the one called `table`, and its citation.
 
-        `article` may give a `page`, a `region` on it and `column_lines`, as for `ingest`.
+        `article` may give a `page`, a `region` on it, `column_lines` and `header_rows`, as for
+        `ingest`.
         """
-        from catalode.readers import archives, load
         from catalode.readers.articles import read_article
         from catalode.readers.encoding import encoding_named
         from catalode.readers.raw_file import RawFile
@@ -42,7 +46,7 @@ class Papers(StoreBase):
 
         found = read_article(
             RawFile(
-                *archives.gunzip(*load(Path(file).expanduser())),
+                *_content(file),
                 encoding=encoding and encoding_named(encoding),
                 table_label=None if table is None else str(table),
                 article=ArticleSettings.from_dict(article or {}, "The article's settings"),
@@ -52,9 +56,44 @@ class Papers(StoreBase):
             found.tables = [found.table(table)]
         return found
 
+    def pages(self, file: str | Path) -> int:
+        """How many pages a PDF has. Any other file has none."""
+        from catalode.readers.articles.pdf.document import is_pdf, open_pdf
+
+        name, content = _content(file)
+        if not is_pdf(content):
+            return 0
+        with open_pdf(name, content) as pdf:
+            return len(pdf)
+
+    def page(self, file: str | Path, number: int = 1) -> PageView:
+        """A picture of a PDF's page, with its size in points and the number of pages."""
+        from catalode.readers.articles.pdf.view import view_page
+
+        return view_page(*_content(file), number)
+
+    def figures(self, file: str | Path) -> Figures:
+        """The page of each of a PDF's figures, by its label, and the article's DOI."""
+        from catalode.readers.articles.pdf.document import open_pdf
+        from catalode.readers.figures.captions import list_figures
+
+        with open_pdf(*_content(file)) as pdf:
+            return list_figures(pdf)
+
+    def trace(self, figure: str | Path, page: int | None = None) -> Tracing:
+        """An image or a PDF's page with the plots found in it, to be digitised step by step.
+
+        Once it `lacks` nothing, `digitise(tracing.scene, **tracing.options)` gives the points.
+        """
+        from catalode.readers.figures.digitise import Scene
+        from catalode.readers.figures.picture import open_picture
+        from catalode.readers.figures.tracing import Tracing
+
+        return Tracing(Scene(open_picture(*_content(figure), page)))
+
     def digitise(
         self,
-        figure: str | Path | Digitised,
+        figure: str | Path | Digitised | Scene,
         x: Sequence[TickGiven] | None = None,
         y: Sequence[TickGiven] | None = None,
         *,
@@ -72,6 +111,11 @@ class Papers(StoreBase):
         find: Find = "auto",
         colours: Names = (),
         ignore: Sequence[Sequence[float]] = (),
+        search: bool = True,
+        bars: bool = False,
+        also: Names = (),
+        add: Spots | None = None,
+        drop: Spots | None = None,
         keep: Sequence[int] = (),
         names: Names = (),
         legend_title: str | None = None,
@@ -83,6 +127,10 @@ class Papers(StoreBase):
         their places: `(value, place along the axis)` or `(value, x, y)`. A vector figure needs
         neither. `out` is a .tar project with the picture and the calibration, or a plain table.
         `figure` may also be a project or an earlier result, to be renamed, drawn or saved.
+
+        `also` looks for more series by their colours, and without `search` for those alone. `add`
+        and `drop` give places by the series' number, as in `{2: [(310, 122)]}`. With
+        `bars` there is no x axis and no search, and each added place is the top of a bar.
         """
         from catalode.readers.figures.calibration import AxisGiven
         from catalode.readers.figures.digitise import Search
@@ -92,8 +140,8 @@ class Papers(StoreBase):
         check_output_file(plot, "plot", figure)
         _check_out(out, figure)
         across, up = AxisGiven(x, x_scale, x_title, x_axis), AxisGiven(y, y_scale, y_title, y_axis)
-        search = Search(panel, region, ignore, find, listed(colours))
-        result = _found(figure, page, across, up, search, plot)
+        sought = Search(panel, region, ignore, find, listed(colours), search, listed(also), bars)
+        result = _found(figure, page, across, up, sought, add or {}, drop or {}, plot)
         result = result.titled(x_title, y_title).with_series(listed(keep), listed(names))
         result = replace(
             result,
@@ -110,38 +158,47 @@ class Papers(StoreBase):
         return result
 
 
+def _content(file: str | Path) -> tuple[str, bytes]:
+    from catalode.readers import archives, load
+
+    return archives.gunzip(*load(Path(file).expanduser()))
+
+
 def _found(
-    figure: str | Path | Digitised,
+    figure: str | Path | Digitised | Scene,
     page: int | None,
     x: AxisGiven,
     y: AxisGiven,
     search: Search,
+    add: Spots,
+    drop: Spots,
     plot: str | Path | None,
 ) -> Digitised:
-    from catalode.readers import load
-    from catalode.readers.figures.digitise import Search, digitise
-    from catalode.readers.figures.panels import find_panels
+    from catalode.readers.figures.digitise import Scene, Search, digitise
     from catalode.readers.figures.picture import open_picture
     from catalode.readers.figures.project import load_figure
     from catalode.readers.figures.reader import is_project
 
     if isinstance(figure, str | Path):
-        name, content = load(Path(figure).expanduser())
-        if not is_project(content):
-            picture = open_picture(name, content, page)
-            panels = find_panels(picture.image)
-            try:
-                return digitise(picture, panels, x, y, search)
-            except CatalodeError:
-                if plot is not None:  # The user needs to see what was found to answer.
-                    from catalode.report.plots.digitised import plot_panels
-                    from catalode.report.plots.style import save
+        name, content = _content(figure)
+        if is_project(content):
+            figure, search = load_figure(name, content, search.panel), replace(search, panel=None)
+        else:
+            figure = Scene(open_picture(name, content, page))
+    if isinstance(figure, Scene):
+        try:
+            return digitise(figure, x, y, search, add, drop)
+        except CatalodeError:
+            if plot is not None:  # The user needs to see what was found to answer.
+                from catalode.report.plots.digitised import plot_panels
+                from catalode.report.plots.style import save
 
-                    save(plot_panels(picture, panels), plot)
-                raise
-        figure, search = load_figure(name, content, search.panel), replace(search, panel=None)
+                save(plot_panels(figure.picture, figure.panels), plot)
+            raise
     if (
-        search != Search(colours=[])
+        search != Search(colours=[], also=[])
+        or add
+        or drop
         or page
         or any(it.ticks or it.scale or it.side for it in (x, y))
     ):

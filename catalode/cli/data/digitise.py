@@ -38,6 +38,16 @@ def _boxes(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> Any
     return tuple(map(_numbers, given))
 
 
+def _spots(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> Any:
+    spots: dict[int, list[list[float]]] = {}
+    for text in given:
+        number, _at, places = text.partition("@")
+        if not places.split():
+            raise click.BadParameter("write a series' number and a place, as in 2@310,122.")
+        spots.setdefault(click.INT(number), []).extend(map(_numbers, places.split()))
+    return spots
+
+
 def _keep(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[int]:
     return [click.INT(number) for numbers in given for number in numbers.split(",")]
 
@@ -80,6 +90,27 @@ def _axis_options(name: str, first: str, sides: list[str]) -> Any:
 @click.option("--markers", "find", flag_value="markers", help="Look only for markers.")
 @click.option("--lines", "find", flag_value="lines", help="Trace lines, even through markers.")
 @click.option("--colour", "colours", multiple=True, help="Only this colour. May be repeated.")
+@click.option("--also", multiple=True, metavar="COLOUR", help="More series, found by this colour.")
+@click.option(
+    "--no-search", "search", flag_value=False, default=True, help="Only those of --also and --add."
+)
+@click.option(
+    "--bars", is_flag=True, help="A bar chart: no x axis, and --add gives the bars' tops."
+)
+@click.option(
+    "--add",
+    multiple=True,
+    metavar='"N@X,Y ..."',
+    callback=_spots,
+    help="Place points of series N by hand. The number after the last starts a new series.",
+)
+@click.option(
+    "--drop",
+    multiple=True,
+    metavar='"N@X,Y ..."',
+    callback=_spots,
+    help=f"Take points out of series N: the one at X,Y, or all in {BOX}.",
+)
 @click.option("--region", metavar=BOX, callback=_region, help="The plot's frame, if none is found.")
 @click.option(
     "--ignore", multiple=True, metavar=BOX, callback=_boxes, help="A part that holds no data."
@@ -90,8 +121,8 @@ def digitise(file: Path, as_json: bool, find: Any, **settings: Any) -> None:
 
     A vector figure's ticks, titles and legend are read from its text. For an image, give the first
     and the last label of each axis. Check the result with --plot. The project that --out writes
-    can be ingested, measured, and mended in WebPlotDigitizer. Places are in an image's pixels or a
-    page's points, from the top left.
+    can be ingested and measured. Places are in an image's pixels or a page's points, from the top
+    left. The workbench (`catalode serve`) lets you click them, and shows this command.
 
     \b
     Example:

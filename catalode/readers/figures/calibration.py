@@ -55,23 +55,12 @@ def calibrate(
             raise CatalodeError(
                 f"Give two ticks of the {name} axis, both with their places or both without."
             )
-    left, right = (panel.rulers.get(side, Ruler()) for side in ("left", "right"))
-    if y.side is None and not y.is_placed and left.labels and right.ticked and right.is_even:
+    if y.side is None and not y.is_placed and has_second_y(panel):
         raise CatalodeError(
             "The plot has a second y axis on the right. Choose one with --y-axis left or --y-axis "
             "right, and the series that belong to it with --keep."
         )
-    axes = [
-        _Axis(picture, panel, panels, "x", x, x.side or "bottom"),
-        _Axis(
-            picture,
-            panel,
-            panels,
-            "y",
-            y,
-            y.side or ("right" if right.ticked and not left.labels else "left"),
-        ),
-    ]
+    axes = [AxisReader(picture, panel, panels, *it) for it in (("x", x), ("y", y))]
     found = [axis.calibrated() for axis in axes]
     if found[0] and found[1]:
         return found[0], found[1]
@@ -84,16 +73,21 @@ def calibrate(
     )
 
 
-class _Axis:
+def has_second_y(panel: Panel) -> bool:
+    left, right = (panel.rulers.get(side, Ruler()) for side in ("left", "right"))
+    return bool(left.labels and right.ticked and right.is_even)
+
+
+def _labelled_y(panel: Panel) -> Side:
+    left, right = (panel.rulers.get(side, Ruler()) for side in ("left", "right"))
+    return "right" if right.ticked and not left.labels else "left"
+
+
+class AxisReader:
     def __init__(
-        self,
-        picture: Picture,
-        panel: Panel,
-        panels: list[Panel],
-        name: str,
-        given: AxisGiven,
-        side: Side,
+        self, picture: Picture, panel: Panel, panels: list[Panel], name: str, given: AxisGiven
     ) -> None:
+        side = given.side or ("bottom" if name == "x" else _labelled_y(panel))
         self.picture, self.name, self.given, self.side = picture, name, given, side
         self.edge, self.level = getattr(panel.box, side), is_level(side)
         owner = _labelled(panel, panels, side)
@@ -110,6 +104,11 @@ class _Axis:
         if len(self.places) and not picture.has_image(self.plot):
             edge = getattr(self.plot, side)
             self.places = snapped(picture.drawing, self.places, self.plot, self.level, edge)
+
+    @property
+    def title(self) -> str:
+        """As the figure's text has it."""
+        return text.axis_title(self.glyphs, self.ruler, self.plot, self.side)
 
     def calibrated(self) -> Calibrated | None:
         """None if it takes the user to read the labels."""
@@ -191,7 +190,7 @@ class _Axis:
     def _result(self, ticks: tuple[Tick, Tick], scale: Scale, spread: float) -> Calibrated:
         title, notices = self.given.title, self.notices
         if title is None:
-            title = text.axis_title(self.glyphs, self.ruler, self.plot, self.side)
+            title = self.title
             if not title or text.UNKNOWN in title:
                 state = "is partly drawn as shapes" if title else "was not read"
                 notices.append(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -16,7 +16,8 @@ from catalode.readers.figures.boxes import Box
 from catalode.readers.figures.calibration import AxisGiven, Calibrated, calibrate
 from catalode.readers.figures.digitised import Colour, Digitised, Series
 from catalode.readers.figures.legend import Findings
-from catalode.readers.figures.panels import Panel
+from catalode.readers.figures.mending import Spots, mended
+from catalode.readers.figures.panels import Panel, find_panels
 from catalode.readers.figures.picture import Picture
 from catalode.readers.figures.raster.series import RasterPlot
 from catalode.readers.figures.vector.series import drawn_series
@@ -33,27 +34,65 @@ class Search:
     ignore: Sequence[Sequence[float]] = ()
     find: Find = "auto"
     colours: Sequence[str] = ()
+    automatic: bool = True
+    """Whether to look for any series but those of `also`."""
+    also: Sequence[str] = ()
+    """Colours that are each looked for alone. Their series follow the others."""
+    bars: bool = False
+    """A bar chart has no x axis, and nothing is looked for in it."""
+
+
+@dataclass(eq=False)
+class Scene:
+    """A picture with its plots. It remembers each search, so that mending repeats none."""
+
+    picture: Picture
+    panels: list[Panel] = field(init=False)
+    _searched: dict[str, tuple[list[Series], list[str]]] = field(default_factory=dict, repr=False)
+
+    def __post_init__(self) -> None:
+        self.panels = find_panels(self.picture.image)
+
+    def series(self, panel: Panel, search: Search) -> tuple[list[Series], list[str]]:
+        """Those that are found, and what to say of them."""
+        if search.bars:
+            return [], []
+        insets = [it for it in self.panels if it != panel and panel.box.encloses(it.box)]
+        ignored = [it.with_labels.grown(3) for it in insets]
+        ignored += [_box(it, self.picture) for it in search.ignore]
+        series, notices = [], []
+        for colours in [search.colours] * search.automatic + [[it] for it in search.also]:
+            key = repr((panel.box, ignored, search.find, list(colours)))
+            if key not in self._searched:
+                one = replace(search, colours=colours)
+                self._searched[key] = _series(self.picture, panel, ignored, one)
+            series += self._searched[key][0]
+            notices += self._searched[key][1]
+        return series, list(dict.fromkeys(notices))
 
 
 def digitise(
-    picture: Picture, panels: list[Panel], x: AxisGiven, y: AxisGiven, search: Search
+    scene: Scene, x: AxisGiven, y: AxisGiven, search: Search, add: Spots, drop: Spots
 ) -> Digitised:
-    """`panels` are those that `find_panels` gives for the picture."""
     if search.find not in ("auto", "markers", "lines"):
         raise unknown("thing to find", search.find, ("auto", "markers", "lines"))
+    picture, panels = scene.picture, scene.panels
     try:
-        panel = _chosen(picture, panels, x, y, search)
+        panel = chosen_panel(scene, search, (x.is_placed or search.bars) and y.is_placed)
+        if search.bars:
+            left, _, right, _ = panel.box.moved(0, 0, 1 / picture.zoom)
+            x = AxisGiven([(0, left), (1, right)], "linear", "")
         across, up = calibrate(picture, panel, panels, x, y)
-        insets = [
-            it.with_labels.grown(3) for it in panels if it != panel and panel.box.encloses(it.box)
-        ]
-        ignored = insets + [_box(it, picture) for it in search.ignore]
-        series, notices = _series(picture, panel, ignored, search)
+        found, notices = scene.series(panel, search)
+        found = mended(found, add, drop, picture, panel.box)
     except CatalodeError as error:
         raise CatalodeError(f"{picture.where}: {error}") from None
-    for number, it in enumerate(series, 1):
-        spread = np.hypot(it.spread, max(across.spread, up.spread))
-        it.name, it.spread = it.name or f"series {number}", spread.round(2)
+    found = [replace(it, drawn_as="bars") for it in found] if search.bars else found
+    ticks = max(across.spread, up.spread)
+    series = [
+        replace(it, name=it.name or f"series {number}", spread=np.hypot(it.spread, ticks).round(2))
+        for number, it in enumerate(found, 1)
+    ]
     notices = [*across.notices, *up.notices, *notices]
     figure = Digitised(
         Axes(across.axis, up.axis), series, picture.content, origin=picture.origin, notices=notices
@@ -68,7 +107,7 @@ def _box(edges: Sequence[float], picture: Picture) -> Box:
         and np.isfinite(box).all()
         and min(box.within(picture.box).width, box.within(picture.box).height) >= 3
     ):
-        width, height = (round(it / picture.zoom) for it in picture.image.size)
+        width, height = map(round, picture.size)
         raise CatalodeError(
             f"{','.join(f'{it:g}' for it in edges)} is no box in it. Give LEFT,TOP,RIGHT,BOTTOM "
             f"within 0,0,{width},{height}."
@@ -76,15 +115,19 @@ def _box(edges: Sequence[float], picture: Picture) -> Box:
     return box.within(picture.box)
 
 
-def _chosen(
-    picture: Picture, panels: list[Panel], x: AxisGiven, y: AxisGiven, search: Search
-) -> Panel:
+def panels_in(scene: Scene, region: Sequence[float]) -> list[Panel]:
+    box = _box(region, scene.picture)
+    return [it for it in scene.panels if it.box.within(box).area > 0.6 * it.box.area]
+
+
+def chosen_panel(scene: Scene, search: Search, placed: bool) -> Panel:
+    """A region in which no plot was found is one, if the ticks have been `placed`."""
+    picture, panels = scene.picture, scene.panels
     if search.panel is not None and panels:
         if not 1 <= search.panel <= len(panels):
             raise CatalodeError(f"There is no panel {search.panel}. The last is {len(panels)}.")
         return panels[search.panel - 1]
-    region = _box(search.region, picture) if search.region is not None else None
-    inside = [it for it in panels if not region or it.box.within(region).area > 0.6 * it.box.area]
+    inside = panels if search.region is None else panels_in(scene, search.region)
     if len(inside) == 1:
         return inside[0]
     if inside:
@@ -97,8 +140,8 @@ def _chosen(
         raise CatalodeError(
             f"There are {len(inside)} plots. Choose one with --panel; --plot shows them.{listing}"
         )
-    if region and x.is_placed and y.is_placed:
-        return Panel(region, {})
+    if search.region is not None and placed:
+        return Panel(_box(search.region, picture), {})
     raise CatalodeError(
         "No plot with labelled axes was found. Give its frame with --region LEFT,TOP,RIGHT,BOTTOM, "
         "and two ticks of each axis with their places, as in --x 0@120 100@860. --plot shows the "
@@ -114,7 +157,7 @@ def _series(
     if not found:
         raise CatalodeError(
             "No markers or curves were found in the plot. Name their colour with --colour, or "
-            "place the points by hand in WebPlotDigitizer, whose projects can be ingested."
+            "place the points by hand in the workbench (`catalode serve`)."
         )
     found = [it for it in found if not _is_trimming(*it, found, panel.box)]
     marked = [(rank, it) for rank, it in found if it.drawn_as != "line"]
@@ -185,11 +228,18 @@ def _is_trimming(
     return bool((distances < 0.004 * plot.size).mean() > 0.6)
 
 
+def surroundings(panel: Panel) -> Box:
+    """The plot with its labels and titles."""
+    return panel.with_labels.grown(0.16 * panel.box.size)
+
+
 def _cropped(
     figure: Digitised, picture: Picture, panel: Panel, axes: Sequence[Calibrated]
 ) -> Digitised:
     """With the part of a page that shows the plot and its titles."""
-    around = panel.with_labels.grown(0.16 * panel.box.size).within(picture.box)
+    placed = [it.places[np.asarray(it.by_hand)] for it in figure.series if np.any(it.by_hand)]
+    needed = [surroundings(panel), *(Box.of_places(it).grown(20) for it in placed)]
+    around = Box.around(needed).within(picture.box)
     area = Box(*map(round, around if "page" in picture.origin else picture.box))
 
     def moved(axis: Axis) -> Axis:

@@ -37,6 +37,17 @@ class Series:
     name: str = ""
     labels: dict[str, list[str | None]] = field(default_factory=dict)
     """More columns, with a cell for each point, such as the names of bars."""
+    by_hand: np.ndarray | bool = False
+    """Whether a person placed each point, or all, where the search did not."""
+
+    def take(self, which: np.ndarray) -> Series:
+        """The points that a mask or their positions choose. It must have no `labels`."""
+
+        def chosen(values: Any) -> Any:
+            return values[which] if np.ndim(values) else values
+
+        spread, by_hand = chosen(self.spread), chosen(self.by_hand)
+        return replace(self, places=self.places[which], spread=spread, by_hand=by_hand)
 
     def path(self) -> np.ndarray:
         """Places close together on the straight lines from each point to the next."""
@@ -63,6 +74,22 @@ class Digitised:
         """The columns `series`, `x`, `y`, `x_error` and `y_error`, with numbers as numbers."""
         return pl.concat(map(self._points, self.series))
 
+    @property
+    def by_hand(self) -> np.ndarray:
+        """For each of the `points`, whether a person placed it where the search did not."""
+        return np.concatenate([np.broadcast_to(it.by_hand, len(it.places)) for it in self.series])
+
+    @property
+    def read_axes(self) -> dict[str, Axis]:
+        """By name. Along a row of bars there is nothing to read."""
+        has_x = any(series.drawn_as != "bars" for series in self.series)
+        return {"x": self.axes.x, "y": self.axes.y} if has_x else {"y": self.axes.y}
+
+    def in_origin(self, places: np.ndarray, width: int) -> np.ndarray:
+        """From the pixels of a picture of that `width` to the units of the file that it is from."""
+        left, top, right, _ = self.origin.get("region", (0, 0, width, 0))
+        return places * (right - left) / width + (left, top)
+
     def titled(self, x: str | None, y: str | None) -> Digitised:
         axes = zip((self.axes.x, self.axes.y), (x, y), strict=True)
         return replace(self, axes=Axes(*(replace(it, title=new or it.title) for it, new in axes)))
@@ -73,6 +100,9 @@ class Digitised:
             if not 1 <= number <= len(self.series):
                 raise CatalodeError(f"There is no series {number}.\n\n{self}")
         series = [self.series[number - 1] for number in dict.fromkeys(keep)] or self.series
+        series = [it for it in series if len(it.places)]
+        if not series:
+            raise CatalodeError("No point is left in the figure. Place some with --add.")
         if names and len(names) != len(series):
             raise CatalodeError(
                 f"There are {len(series)} series and {len(names)} names. Give a name for each, or "
@@ -85,13 +115,14 @@ class Digitised:
         """The table as it is ingested, with cells such as `1.203 ± 0.004`."""
         points = self.points
         columns = [(it, points["series"].to_list()) for it in ("series", self.legend_title) if it]
-        for name, axis in (("x", self.axes.x), ("y", self.axes.y)):
-            if name == "y" or any(series.drawn_as != "bars" for series in self.series):
-                cells = map(with_error, points[name], points[f"{name}_error"])
-                columns.append((axis.title or name, list(cells)))
+        for name, axis in self.read_axes.items():
+            cells = map(with_error, points[name], points[f"{name}_error"])
+            columns.append((axis.title or name, list(cells)))
         for name in dict.fromkeys(name for series in self.series for name in series.labels):
             parts = (s.labels.get(name, [None] * len(s.places)) for s in self.series)
             columns.append((name, [cell for part in parts for cell in part]))
+        if (by_hand := self.by_hand).any():
+            columns.append(("placed", ["by hand" if it else "by search" for it in by_hand]))
         for name, text in (self.constants | {"digitised": "true"}).items():
             columns.append((name, [text] * points.height))
         headers = unique_headers((name for name, _ in columns), range(len(columns)))
@@ -108,6 +139,7 @@ class Digitised:
         series = [
             {"name": it.name, "colour": hex_colour(it.colour), "drawn_as": it.drawn_as}
             | self._points(it).drop("series").to_dict(as_series=False)
+            | {"by_hand": np.broadcast_to(it.by_hand, len(it.places)).tolist()}
             for it in self.series
         ]
         axes = {"x": axis(self.axes.x), "y": axis(self.axes.y)}
@@ -116,7 +148,7 @@ class Digitised:
     def __str__(self) -> str:
         axes = [
             (name, it.title, it.scale, f"{it.first.value:g} to {it.last.value:g}")
-            for name, it in (("x", self.axes.x), ("y", self.axes.y))
+            for name, it in self.read_axes.items()
         ]
         series = [
             (
@@ -132,7 +164,9 @@ class Digitised:
             tabulate(["axis", "title", "scale", "ticks"], axes),
             tabulate(["series", "name", "colour", "drawn as", "points"], series),
         ]
-        return "\n\n".join([*tables, "\n".join(self.notices)]).rstrip()
+        count = self.by_hand.sum()
+        notices = [f"Placed by hand: {count:,} of the points."] * bool(count) + self.notices
+        return "\n\n".join([*tables, "\n".join(notices)]).rstrip()
 
     def _points(self, series: Series) -> pl.DataFrame:
         values = self.axes.values(series.places)

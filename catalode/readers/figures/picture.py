@@ -15,6 +15,7 @@ from PIL import Image, ImageOps
 from catalode.errors import CatalodeError
 from catalode.readers.articles.pdf.document import POINTS_PER_INCH, is_pdf, open_pdf
 from catalode.readers.figures.boxes import Box
+from catalode.readers.figures.captions import list_figures
 from catalode.readers.figures.vector.drawing import Drawing, read_drawing
 from catalode.util import limits
 
@@ -39,6 +40,23 @@ class Picture:
     @property
     def box(self) -> Box:
         return Box(0, 0, *self.image.size)
+
+    @property
+    def size(self) -> tuple[float, float]:
+        """In the units in which a user gives places."""
+        width, height = (math.floor(100 * it / self.zoom) / 100 for it in self.image.size)
+        return width, height
+
+    def colour_at(self, x: float, y: float) -> tuple[int, int, int]:
+        """Of the ink at a pixel or just beside it, since a thin line is hard to hit."""
+        reach = max(2, self.box.size // 700)
+        x, y = np.clip((x, y), 0, np.subtract(self.image.size, 1)).astype(int).tolist()
+        near = Box(x, y, x + 1, y + 1).grown(reach).within(self.box)
+        pixels = np.asarray(self.image.crop(near)).reshape(-1, 3).astype(int)
+        # A marker's colour says more than its black edge does.
+        ink = 2 * np.ptp(pixels, axis=1) + (255 - pixels.min(axis=1)) / 2
+        red, green, blue = np.median(pixels[ink >= 0.9 * ink.max()], axis=0).astype(int).tolist()
+        return red, green, blue
 
     def grain(self, box: Box) -> float:
         """The width of the figure's own pixels: a page's image may be coarser than the page."""
@@ -71,7 +89,12 @@ def open_picture(name: str, content: bytes, page: int | None = None) -> Picture:
         return Picture(name, image, origin, content if as_it_is else None)
     with open_pdf(name, content) as pdf:
         if page is None and len(pdf) > 1:
-            raise CatalodeError(f"{name} has {len(pdf)} pages. Give the figure's with --page.")
+            found = "".join(
+                f"\n  {label}: page {at}" for label, at in list_figures(pdf).pages.items()
+            )
+            raise CatalodeError(
+                f"{name} has {len(pdf)} pages. Give the figure's with --page.{found}"
+            )
         page = 1 if page is None else page
         where, (width, height) = f"{name}, page {page}", pdf.page(page).get_size()
         dpi = min(_DPI, POINTS_PER_INCH * math.sqrt(_PAGE_PIXELS / max(width * height, 1)))

@@ -22,6 +22,7 @@ from catalode.readers.figures.axes import Axes, Axis, Tick
 from catalode.readers.figures.digitised import CLICKED, Digitised, Series
 from catalode.readers.raw_file import RawFile
 from catalode.readers.tables import json_rows
+from catalode.util import limits
 
 _OURS = "catalode"
 _FOLDER = "wpd_project"
@@ -113,11 +114,11 @@ def _figures(document: Json, picture: bytes | None) -> Iterator[tuple[str, Digit
             str(name),
             Digitised(
                 _axes(axes),
-                [_series(dataset, axes["type"] == "BarAxes") for dataset in own],
+                [_series(dataset, axes["type"] == "BarAxes", bool(ours)) for dataset in own],
                 picture,
                 str(ours.get("legend_title", "")),
                 {str(key): str(text) for key, text in ours.get("constants", {}).items()},
-                dict(ours.get("origin", {})),
+                _origin(ours.get("origin", {})),
                 [notice] if others else [],
             ),
         )
@@ -126,6 +127,17 @@ def _figures(document: Json, picture: bytes | None) -> Iterator[tuple[str, Digit
 def _ours(holder: Json) -> Json:
     metadata = holder.get("metadata")
     return metadata.get(_OURS, {}) if isinstance(metadata, dict) else {}
+
+
+def _origin(stated: Json) -> Json:
+    origin = dict(stated)
+    if "page" in origin and not 0 < int(origin["page"]) <= limits.PDF_PAGES:
+        raise ValueError("there is no such page")
+    if "region" in origin:
+        left, top, right, bottom = origin["region"] = list(map(float, origin["region"]))
+        if not (np.isfinite(origin["region"]).all() and left < right and top < bottom):
+            raise ValueError("the picture's region is empty")
+    return origin
 
 
 def _axes(axes: Json) -> Axes:
@@ -170,7 +182,8 @@ def _inverted(tick: Tick) -> Tick:
     return tick._replace(value=1 / tick.value)
 
 
-def _series(dataset: Json, bars: bool) -> Series:
+def _series(dataset: Json, bars: bool, made_here: bool) -> Series:
+    """In a project that was `made_here`, a point without our metadata has been added by hand."""
     points = dataset["data"]
     places = np.array([(point["x"], point["y"]) for point in points], dtype=float)
     spread = np.array([_ours(point).get("spread", CLICKED) for point in points], dtype=float)
@@ -184,7 +197,11 @@ def _series(dataset: Json, bars: bool) -> Series:
         labels["group"] = [str(groups[it["group"]]) if "group" in it else None for it in points]
     red, green, blue = map(int, (dataset.get("colorRGB") or (0, 0, 0))[:3])
     drawn_as = "bars" if bars else str(_ours(dataset).get("drawn_as", "markers"))
-    return Series(places, spread, (red, green, blue), drawn_as, str(dataset["name"]), labels)
+    by_hand = np.array([_ours(it).get("by_hand", not _ours(it)) for it in points], bool) & made_here
+    colour, name = (red, green, blue), str(dataset["name"])
+    return Series(
+        places, spread, colour, drawn_as, name, labels, by_hand if by_hand.any() else False
+    )
 
 
 def _label(point: Json) -> str | None:
@@ -229,7 +246,13 @@ def _document(figure: Digitised) -> Json:
 
 def _dataset(series: Series, axes: Axes) -> Json:
     places = np.asarray(series.places, dtype=float).tolist()
-    spreads = np.broadcast_to(series.spread, len(places)).tolist()
+    spreads, hands = (
+        np.broadcast_to(it, len(places)).tolist() for it in (series.spread, series.by_hand)
+    )
+    ours = [
+        {"spread": spread} | ({"by_hand": True} if by_hand else {})
+        for spread, by_hand in zip(spreads, hands, strict=True)
+    ]
     return {
         "name": series.name,
         "axesName": "XY",
@@ -237,10 +260,8 @@ def _dataset(series: Series, axes: Axes) -> Json:
         "metadataKeys": [],
         "metadata": {_OURS: {"drawn_as": series.drawn_as}},
         "data": [
-            {"x": x, "y": y, "value": value, "metadata": {_OURS: {"spread": spread}}}
-            for (x, y), value, spread in zip(
-                places, axes.values(places).tolist(), spreads, strict=True
-            )
+            {"x": x, "y": y, "value": value, "metadata": {_OURS: own}}
+            for (x, y), value, own in zip(places, axes.values(places).tolist(), ours, strict=True)
         ],
         "autoDetectionData": None,
     }

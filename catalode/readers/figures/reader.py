@@ -10,13 +10,17 @@ import csv
 import re
 from dataclasses import replace
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import polars as pl
 
 from catalode.errors import CatalodeError, unknown
 from catalode.readers import archives
 from catalode.readers.raw_file import RawFile
-from catalode.readers.table import Table
+from catalode.readers.table import PLACES, REMARKS, Table
+
+if TYPE_CHECKING:
+    from catalode.readers.figures.digitised import Digitised
 
 _PICTURE = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF.{4}WEBP|BM.{4}\0{4}", re.S
@@ -24,6 +28,9 @@ _PICTURE = re.compile(
 _PROJECT = re.compile(rb'"axesColl"\s*:|"wpd"\s*:\s*\{')
 _PAIRS = re.compile(r'\s*"?X"?\s*([,;\t])\s*"?Y"?(\s*\1\s*"?X"?\s*\1\s*"?Y"?)*[,;\s]*', re.I)
 _HEAD_BYTES = 1 << 16
+_BY_HAND = "This point was placed on the figure by hand, and not found by the search."
+_POINT_BOX = 0.01
+"""Half the side of the box that marks a point, as a share of the picture's width."""
 
 
 def accepts(name: str, content: bytes) -> bool:
@@ -57,7 +64,8 @@ def read(source: RawFile) -> Table:
         )
     chosen = names.eq_missing(source.sheet)
     frame, rows = table.frame.filter(chosen), table.rows.filter(chosen)
-    return replace(table, frame=frame, rows=rows, sheet=source.sheet)
+    remarks = table.remarks.filter(pl.col("source_row").is_in(rows.implode()))
+    return replace(table, frame=frame, rows=rows, remarks=remarks, sheet=source.sheet)
 
 
 def _project(source: RawFile) -> Table:
@@ -69,12 +77,38 @@ def _project(source: RawFile) -> Table:
     named = (it.with_columns(axes=pl.lit(name)) if several else it for name, it in parts.items())
     table = replace(source, decimal=".").table(pl.concat(named, how="diagonal"))
     table.notices += dict.fromkeys(notice for it in figures.values() for notice in it.notices)
-    if several:
+    by_hand = table.rows.filter([it for one in figures.values() for it in one.by_hand.tolist()])
+    notes = [(row, None, "note", "placed by hand", _BY_HAND) for row in by_hand]
+    table.remarks = pl.DataFrame(notes, REMARKS, orient="row")
+    if not several:
+        table.places = _places(next(iter(figures.values())), table)
+    else:
         table.notices.append(
             f'The points belong to {len(parts)} sets of axes, which the column "axes" names. '
             "Their quantities may differ."
         )
     return table
+
+
+def _places(figure: Digitised, table: Table) -> pl.DataFrame | None:
+    """A small box around each point, for the cells of its values."""
+    import numpy as np
+
+    from catalode.readers.figures.picture import open_image
+
+    if not is_picture(figure.picture or b""):
+        return None
+    width = open_image(table.name, figure.picture or b"")[0].width
+    places = np.vstack([it.places for it in figure.series])
+    corners = [figure.in_origin(places + way * width * _POINT_BOX, width) for way in (-1, 1)]
+    boxes = pl.DataFrame(np.hstack(corners), list(PLACES)[3:], orient="row")
+    page = pl.lit(figure.origin.get("page", 1))
+    first = 1 + bool(figure.legend_title)
+    cells = (
+        boxes.with_columns(table.rows, position=at, page=page)
+        for at in range(first, first + len(figure.read_axes))
+    )
+    return pl.concat(cells).select(list(PLACES)).cast(PLACES)
 
 
 def _export_start(content: bytes) -> tuple[int, str] | None:

@@ -73,7 +73,7 @@ def _overlay(axes: Axes, digitised: Digitised) -> None:
     _show(axes, image, region)
 
     def shown(places: np.ndarray) -> np.ndarray:
-        return (region[:2] + places * (region[2:] - region[:2]) / image.size).T
+        return digitised.in_origin(places, image.width).T
 
     for number, series in enumerate(digitised.series, 1):
         places = shown(np.reshape(series.places, (-1, 2)))
@@ -81,6 +81,8 @@ def _overlay(axes: Axes, digitised: Digitised) -> None:
             axes.plot(*places, ".", color="black", ms=1, mew=0.3)
         else:
             axes.plot(*places, "+", color="black", ms=5, mew=0.9)
+        by_hand = np.broadcast_to(series.by_hand, len(series.places))
+        axes.plot(*places[:, by_hand], "o", color="black", mfc="none", ms=7, mew=0.9)
         for place in places.T[-1:]:
             axes.annotate(
                 str(number), place, (6, 3), textcoords="offset points", path_effects=_OUTLINED

@@ -68,7 +68,7 @@ class RasterPlot:
         if (self.ink.mask & ~self._no_data)[self.ink.plot.slices].mean() > _MOST_INK:
             raise CatalodeError(
                 "The plot is too full for its points to be told apart. Leave out any shading or "
-                "photograph with --ignore, or place the points by hand in WebPlotDigitizer."
+                "photograph with --ignore, or place the points by hand in the workbench."
             )
         found: list[_Ranked] = []
         layers, traced = colour_layers(self.ink, self._keys, colours), []
@@ -80,10 +80,10 @@ class RasterPlot:
             raise CatalodeError(
                 "The plot has a cloud of dots that are too small or too close to be told apart. "
                 "Take a larger image or the vector figure, choose another series with --colour, or "
-                "place the points by hand in WebPlotDigitizer."
+                "place the points by hand in the workbench."
             )
         curves = [ranked for layer in traced for ranked in self._lines(layer)]
-        remedy = "If they are a cloud of markers, place them by hand in WebPlotDigitizer."
+        remedy = "If they are a cloud of markers, place them by hand in the workbench."
         limits.check("The plot", "curves", len(curves), _MOST_CURVES, remedy)
         reach = (3 + self.ink.grain) / self.ink.zoom
         return Findings(found + _without_fringes(curves, reach), len(self.legend))

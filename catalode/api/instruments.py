@@ -12,10 +12,14 @@ from catalode.util.arguments import Names, listed
 from catalode.util.progress import note
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from catalode.db.history.diff import Change
     from catalode.db.transaction import Transaction
     from catalode.instruments.folder import Measurements
+    from catalode.instruments.outline import Outline
     from catalode.instruments.recognise import FileKind
+    from catalode.schema.collection import Collection
     from catalode.science.instruments.measurement import Measurement
 
 
@@ -124,8 +128,13 @@ class Instruments(StoreBase):
 
             save(plot_measurement(result), plot)
         if record is not None:
-            paths = [Path(file).expanduser() for file in files]
-            self._attach_measurement(record, result, paths, listed(only), why, dry_run)
+            change, fields = self._attach_measured(record, result, files, only, why, dry_run)
+            if dry_run:
+                note(f"Dry run: {fields} would be attached to record {record}.")
+            elif change.revision is None:
+                note(f"Record {record} has these values already.")
+            else:
+                note(f"Attached {fields} to record {record}, as revision {change.revision}.")
         return result
 
     def measure_each(
@@ -210,25 +219,61 @@ class Instruments(StoreBase):
 
         return self._change("attach", why, dry_run, work)
 
-    def _attach_measurement(
+    def attach_measurement(
         self,
         record: int | str,
         result: Measurement,
-        files: list[Path],
-        only: Sequence[str],
+        files: Sequence[str | Path],
+        only: Names = (),
+        why: str | None = None,
+        dry_run: bool = False,
+    ) -> Change:
+        """Attach what `measure` has given for `files`, as its `record` does."""
+        return self._attach_measured(record, result, files, only, why, dry_run)[0]
+
+    def outline(
+        self, kind: str, file: str | Path, settings: Mapping[str, Any] | None = None
+    ) -> Outline:
+        """The settings and roles of a kind, and a file's sheets, columns and samples."""
+        from catalode.instruments.outline import outline
+        from catalode.instruments.settings import Settings
+
+        return outline(kind, Path(file).expanduser(), Settings.of(settings or {}))
+
+    def collections_for(self, values: Names) -> dict[str, Collection]:
+        """The collections that have a field for any of a measurement's values."""
+        from catalode.instruments.outline import takers
+
+        if not self.exists:
+            return {}
+        with self.database.read() as reader:
+            return takers(reader, listed(values))
+
+    def records_for(self, values: Names, text: str = "", most: int = 20) -> pl.DataFrame:
+        """Records of those collections that have `text` as their id or name, or hold its words.
+
+        `record` describes each in a few values. Those that are so `named` come first.
+        """
+        from catalode.instruments.outline import find_records, takers
+
+        with self.database.read() as reader:
+            return find_records(reader, takers(reader, listed(values)).values(), text, most)
+
+    def _attach_measured(
+        self,
+        record: int | str,
+        result: Measurement,
+        files: Sequence[str | Path],
+        only: Names,
         why: str | None,
         dry_run: bool,
-    ) -> None:
+    ) -> tuple[Change, str]:
+        """With the names of the fields."""
         from catalode.db.history.provenance import find_record
         from catalode.instruments.attaching import as_one_file, field_values
 
         with self.database.read() as reader:
             collection, _ = find_record(reader, record)
-        values = field_values(result, collection, only)
-        change = self.attach(record, values, as_one_file(files), result.settings, why, dry_run)
-        if dry_run:
-            note(f"Dry run: {', '.join(values)} would be attached to record {record}.")
-        elif change.revision is None:
-            note(f"Record {record} has these values already.")
-        else:
-            note(f"Attached {', '.join(values)} to record {record}, as revision {change.revision}.")
+        values = field_values(result, collection, listed(only))
+        file = as_one_file([Path(it).expanduser() for it in files])
+        return self.attach(record, values, file, result.settings, why, dry_run), ", ".join(values)

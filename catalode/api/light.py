@@ -6,13 +6,15 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from catalode.api.base import StoreBase
+from catalode.api.base import StoreBase, reason
 from catalode.errors import CatalodeError
 from catalode.util.progress import note
 
 if TYPE_CHECKING:
     import polars as pl
 
+    from catalode.db.history.diff import Change
+    from catalode.instruments.lamp import LampFile
     from catalode.science.light import Spectrum
 
 
@@ -111,19 +113,42 @@ class Light(StoreBase):
         range_nm: tuple[float, float] | None = None,
         decimal: str | None = None,
         encoding: str | None = None,
+        why: str | None = None,
     ) -> Spectrum:
         """Store a measured spectrum in place of any of that name, and recompute its records.
 
         `unit` is "power" or "photons", for a file that does not say. Only `range_nm` is kept.
         """
-        from catalode.instruments.lamp import LampFile
-
-        measured = LampFile.read(file, column, unit, range_nm, sheet, decimal, encoding)
+        measured = self.read_lamp(file, column, unit, range_nm, sheet, decimal, encoding)
         for text in measured.notes:
             note(text)
-        with self.database.write("lamp") as tx:
-            measured.store(tx, name)
+        self.keep_lamp(name, measured, why)
         return measured.spectrum
+
+    def read_lamp(
+        self,
+        file: str | Path,
+        column: str | None = None,
+        unit: str | None = None,
+        range_nm: tuple[float, float] | None = None,
+        sheet: str | None = None,
+        decimal: str | None = None,
+        encoding: str | None = None,
+    ) -> LampFile:
+        """The first half of `add_lamp`: a file's `spectrum` and `notes`. Nothing is stored."""
+        from catalode.instruments.lamp import LampFile
+
+        return LampFile.read(file, column, unit, range_nm, sheet, decimal, encoding)
+
+    def keep_lamp(
+        self, name: str, lamp: LampFile, why: str | None = None, dry_run: bool = False
+    ) -> Change:
+        """The second half: store what `read_lamp` has given, and recompute its records."""
+        from catalode.db.history.diff import change_of
+
+        with self.database.write("lamp", None if why is None else reason(why), dry_run) as tx:
+            lamp.store(tx, name)
+            return change_of(tx)
 
     def _measured_lamps(self) -> dict[str, Spectrum]:
         if not self.database.exists:

@@ -68,7 +68,7 @@ class Measurements:
             "file": [sample.file for sample in self.samples],
             "sample": [sample.measurement.stated.get("sample") for sample in self.samples],
         }
-        for name in self._names():
+        for name in self.names:
             columns[name] = [it.measurement.values.get(name) for it in self.samples]
             if any(errors := [it.measurement.errors.get(name) for it in self.samples]):
                 columns[f"{name}_error"] = errors
@@ -86,7 +86,7 @@ class Measurements:
         return {"samples": samples, "failed": self.failed, "revision": revision}
 
     def __str__(self) -> str:
-        names = self._names()
+        names = self.names
         rows = [[it.label, *map(it.measurement.texts().get, names)] for it in self.samples]
         if self.change:
             names.append("record")
@@ -95,25 +95,22 @@ class Measurements:
         unattached = [f"  {it.label}: {it.unattached}" for it in self.samples if it.unattached]
         parts = [
             tabulate(["sample", *names], rows),
-            "\n".join(self._remarks()),
+            "\n".join(self.remarks()),
             _listed("Not read", [f"  {reason}" for reason in self.failed.values()]),
             _listed("Not attached", unattached),
             self._outcome(),
         ]
         return "\n\n".join(filter(None, parts))
 
-    def _names(self) -> list[str]:
+    @property
+    def names(self) -> list[str]:
         return list(dict.fromkeys(n for it in self.samples for n in it.measurement.values))
 
-    def _remarks(self) -> Iterator[str]:
+    def remarks(self) -> Iterator[str]:
         """Each note and each reason for a missing value once, with the samples that it is of."""
         remarks: dict[str, list[str]] = {}
         for sample in self.samples:
-            missing: dict[str, list[str]] = {}
-            for name, reason in sample.measurement.withheld.items():
-                missing.setdefault(reason, []).append(name)
-            reasons = [f"No {', '.join(names)}: {reason}." for reason, names in missing.items()]
-            for remark in reasons + sample.measurement.notes:
+            for remark in reasons(sample.measurement) + sample.measurement.notes:
                 remarks.setdefault(remark, []).append(sample.label)
         for remark, labels in remarks.items():
             more = f" and {len(labels) - _NAMED:,} more" if len(labels) > _NAMED else ""
@@ -129,6 +126,14 @@ class Measurements:
         if self.change.revision is None:
             return "Nothing changed."
         return f"Attached {count}, as revision {self.change.revision}."
+
+
+def reasons(measurement: Measurement) -> list[str]:
+    """Why values are missing, in a sentence for each cause."""
+    missing: dict[str, list[str]] = {}
+    for name, reason in measurement.withheld.items():
+        missing.setdefault(reason, []).append(name)
+    return [f"No {', '.join(names)}: {reason}." for reason, names in missing.items()]
 
 
 def measure_each(
@@ -163,8 +168,8 @@ def measure_each(
                 own_name = _stem(path) if alone else None
                 found.samples.append(Sample([path], shown, own_name, sample.part, result))
     if not found.samples:
-        reasons = _listed("Not read", [f"  {reason}" for reason in found.failed.values()][:20])
-        raise CatalodeError(f"There is no {name} file to measure.\n{reasons}".strip())
+        listed = _listed("Not read", [f"  {reason}" for reason in found.failed.values()][:20])
+        raise CatalodeError(f"There is no {name} file to measure.\n{listed}".strip())
     return found
 
 

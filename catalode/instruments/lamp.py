@@ -17,6 +17,7 @@ from catalode.instruments.settings import Settings
 from catalode.instruments.stated import quantity_of
 from catalode.instruments.wavelengths import WAVELENGTH, wavelength_column, wavelengths_nm
 from catalode.readers.table import Column, Table
+from catalode.science.instruments.measurement import Measurement, Panel, Trace
 from catalode.science.instruments.traces import sweeps
 from catalode.science.light import LightError, Spectrum
 from catalode.science.light.detector import edge_end_nm, is_padding, without_noise
@@ -78,6 +79,18 @@ class LampFile:
         read = file.table
         table = Table(read.name, read.content, frame, rows, plain, read.sheet, decimal=".")
         return cls(table, quantity, spectrum, file.notes)
+
+    @property
+    def measurement(self) -> Measurement:
+        """The spectrum as it counts, to be looked at."""
+        x, y = self.spectrum.wavelength_nm, self.spectrum.irradiance
+        curve = Trace("", x, y / y.max())
+        seen = Measurement(
+            notes=self.notes, panels=[Panel("Wavelength (nm)", "Relative power", [curve])]
+        )
+        for name, value in (("from_nm", x[0]), ("to_nm", x[-1]), ("peak_nm", x[y.argmax()])):
+            seen.give(name, value)
+        return seen
 
     def store(self, tx: Transaction, name: str) -> None:
         from catalode.db.edits import recheck_dependents, remove

@@ -21,6 +21,7 @@ from catalode.instruments.settings import Settings
 from catalode.instruments.stated import quantity_of
 from catalode.instruments.wavelengths import WAVELENGTH
 from catalode.readers import archives, articles, load
+from catalode.readers.articles.pdf.document import is_pdf, open_pdf
 from catalode.readers.figures.reader import is_picture, is_project
 from catalode.readers.table import Column
 from catalode.readers.tables import delimited, workbook
@@ -29,8 +30,11 @@ FileKind = Literal["article", "figure", "instrument", "table"]
 LAMP = "lamp"
 _ENOUGH_BYTES = 500_000
 """Of a text, for telling what it is. A larger workbook is taken for records."""
+_OF_A_PLOT = 600
+"""The characters that its labels, titles and legend have at most."""
 _LONG_SCAN = 40
 """So many even steps are an instrument's, whatever the headers say."""
+_LIGHT = r"lamp(?! ?(change|switch))|(?<![a-z])(led|solar|sun(light)?)(?![a-z])"
 _AGAINST_TIME = {
     "nox": r"(?<![a-z])no[x2]?(?![a-z0-9.]).*(pp[mb]|g/m)|(?<![a-z])no[x2](?![a-z0-9.])",
     "tas": r"(?<![a-z])[mδd]*o\.?d\b|δa|delta ?(a|od)",
@@ -42,7 +46,7 @@ def file_kind(path: Path) -> FileKind:
     if path.is_dir():
         return "table"
     name, content = archives.gunzip(*load(path))
-    if is_picture(content):
+    if is_picture(content) or (is_pdf(content) and _is_one_drawing(name, content)):
         return "figure"
     if articles.accepts(name, content):
         return "article"
@@ -52,6 +56,16 @@ def file_kind(path: Path) -> FileKind:
 def measurement_kind(path: Path) -> str | None:
     """One of `KINDS` or "lamp", where the file gives any hint."""
     return _kind(*archives.gunzip(*load(path)))[0]
+
+
+def _is_one_drawing(name: str, content: bytes) -> bool:
+    """Whether a PDF is a single page with no more words than a plot has, and no table's caption."""
+    from catalode.readers.articles.pdf.page.pages import Pages
+
+    with suppress(CatalodeError), open_pdf(name, content) as pdf:
+        text = Pages(pdf).text(1)
+        return len(pdf) == 1 and len(text) < _OF_A_PLOT and "tab" not in text.lower()
+    return False
 
 
 def _kind(name: str, content: bytes) -> tuple[str | None, bool]:
@@ -87,7 +101,10 @@ def _of_signals(file: Signals) -> tuple[str | None, bool]:
         return kind, bool(words <= 1 and (scan or (few and (runs_on or kind == "pct"))))
     # Row numbers run on too, in a table of any width.
     bare = scan and not words and (file.unnamed or len(numbers) == 2)
-    return (_by_range(values), True) if bare else (None, False)
+    if not bare:
+        return None, False
+    kind = _by_range(values)
+    return LAMP if kind == "uvvis" and _is_lamp(file, set()) else kind, True
 
 
 def _stated_kind(file: Signals, x: Column) -> str | None:
@@ -103,10 +120,17 @@ def _stated_kind(file: Signals, x: Column) -> str | None:
                 return kind
         return None
     if x in file.headed(WAVELENGTH) or file.stated.x_unit or (file.unnamed and said):
-        return LAMP if said and said <= {"power", "photons", "counts"} else "uvvis"
+        return LAMP if _is_lamp(file, said) else "uvvis"
     if file.headed(r"press|^p(eq)?(\b|_)") and file.headed(r"wt|h ?/ ?m\b|content|uptake"):
         return "pct"
     return None
+
+
+def _is_lamp(file: Signals, quantities: set[str | None]) -> bool:
+    """By what the readings are of or, where nothing says, by a word in the name or the settings."""
+    if quantities:
+        return quantities <= {"power", "photons", "counts"}
+    return bool(re.search(_LIGHT, f"{file.table.name} {file.preamble}".lower()))
 
 
 def _is_height_map(file: Signals) -> bool:

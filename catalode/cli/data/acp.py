@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from catalode.cli.reading import encoding_option, sheet_option
-from catalode.cli.root import EXISTING, cli, current_store, json_option, plot_option
+from catalode.cli.root import EXISTING, cli, current_store, json_option, note_option, plot_option
 
 
 def spectrum_options(command: Any) -> Any:
@@ -102,6 +102,7 @@ def list_lamps() -> None:
 @click.argument("name")
 @click.argument("file", type=EXISTING)
 @spectrum_options
+@note_option
 def add(name: str, file: Path, **reading: Any) -> None:
     """Store a measured spectrum, and recompute the records of that lamp.
 

@@ -24,10 +24,13 @@ _CELL = (3.0, 2.3)
 _MOST_PIXELS = 8000
 
 
-def plot_measurement(measurement: Measurement) -> Figure:
+def plot_measurement(measurement: Measurement, titled: bool = True) -> Figure:
+    """The title lists the values."""
     figure, axes = panels(len(measurement.panels))
     for panel, into in zip(measurement.panels, axes, strict=True):
         _draw(panel, into)
+    if not titled:
+        return figure
     values = [f"{name} = {value:.4g}" for name, value in measurement.values.items()]
     step = 2 * len(axes)
     lines = [",  ".join(values[at : at + step]) for at in range(0, len(values), step)]

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,11 @@ class Input:
     span: tuple[float, float] | None = None
     """The lowest and the highest number in training."""
     bulk: tuple[float, float] | None = None
-    """The numbers between which nine in ten training rows lie."""
+    """The numbers between which nine in ten training rows lie. Of amounts, it is their sums."""
+    whole: bool = False
+    """Whether every such number is a whole one, as the 0 and 1 of a flag are."""
+    components: int = 0
+    """How many elements or ingredients a mixture usually has."""
 
     @property
     def label(self) -> str:
@@ -133,26 +138,36 @@ def _ordinary(rows: pl.DataFrame, target: pl.Series) -> int:
 
 def _described(task: CompiledTask, column: pl.Series, inputs: pl.DataFrame, typical: Any) -> Input:
     name, values = column.name, column.drop_nulls()
-    field, span, bulk, known = task.collection.columns[name], None, None, []
+    field = task.collection.columns[name]
+    optional = column.has_nulls() or name in task.definition.optional
+    plain = Input(name, field, optional, typical, [])
     if field.numeric:
-        ends = np.quantile(values.to_numpy(), [0, 0.05, 0.95, 1], method="nearest").tolist()
-        span = ends[0], ends[3]
-        bulk = (ends[1], ends[2]) if ends[1] < ends[2] else span
+        numbers = values.to_numpy()
+        span = float(numbers.min()), float(numbers.max())
         if isinstance(typical, float) and span[0] <= (short := float(f"{typical:.4g}")) <= span[1]:
             typical = short
-    elif field.type == "amounts":
-        known = _by_frequency(*amount_matrix(values))
-    elif field.type in ("formula", "composition"):
+        bulk = _bulk(numbers) if len(set(_bulk(numbers))) > 1 else span
+        return replace(plain, typical=typical, span=span, bulk=bulk, whole=not (numbers % 1).any())
+    if field.type == "amounts":
+        amounts, names = amount_matrix(values)
+        return replace(_mixed(plain, amounts, names), bulk=_bulk(np.nansum(amounts, axis=1)))
+    if plain.is_mixture:
         read = name if field.type == "composition" else task.collection.composition_of(name)
         mixtures = Mixtures(inputs.get_column(read, default=values).drop_nulls())
-        known = _by_frequency(mixtures.fractions[mixtures.known], mixtures.symbols)
-    else:
-        counts = values.cast(pl.String).alias("term").value_counts()
-        known = counts.sort("count", "term", descending=[True, False])["term"].to_list()
-    optional = column.has_nulls() or name in task.definition.optional
-    return Input(name, field, optional, typical, known[:_MOST_KNOWN], span, bulk)
+        return _mixed(plain, mixtures.fractions[mixtures.known], mixtures.symbols)
+    counts = values.cast(pl.String).alias("term").value_counts()
+    terms = counts.sort("count", "term", descending=[True, False])["term"]
+    return replace(plain, known=terms.head(_MOST_KNOWN).to_list())
 
 
-def _by_frequency(amounts: np.ndarray, names: Any) -> list[str]:
-    counts = (amounts > 0).sum(axis=0)
-    return [str(names[i]) for i in np.argsort(-counts, kind="stable") if counts[i]]
+def _bulk(numbers: np.ndarray) -> tuple[float, float]:
+    low, high = np.quantile(numbers, [0.05, 0.95], method="nearest")
+    return float(low), float(high)
+
+
+def _mixed(plain: Input, amounts: np.ndarray, names: Sequence[str]) -> Input:
+    present = amounts > 0
+    counts = present.sum(axis=0)
+    known = [str(names[i]) for i in np.argsort(-counts, kind="stable") if counts[i]]
+    usual = int(np.median(present.sum(axis=1))) if known else 0
+    return replace(plain, known=known[:_MOST_KNOWN], components=usual)

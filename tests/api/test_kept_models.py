@@ -5,6 +5,7 @@ import pytest
 
 import catalode
 from catalode.ml.search.space.choices import SpaceForm, strategy_for
+from catalode.schema.collection_folder import Bundle
 from tests.support.modelled import HEADER, runs
 
 
@@ -85,3 +86,15 @@ def test_a_form_makes_formulas_site_by_site(store):
     form = SpaceForm.from_dict({"inputs": {"formula": {"how": "mixture", "sites": sites}}})
     formulas = store.design(form.space(inputs), 3)["formula"]
     assert set(formulas) == {"TiMn2", "Ti0.5Zr0.5Mn2", "ZrMn2"}
+
+
+def test_a_form_starts_with_the_sums_and_the_whole_numbers_of_training(store):
+    fields = 'metals = { type = "amounts", role = "recipe" }, washed.role = "recipe"'
+    text = f'name = "t"\nfields = {{ {fields}, y.role = "outcome" }}\ntasks.t.target = "y"'
+    store.add_collection(Bundle(text))
+    rows = [(f"Ir={n}, Ru={100 - n}", n % 2, n % 7) for n in range(11, 90, 7)]
+    store.ingest("t", pl.DataFrame(rows, ["metals", "washed", "y"], orient="row"))
+    inputs = store.inputs("t")
+    space = SpaceForm.to_start_from(inputs).space(inputs)
+    assert (space.vary["metals"].total, space.vary["washed"].size) == ((100, 100), 2)
+    assert space.size == 11 * 2

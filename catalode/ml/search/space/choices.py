@@ -18,9 +18,11 @@ MOST_LISTED = 200_000
 
 
 class Site(Definition):
-    """Elements that share a site and fill `total` of it, or ingredients of up to `total`."""
+    """Elements that share a site and fill `total` of it, or ingredients that add up to it."""
 
     components: list[str] = []
+    least: FiniteFloat | None = None
+    """A lower sum that will also do."""
     total: FiniteFloat | None = 1
     step: FiniteFloat | None = 0.1
     most: int | None = 3
@@ -99,15 +101,26 @@ def _first(it: Input, varied: bool) -> Choice:
     if it.field.numeric:
         how, (low, high) = "range", it.bulk or it.field.plausible or (0, 0)
         if 0 < high - low < math.inf:
-            step = _round_step((high - low) / _STEPS_AT_FIRST, it.field.type == "integer")
+            step = _round_step(
+                (high - low) / _STEPS_AT_FIRST, it.whole or it.field.type == "integer"
+            )
             ends = math.ceil(low / step - 1e-9) * step, math.floor(high / step + 1e-9) * step
             low, high = (float(f"{end:.12g}") for end in ends)
             settings |= {"low": low, "high": high, "step": step}
     elif it.is_mixture:
-        how, settings["sites"] = "mixture", [Site(components=it.known[:_LISTED_AT_FIRST])]
+        how, settings["sites"] = "mixture", [_first_site(it)]
     else:
         settings["values"] = it.known[:_LISTED_AT_FIRST]
     return Choice.from_dict(settings | {"how": how if varied else "fixed"})
+
+
+def _first_site(it: Input) -> Site:
+    settings = {"components": it.known[:_LISTED_AT_FIRST], "most": min(max(it.components, 2), 4)}
+    if it.bulk and it.bulk[1] > 0:
+        step = _round_step(it.bulk[1] / _STEPS_AT_FIRST / 1.01, whole=False)
+        least, total = (float(f"{round(end / step) * step:.12g}") for end in it.bulk)
+        settings |= {"step": step, "total": total, "least": least if least < total else None}
+    return Site.from_dict(settings)
 
 
 def _round_step(least: float, whole: bool) -> float:
@@ -135,10 +148,12 @@ def _dimension(it: Input, choice: Choice) -> Any:
 def _mixture(it: Input, site: Site) -> dict[str, Any]:
     if site.total is None or site.step is None:
         raise CatalodeError(f"Give the total and the step of {it.name}.")
-    shared = {"step": site.step, "max_elements": site.most}
-    if it.field.type == "amounts":
-        return shared | {"amounts": site.components, "total": [0, site.total]}
-    return shared | {"elements": site.components, "total": site.total}
+    return {
+        "amounts" if it.field.type == "amounts" else "elements": site.components,
+        "total": site.total if site.least is None else [site.least, site.total],
+        "step": site.step,
+        "max_elements": site.most,
+    }
 
 
 def _value(it: Input, text: str) -> float | str:

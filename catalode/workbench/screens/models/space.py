@@ -155,7 +155,9 @@ class SpaceEditor:
                 options = [*site["components"], *it.known, *([] if amounts else INDEX)]
                 label = "Ingredients" if amounts else "Elements"
                 self._bound(_chips(options, amounts, label), site, "components")
-                self._number("Up to" if amounts else "Adding up to", site, "total")
+                self._number("Adding up to", site, "total")
+                if amounts:
+                    self._number("Or down to", site, "least")
                 self._number("In steps of", site, "step")
                 self._number("At a time", site, "most")
 

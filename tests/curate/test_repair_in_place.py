@@ -3,6 +3,7 @@ import pytest
 from catalode import CatalodeError
 from catalode.readers import read
 from catalode.schema.collection_folder import Bundle
+from catalode.schema.mapping import Mapping
 
 
 def first(store, cause=None):
@@ -57,6 +58,17 @@ def test_a_record_keeps_its_later_corrections(lab, csv):
     lab.curate("UPDATE runs SET mass_g = 3, rate = 6", "checked")
     lab.repair_finding(first(lab), {"T (°C)": "95"})
     assert lab.sql("SELECT temperature_c, mass_g, rate FROM runs").rows() == [(95, 3, 6)]
+
+
+def test_the_cells_of_one_value_are_mended_together(lab, csv, column):
+    how = 'name = "m"\nfields = { metal = "metal", temperature_c.sql = "bath + rise" }'
+    rows = csv("Pt,9000,1", "Au,9000,1", "Pt,9000,2", header="metal,bath,rise")
+    lab.ingest("runs", rows, mapping=Mapping.from_toml(how))
+    found = lab.finding(first(lab))
+    assert (found.headers, found.alike.height) == (["bath", "rise"], 2)
+    lab.repair_finding(found.line["finding_id"], {"bath": "950"}, alike=True)
+    lab.repair_finding(first(lab, "implausible value"), {"rise": "-100"})
+    assert column("temperature_c") == [850, 951]
 
 
 def test_a_repair_that_mends_nothing_stores_nothing(lab, csv):

@@ -1,10 +1,12 @@
 import re
 import shlex
 
+import httpx
 from playwright.sync_api import expect
 
 from catalode.readers import read
-from tests.support.workbench import MARKUP
+from catalode.workbench.access.users import Users
+from tests.support.workbench import MARKUP, bearer
 
 NAME = "<img src=x onerror=console.error(1)>.csv"
 HEADER = f'metal,T (°C),mass_g,rate,doi,"{MARKUP}"'
@@ -132,3 +134,18 @@ def test_repeats_are_merged_spellings_joined_and_a_paper_retracted(page, lab, cs
     lab.path.unlink()
     page.visit("/review")
     expect(page.get_by_role("heading", name="This store is empty")).to_be_visible()
+
+
+def test_a_reader_is_offered_no_change_no_file_and_no_private_cell(server, lab, csv, redefine):
+    redefine('name = "runs"', 'name = "runs"\nprivate = ["who"]')
+    lab.ingest("runs", csv("Pt,1,-1,Lovelace", "Pt,950,1,Lovelace", header="metal,T (°C),rate,who"))
+    reader = bearer(Users(server.path).add("reviewer", "reader"))
+    for view, shown in {
+        "quarantine": "is impossible",
+        "findings": "is unusual",
+        "log/5": "1 added",
+        "sources/2": "impossible value",
+    }.items():
+        text = httpx.get(f"{server.origin}/review/{view}", headers=reader, timeout=60).text
+        assert shown in text
+        assert not re.findall('Lovelace|"(?:Mend|Waive|Workbook|Undo|The file as it came)"', text)

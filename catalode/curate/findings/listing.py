@@ -38,8 +38,10 @@ class Finding:
     cells: pl.DataFrame
     """The row's cells: `column_letter`, `header`, `as_typed`, and `text` as repairs have left it.
     Private columns are left out."""
+    headers: list[str]
+    """The columns that its field is read from, such as a number's and its unit's."""
     alike: pl.DataFrame
-    """The open findings of this cause that have the same text under the same header, itself too."""
+    """The open findings of this cause that have the same text under those headers, itself too."""
     others: pl.DataFrame
     """The `header` and `message` of the row's other open findings."""
 
@@ -91,27 +93,59 @@ def finding(reader: ReadSession, finding_id: int) -> Finding:
     if (found := _with_text(reader, reader.frame(sql, str(finding_id)))).is_empty():
         raise no_such_finding()
     line = found.row(0, named=True)
-    same_side = f"waived IS NULL AND (record_id IS NULL) = {line['record_id'] is None}"
-    alike = reader.frame(
-        f"FROM findings WHERE {same_side} AND collection = ? AND cause = ? AND header = ?",
-        *(line[name] for name in ("collection", "cause", "header")),
+    cells = _cells(reader, found)
+    private = filter(reader.collection(line["collection"]).is_private, cells["header"])
+    cells = cells.remove(pl.col("header").is_in(list(private))).drop(*_PLACE, "record_id")
+    used = reader.frame(
+        """SELECT header FROM _store.findings f JOIN _store.column_uses u USING (source_id, field)
+           JOIN _store.source_columns c ON (c.source_id, c.position) = (u.source_id, u.position)
+           WHERE finding_id = ? AND f.position IS NULL AND f.rev_to IS NULL AND u.rev_to IS NULL""",
+        finding_id,
     )
-    alike = _with_text(reader, alike).filter(pl.col("text").eq_missing(line["text"]))
+    own = cells.filter(pl.col("header").is_in([line["header"], *used["header"]]))
+    alike = _alike(reader, line, own) if own.height else found
     others = reader.frame(
-        f"""SELECT DISTINCT header, message FROM findings WHERE {same_side} AND severity <> 'note'
-            AND source_id = ? AND source_row = ? AND message <> ? ORDER BY ALL""",
+        f"""SELECT DISTINCT header, message FROM findings WHERE {_same_side(line)}
+            AND severity <> 'note' AND source_id = ? AND source_row = ? AND message <> ?
+            ORDER BY ALL""",
         *(line[name] for name in (*_PLACE, "message")),
     )
+    return Finding(line, cells, own["header"].to_list(), alike, others)
+
+
+def _same_side(line: dict[str, Any]) -> str:
+    return f"waived IS NULL AND (record_id IS NULL) = {line['record_id'] is None}"
+
+
+def _alike(reader: ReadSession, line: dict[str, Any], own: pl.DataFrame) -> pl.DataFrame:
+    found = reader.frame(
+        f"FROM findings WHERE {_same_side(line)} AND collection = ? AND cause = ? AND header = ?",
+        *(line[name] for name in ("collection", "cause", "header")),
+    )
+    found = _with_text(reader, found).filter(pl.col("text").eq_missing(line["text"]))
+    if own.height == 1:
+        return found
+    same = _cells(reader, found, own["header"].to_list())
+    same = same.join(own, ["header", "text"], "semi", nulls_equal=True)
+    return found.join(
+        same.filter(pl.col("header").n_unique().over(_PLACE) == own.height), _PLACE, "semi"
+    )
+
+
+def _cells(
+    reader: ReadSession, findings: pl.DataFrame, headers: list[str] | None = None
+) -> pl.DataFrame:
+    """The cells in the rows of these findings: all, or those under `headers`."""
     cells = reader.frame(
-        """SELECT source_id, source_row, letter AS column_letter, header,
-                  nullif(string_split(cells, ?)[ordinal], '') AS as_typed
-           FROM _store.source_rows JOIN _store.source_columns USING (source_id)
-           WHERE source_id = ? AND source_row = ? ORDER BY ordinal""",
-        *(CELL_SEPARATOR, line["source_id"], line["source_row"]),
-    ).with_columns(record_id=pl.lit(line["record_id"], pl.Int64))
-    private = filter(reader.collection(line["collection"]).is_private, cells["header"])
-    cells = _with_text(reader, cells.remove(pl.col("header").is_in(list(private))))
-    return Finding(line, cells.drop(*_PLACE, "record_id"), alike if alike.height else found, others)
+        """SELECT source_id, source_row, record_id, letter AS column_letter, header,
+                  nullif(string_split(cells, $1)[ordinal], '') AS as_typed
+           FROM _rows JOIN _store.source_rows USING (source_id, source_row)
+           JOIN _store.source_columns USING (source_id)
+           WHERE coalesce(header IN $2::VARCHAR[], true) ORDER BY ordinal""",
+        *(CELL_SEPARATOR, headers),
+        _rows=findings.select(*_PLACE, "record_id").unique(),
+    )
+    return _with_text(reader, cells)
 
 
 def repaired_cells(reader: ReadSession, rows: pl.DataFrame) -> pl.DataFrame:

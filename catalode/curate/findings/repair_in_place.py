@@ -29,8 +29,8 @@ def repair_in_place(
     found = finding(tx, finding_id)
     changes = _changes(found, cells)
     rows = found.alike if alike else found.alike.filter(finding_id=finding_id)
-    if alike and list(changes) != [found.line["header"]]:
-        raise CatalodeError("Only the finding's own cell can be repaired in all rows alike.")
+    if alike and changes.keys() - set(found.headers):
+        raise CatalodeError("Only the finding's own cells can be repaired in all rows alike.")
     with tempfile.TemporaryDirectory(prefix="catalode") as folder:
         with workbook(path := Path(folder, f"repair-{tx.revision}.xlsx")) as book:
             for (source_id,), part in rows.partition_by("source_id", as_dict=True).items():

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import polars as pl
 from nicegui import ui
 
 from catalode.api.store import Store
@@ -32,7 +33,8 @@ def draw_opened(desk: Desk, opened: Opened) -> None:
     with blocks.stack():
         ui.label(line["message"])
         if opened.rows:
-            sheet(opened.rows, [line["column_letter"]])
+            marked = finding.cells.filter(pl.col("header").is_in(finding.headers))
+            sheet(opened.rows, marked["column_letter"].to_list())
         for _, header, typed, text in finding.cells.rows():
             if text != typed:
                 blocks.soft(f'{header} has been mended from "{typed or ""}" to "{text or ""}".')
@@ -99,13 +101,12 @@ def _form(desk: Desk, finding: Finding, following: int | None) -> None:
             for header in [it for it in texts if it not in boxes]:
                 box(header)
 
-    with ui.element("div").classes("mend"):
-        if line["header"] in texts:
-            box(line["header"])
-        others = finding.alike.height - 1
-        alike = ui.checkbox(f"Also {counted(others, 'other row')} with the same cell")
-        alike.props("dense").set_visibility(others > 0)
-    rest = ui.element("div").classes("cells")
+    with ui.element("div").classes("typed") as rest:
+        for header in finding.headers:
+            box(header)
+    others, same = finding.alike.height - 1, "cell" + "s" * (len(boxes) > 1)
+    alike = ui.checkbox(f"Also {counted(others, 'other row')} with the same {same}")
+    alike.props("dense").classes("self-start").set_visibility(others > 0)
     with blocks.actions().classes("justify-start"):
         if texts:
             ui.button("Mend", on_click=mend)

@@ -69,7 +69,14 @@ class Model(Trained):
         """
         refuse_stale_fork()
         options = ReadOptions(
-            mapping, sheet, header_row, decimal, units or {}, encoding, table, article
+            mapping=mapping,
+            sheet=sheet,
+            header_row=header_row,
+            decimal=decimal,
+            units=units or {},
+            encoding=encoding,
+            table=table,
+            article=article,
         )
         return predict_source(self.given(given, for_runs(options)), source, options)
 

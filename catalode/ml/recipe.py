@@ -13,10 +13,10 @@ from catalode.schema.base import Definition
 from catalode.util.arguments import listed
 
 LEARNERS = (
-    *("linear", "ridge", "lasso", "mixed_ridge", "knn", "local", "svr"),
+    *("linear", "ridge", "lasso", "mixed_ridge", "knn", "local", "svr", "relevance_svr"),
     *("mlp", "robust_network", "gaussian_process", "curve_network", "curve_process"),
     *("decision_tree", "random_forest", "extra_trees", "gradient_boosting", "adaboost"),
-    *("xgboost", "lightgbm", "mixed_boosting"),
+    *("xgboost", "lightgbm", "mixed_boosting", "random_trees"),
 )
 """Each single model. `catalode.ml.learners.catalogue` has a function of each name."""
 MODELS = ("blend", "stacking", *LEARNERS)
@@ -60,14 +60,12 @@ MatminerSet = Literal[
     "matminer:YangSolidSolution",
 ]
 """A featuriser of matminer's, with any preset. No other name ever reaches that library."""
-OwnSet = Literal["fractions", "sites", "miedema", "magpie", "ingredients"]
+OwnSet = Literal["fractions", "sites", "miedema", "magpie", "ingredients", "names"]
 MATMINER_SETS, SETS = get_args(MatminerSet), get_args(OwnSet) + get_args(MatminerSet)
 Descriptor = OwnSet | MatminerSet | ElementStatistics
 DEFAULT_DESCRIPTORS: list[Descriptor] = ["fractions", "sites", "miedema"]
 RICH_DESCRIPTORS: list[Descriptor] = [*DEFAULT_DESCRIPTORS, "magpie"]
 """What the default blend's deep trees get. So many columns would blur a distance."""
-INGREDIENT_DESCRIPTORS: list[Descriptor] = [*DEFAULT_DESCRIPTORS, "ingredients"]
-"""What its members for series of runs get, so that a new metal or support resembles old ones."""
 
 
 class Learner(Definition):
@@ -80,6 +78,10 @@ class Learner(Definition):
     """Task features or encoded columns to use. By default, all."""
     descriptors: list[Descriptor] | None = None
     """What a composition becomes."""
+    names_only: bool = False
+    """Where `names` reads a category, do without those of its terms that add little to that."""
+    ranks: bool = False
+    """Give the model each value's rank among the training rows."""
     weight: PositiveFloat = 1
     """A member's share of a blend, relative to the others."""
     residual: bool = False
@@ -120,6 +122,8 @@ class Recipe(Learner):
     name: str = "blend"
     members: list[Learner] = []
     """The models that `blend` averages or `stacking` weighs. Each has its own default set."""
+    adapt: bool | None = None
+    """Let inner grouped folds move a blend's weights. Left unset, they move the default's."""
     log_target: bool | None = None
     """Fit the logarithm of the target. Left unset, a blend does so for a long-tailed one."""
     bounds: tuple[float, float] | Literal[False] | None = None
@@ -174,7 +178,7 @@ class Recipe(Learner):
     def all_descriptors(self) -> list[Descriptor]:
         usual = DEFAULT_DESCRIPTORS
         if self.name == "blend" and not self.members:
-            usual = [*RICH_DESCRIPTORS, "ingredients"]
+            usual = [*RICH_DESCRIPTORS, "ingredients", "names"]
         own = usual if self.descriptors is None else self.descriptors
         return [*own, *(each for member in self.members for each in member.descriptors or [])]
 

@@ -13,6 +13,7 @@ from catalode.ml.explain.explainer import Explainer
 from catalode.ml.explain.sampled_shap import some
 from catalode.ml.explain.terms import Term, find
 from catalode.ml.features import ingredients
+from catalode.ml.features.encoder import Encoder
 from catalode.snapshot.task import Variable
 
 # The points on each axis and the rows averaged over, for a curve and for a surface.
@@ -65,14 +66,15 @@ def response(
         if term.categories is not None and (strange := set(axis).difference(term.categories)):
             raise unknown(f"{term.name} in training named", str(min(strange)), term.categories)
     rows = training if at is None else at
-    matrix = encoder.encode(rows[some(rows.height, most)])
+    rows = rows[some(rows.height, most)]
+    matrix = encoder.encode(rows)
 
     def swept(value: Any) -> np.ndarray:
         """For one value of the first term, the predictions at each value of the second."""
-        copies = [_with(explainer, matrix, terms[0], value)]
+        copies = [_with(encoder, rows, matrix, terms[0], value)]
         if len(terms) == 2:
-            copies = [_with(explainer, copies[0], terms[1], other) for other in axes[1]]
-        return explainer.predictor.of_encoded(np.vstack(copies))[0]
+            copies = [_with(encoder, *copies[0], terms[1], other) for other in axes[1]]
+        return explainer.predictor.of_encoded(np.vstack([it for _, it in copies]))[0]
 
     predicted = np.reshape(parallel.run(swept, axes[0]), (*map(len, axes), len(matrix)))
     low, high = np.quantile(predicted, [0.1, 0.9], axis=-1)
@@ -93,23 +95,26 @@ def _grid(seen: pl.Series, points: int) -> np.ndarray:
     return (np.geomspace if 0 < 100 * low < high else np.linspace)(low, high, points)
 
 
-def _with(explainer: Explainer, matrix: np.ndarray, term: Term, value: Any) -> np.ndarray:
-    """A copy of encoded rows in which `term` has `value`, with its list's total and averages."""
-    changed, encoder = matrix.copy(), explainer.encoder
-    own = encoder.index(term.columns)
-    changed[:, own] = 0
-    if term.categories is not None:
-        changed[:, own[: len(term.categories)]] = np.array(term.categories) == value
-    else:
-        changed[:, own[0]] = value
+def _with(
+    encoder: Encoder, rows: pl.DataFrame, matrix: np.ndarray, term: Term, value: Any
+) -> tuple[pl.DataFrame, np.ndarray]:
+    """Copies of rows and of their encoding, with `value` for `term` and what follows from it."""
+    changed = matrix.copy()
+    if term.name == term.feature:
+        rows = rows.with_columns(pl.Series(term.feature, np.full(rows.height, value)))
+        made = Encoder(
+            [it for it in encoder.blocks if term.feature in it.features], encoder.guessed
+        )
+        changed[:, encoder.index(made.columns)] = made.encode(rows)
+        return rows, changed
+    own = encoder.index(term.columns)[0]
+    changed[:, own] = value
     blocks = {block.kind: block for block in encoder.blocks if block.feature == term.feature}
-    listed = blocks.get("amounts") or blocks.get("category")
-    if listed is None or term.columns[0] not in listed.columns:
-        return changed
-    places = encoder.index(listed.columns)
-    if listed.kind == "amounts" and own[0] != places[0]:
-        changed[:, places[0]] += value - matrix[:, own[0]]
-    if described := blocks.get("ingredients"):
-        averages = ingredients.averages(changed[:, places], listed.labels, encoder.guessed)
-        changed[:, encoder.index(described.columns)] = averages
-    return changed
+    if (listed := blocks.get("amounts")) and term.name in listed.columns:
+        places = encoder.index(listed.columns)
+        if own != places[0]:
+            changed[:, places[0]] += value - matrix[:, own]
+        if described := blocks.get("ingredients"):
+            averages = ingredients.averages(changed[:, places], listed.labels, encoder.guessed)
+            changed[:, encoder.index(described.columns)] = averages
+    return rows, changed

@@ -48,7 +48,7 @@ def terms_of(encoder: Encoder, variables: Sequence[Variable]) -> list[Term]:
         if block.kind in ("number", "category"):
             categories = block.labels if block.kind == "category" else None
             terms[name] = Term(name, name, unit, list(block.columns), categories)
-        elif block.kind in ("missing", "ingredients") and name in terms:
+        elif name in terms and not block.pooled:
             terms[name].columns.extend(block.columns)
         else:
             unit = {"amounts": unit, "fractions": "atomic fraction"}.get(block.kind)

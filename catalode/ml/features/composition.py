@@ -32,8 +32,10 @@ class Mixtures:
     A statistic of a property is over those elements that have a value of it.
     """
 
-    def __init__(self, texts: pl.Series, guessed: bool = False):
-        every, self.guessed = fraction_matrix(texts), guessed
+    def __init__(self, source: pl.Series | np.ndarray, guessed: bool = False):
+        """`source` holds formulas, or else the fractions of all elements."""
+        every = fraction_matrix(source) if isinstance(source, pl.Series) else source
+        self.guessed = guessed
         self.elements = np.flatnonzero(every.any(axis=0) if every.any() else [True])
         self.fractions = every[:, self.elements]
         self.known = self.fractions.any(axis=1)

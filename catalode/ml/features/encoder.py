@@ -7,6 +7,7 @@ Whatever is learned from rows (fill values, scales, which columns vary) is `scal
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +15,7 @@ import polars as pl
 
 from catalode.errors import CatalodeError, unknown
 from catalode.ml.features import composition as descriptors
-from catalode.ml.features import ingredients
+from catalode.ml.features import ingredients, names
 from catalode.ml.features.composition import Columns, Mixtures
 from catalode.ml.recipe import MATMINER_SETS, SETS, Descriptor, ElementStatistics
 from catalode.science.composition import amount_matrix
@@ -25,6 +26,9 @@ COMPOSITIONS = ("composition", "formula")
 ROWS_AT_ONCE = 4096
 
 _MOST_TERMS = 256
+# Fewer compositions than this cannot tell which of so many descriptors matter.
+_MANY_COMPOSITIONS = 30
+_OF_NAMES: list[Descriptor] = ["sites", "miedema", "magpie"]
 _LARGEST = float(np.finfo(np.float32).max) / 4
 
 
@@ -37,13 +41,25 @@ class Block:
     """`number`, `missing`, `category`, `amounts`, `statistics` or a descriptor set."""
     labels: list[str]
     statistics: dict[str, Any] | None = None
+    slots: names.Slots | None = None
+    """Where its composition is read from, if that is the names in categories."""
+
+    @property
+    def features(self) -> list[str]:
+        """All that it is made from."""
+        return [it for slot in self.slots or [[self.feature]] for it in slot]
+
+    @property
+    def pooled(self) -> bool:
+        return len(self.features) > 1
 
     @property
     def columns(self) -> list[str]:
         if self.kind == "number":
             return [self.feature]
         joint = " = " if self.kind == "category" else ": "
-        return [f"{self.feature}{joint}{label}" for label in self.labels]
+        title = f"{self.feature} and other elements" if self.pooled else self.feature
+        return [f"{title}{joint}{label}" for label in self.labels]
 
     @property
     def descriptor(self) -> Any:
@@ -51,6 +67,9 @@ class Block:
         if self.statistics:
             return ElementStatistics(**self.statistics)
         return self.kind if self.kind in SETS else None
+
+    def is_among(self, wanted: Collection[Descriptor]) -> bool:
+        return self.descriptor in (None, *wanted) and (not self.slots or "names" in wanted)
 
 
 @dataclass(frozen=True)
@@ -75,6 +94,8 @@ class Encoder:
             if strange := [name for name in named if name and name not in compositions]:
                 raise unknown("composition feature", strange[0], compositions)
         blocks = [block for variable in variables for block in _plan(rows, variable, wanted)]
+        if "names" in wanted:
+            blocks += _plan_names(rows, variables, wanted)
         return cls([block for i, block in enumerate(blocks) if block not in blocks[:i]], guessed)
 
     @cached_property
@@ -86,27 +107,50 @@ class Encoder:
         """The task feature that each column comes from."""
         return [block.feature for block in self.blocks for _ in block.labels]
 
+    @cached_property
+    def origins(self) -> np.ndarray:
+        """Equal for the columns of one feature, and for those of one composition in its names."""
+        keys = [(it.feature, bool(it.slots)) for it in self.blocks]
+        return np.repeat([*map(keys.index, keys)], [len(it.labels) for it in self.blocks])
+
+    @cached_property
+    def spans(self) -> list[tuple[Block, slice]]:
+        """Each block, with the places of its columns."""
+        ends = accumulate(len(block.labels) for block in self.blocks)
+        return [
+            (it, slice(end - len(it.labels), end))
+            for it, end in zip(self.blocks, ends, strict=True)
+        ]
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {column: i for i, column in enumerate(self.columns)}
+
     def index(self, columns: Iterable[str]) -> np.ndarray:
-        place = {column: i for i, column in enumerate(self.columns)}
-        return np.array([place[column] for column in columns], dtype=np.intp)
+        return np.array([self._places[column] for column in columns], dtype=np.intp)
 
     def keeping(self, columns: Collection[str]) -> Self:
-        """The encoder of the blocks that hold any of `columns`."""
-        blocks = [b for b in self.blocks if any(column in columns for column in b.columns)]
+        """The encoder of the blocks that hold any of `columns`, and of the names that they read."""
+        used = [b for b in self.blocks if any(column in columns for column in b.columns)]
+        read = {name for block in used for name in block.features}
+        blocks = [
+            b for b in self.blocks if b in used or (b.kind == "category" and b.feature in read)
+        ]
         return replace(self, blocks=blocks)
 
     def merged(self, other: Self) -> Self:
         """An encoder that makes the columns of both."""
         blocks: dict[tuple, Block] = {}
         for block in (*self.blocks, *other.blocks):
-            key = block.feature, block.kind, str(block.statistics)
+            key = block.feature, block.kind, str(block.statistics), str(block.slots)
             labels = [*blocks.get(key, block).labels, *block.labels]
             blocks[key] = replace(block, labels=list(dict.fromkeys(labels)))
         return replace(self, blocks=list(blocks.values()))
 
     def encode(self, features: pl.DataFrame) -> np.ndarray:
         """A float32 row for each row of `features`, with NaN for what is missing."""
-        if absent := [name for name in self.sources if name not in features.columns]:
+        needed = (name for block in self.blocks for name in block.features)
+        if absent := [name for name in needed if name not in features.columns]:
             raise CatalodeError(f'The model needs the feature "{absent[0]}", which is not given.')
         matrix = np.empty((features.height, len(self.columns)), np.float32)
         for start in range(0, features.height, ROWS_AT_ONCE):
@@ -131,13 +175,15 @@ class _Rows:
         self.frame, self.guessed = frame, guessed
         self._mixtures: dict[str, Mixtures] = {}
 
-    def mixtures(self, feature: str) -> Mixtures:
-        if feature not in self._mixtures:
-            self._mixtures[feature] = Mixtures(self.frame[feature], self.guessed)
-        return self._mixtures[feature]
+    def mixtures(self, source: str | names.Slots) -> Mixtures:
+        if (key := repr(source)) not in self._mixtures:
+            frame = self.frame
+            read = frame[source] if isinstance(source, str) else names.fractions(frame, source)
+            self._mixtures[key] = Mixtures(read, self.guessed)
+        return self._mixtures[key]
 
-    def describe(self, feature: str, wanted: Descriptor) -> Columns:
-        mixtures = self.mixtures(feature)
+    def describe(self, source: str | names.Slots, wanted: Descriptor) -> Columns:
+        mixtures = self.mixtures(source)
         if wanted == "fractions":
             return dict(zip(mixtures.symbols, mixtures.fractions.T, strict=True))
         if wanted in MATMINER_SETS:
@@ -166,8 +212,12 @@ class _Rows:
             return np.column_stack([total, amount_matrix(column, block.labels[1:])[0]])
         if block.kind == "ingredients":
             return ingredients.averages(*ingredients.amounts_of(column), self.guessed)
-        columns = self.describe(block.feature, block.descriptor)
-        none = np.where(self.mixtures(block.feature).known, 0, np.nan)
+        if block.kind == "names":
+            return names.wording(column, block.labels)
+        columns = self.describe(block.slots or block.feature, block.descriptor)
+        none = np.where(self.mixtures(block.slots or block.feature).known, 0, np.nan)
+        if block.slots and block.kind == "fractions":  # A name without elements has none of each.
+            return np.nan_to_num([columns.get(label, none) for label in block.labels]).T
         return np.stack([columns.get(label, none) for label in block.labels]).T
 
 
@@ -176,12 +226,12 @@ def _plan(rows: _Rows, variable: Variable, wanted: list[Descriptor]) -> Iterator
     if variable.type in NUMBERS:
         yield Block(name, "number", [name])
     elif variable.type == "amounts":
-        amounts, names = amount_matrix(column)
+        amounts, listed = amount_matrix(column)
         common = np.argsort(-(amounts != 0).sum(axis=0), kind="stable")[:_MOST_TERMS]
-        yield Block(name, "amounts", ["(total)", *sorted(names[i] for i in common)])
+        yield Block(name, "amounts", ["(total)", *sorted(listed[i] for i in common)])
     elif variable.type in COMPOSITIONS:
         for each in wanted:
-            if each == "ingredients":
+            if each in ("ingredients", "names"):
                 continue
             if isinstance(each, str):
                 yield Block(name, each, list(rows.describe(name, each)))
@@ -196,6 +246,28 @@ def _plan(rows: _Rows, variable: Variable, wanted: list[Descriptor]) -> Iterator
         yield Block(name, "ingredients", ingredients.LABELS)
     if missing(column).any():
         yield Block(name, "missing", ["(missing)"])
+
+
+def _plan_names(
+    rows: _Rows, variables: Sequence[Variable], wanted: list[Descriptor]
+) -> Iterator[Block]:
+    categories = [
+        it.name for it in variables if it.type not in (*NUMBERS, *COMPOSITIONS, "amounts")
+    ]
+    for name in categories:
+        if labels := names.shared_wording(rows.frame[name]):
+            yield Block(name, "names", labels)
+    for slots in names.compositions(rows.frame, categories):
+        mixtures = rows.mixtures(slots)
+        firsts = rows.frame.select(pl.struct(it[0] for it in slots).is_first_distinct())
+        distinct = mixtures.fractions[firsts.to_series().to_numpy() & mixtures.known]
+        counts = (distinct > 0).sum(axis=0)
+        # An element of one name alone says no more than that name does.
+        if shared := [it for it, n in zip(mixtures.symbols, counts, strict=True) if n > 1]:
+            yield Block(slots[0][0], "fractions", shared, slots=slots)
+        for kind in _OF_NAMES:
+            if kind in wanted and len(distinct) >= _MANY_COMPOSITIONS:
+                yield Block(slots[0][0], str(kind), list(rows.describe(slots, kind)), slots=slots)
 
 
 def missing(column: pl.Series) -> np.ndarray:

@@ -49,18 +49,12 @@ class Forest:
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         """The prediction for rows with no missing value."""
-        if len(x) <= _FEW_ROWS:
-            return self.base + self.leaves(x).sum(axis=0)
-        from catalode.ml.fitted.forest_kernel import sum_leaves
-
-        feature = self.feature.view(np.uint32)
-        if feature.max() >= x.shape[1] or self._children.max() >= len(self.value):
-            raise IndexError("The trees name a column or a node that does not exist.")
-        nodes = self._children, feature, self.threshold, self.value
-        return self.base + sum_leaves(self.rounded(x), self.roots, self.depths, *nodes)
+        return self.base + (self._walk(x, 1)[0] if _compile(x) else self.leaves(x).sum(axis=0))
 
     def leaves(self, x: np.ndarray) -> np.ndarray:
         """The value that each tree gives each row."""
+        if _compile(x):
+            return self._walk(x, len(self.roots))
         cells, starts = self.rounded(x).ravel(), np.arange(len(x)) * x.shape[1]
         nodes = np.repeat(self.roots[:, None], len(x), axis=1)
         for _ in range(self.depths.max()):
@@ -68,20 +62,40 @@ class Forest:
             nodes = self._children[2 * nodes + goes_right]
         return self.value[nodes]
 
+    def _walk(self, x: np.ndarray, sums: int) -> np.ndarray:
+        from catalode.ml.fitted.forest_kernel import sum_leaves
+
+        if self._widest >= x.shape[1]:
+            raise IndexError("The trees name a column that does not exist.")
+        nodes = self._children, self.feature.view(np.uint32), self.threshold, self.value
+        return sum_leaves(self.rounded(x), self.roots, self.depths, *nodes, sums)
+
+    @cached_property
+    def _widest(self) -> int:
+        if self._children.max() >= len(self.value):
+            raise IndexError("The trees name a node that does not exist.")
+        return int(self.feature.view(np.uint32).max())
+
     @cached_property
     def _children(self) -> np.ndarray:
         return np.column_stack([self.left, self.right]).ravel().astype(np.uint32)
 
 
+def _compile(x: np.ndarray) -> bool:
+    return len(x) > _FEW_ROWS
+
+
 @dataclass(frozen=True)
 class MedianForest:
-    """The weighted median of the trees' values, as AdaBoost takes it."""
+    """The weighted median of the trees' values: the lower one, where two share the middle."""
 
     trees: Forest
     weights: np.ndarray
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         values = self.trees.leaves(x)
+        if (self.weights == 1).all():
+            return np.sort(np.ascontiguousarray(values.T))[:, (len(values) - 1) // 2]
         order = np.argsort(values, axis=0)
         reached = np.cumsum(self.weights[order], axis=0)
         middle, rows = (reached >= reached[-1] / 2).argmax(axis=0), np.arange(len(x))

@@ -16,13 +16,18 @@ def sum_leaves(
     feature: np.ndarray,
     threshold: np.ndarray,
     value: np.ndarray,
+    count: int,
 ) -> np.ndarray:
-    """A block of rows descends each tree a level at a time, so no step waits for the last."""
-    total = np.zeros(len(x))
+    """A block of rows descends each tree a level at a time, so no step waits for the last.
+
+    The trees take turns to add to `count` sums: one gives their total, and one each their values.
+    """
+    total = np.zeros((count, len(x)))
     nodes = np.empty(_BLOCK, np.uint32)
     for start in range(0, len(x), _BLOCK):
-        block, sums = x[start : start + _BLOCK], total[start : start + _BLOCK]
+        block = x[start : start + _BLOCK]
         for tree in range(len(roots)):
+            sums = total[tree % count, start : start + _BLOCK]
             nodes[:] = roots[tree]
             for _ in range(depths[tree]):
                 moved = np.uint32(0)

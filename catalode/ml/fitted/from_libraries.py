@@ -1,6 +1,7 @@
 """The trees of scikit-learn, XGBoost and LightGBM as a `Forest`."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -58,10 +59,14 @@ def to_forest(estimator: Any) -> Forest:
 
 def join(trees: Iterable[Tree], base: float = 0.0, single: bool = True) -> Forest:
     trees = list(trees)
-    sizes = [len(tree.left) for tree in trees]
-    roots = np.cumsum([0, *sizes[:-1]])
     nodes = Tree(*map(np.concatenate, zip(*trees, strict=True)))
-    leaf, own, offset = nodes.left < 0, np.arange(sum(sizes)), np.repeat(roots, sizes)
+    return _laid_out(nodes, np.array([len(tree.left) for tree in trees]), base, single)
+
+
+def _laid_out(nodes: Tree, sizes: np.ndarray, base: float, single: bool) -> Forest:
+    """`nodes` are those of all the trees in turn, which have these sizes."""
+    roots = np.cumsum(sizes) - sizes
+    leaf, own, offset = nodes.left < 0, np.arange(sizes.sum()), np.repeat(roots, sizes)
     return Forest(
         roots=roots.astype(np.int32),
         left=np.where(leaf, own, nodes.left + offset).astype(np.int32),
@@ -120,39 +125,39 @@ def _from_xgboost(booster: Any) -> Forest:
 
 
 def _from_lightgbm(booster: Any) -> Forest:
-    header, *sections = booster.model_to_string().partition("end of trees")[0].split("\nTree=")
+    """All trees are read at once, since a thousand small ones would take longer than their fit."""
+    header, _, text = booster.model_to_string().partition("end of trees")[0].partition("\nTree=")
     if booster.num_model_per_iteration() > 1:
         raise CatalodeError(_ONE_OUTPUT)
-    share = 1 / len(sections) if "average_output" in header else 1
-    return join((_lightgbm_tree(section, share) for section in sections), single=False)
+    lines = defaultdict(list)
+    for key, _, numbers in (line.partition("=") for line in text.splitlines()):
+        lines[key].append(numbers)
 
+    def read(key: str, kind: type = float) -> np.ndarray:
+        return np.array(" ".join(lines[key]).split(), kind)
 
-def _lightgbm_tree(section: str, share: float) -> Tree:
-    lines = dict(line.split("=") for line in section.splitlines() if "=" in line)
-
-    def read(key: str) -> np.ndarray:
-        return np.array(lines[key].split(), float)
-
-    kind, threshold, value = (
-        read("decision_type").astype(int),
-        read("threshold"),
-        read("leaf_value"),
-    )
-    if lines["is_linear"] != "0" or (kind & 1).any() or (kind >> 2 == 1).any():
+    kind, threshold, leaves = read("decision_type", int), read("threshold"), read("num_leaves", int)
+    if read("is_linear").any() or (kind & 1).any() or (kind >> 2 == 1).any():
         raise CatalodeError(
             "LightGBM's categorical splits, linear trees and zero_as_missing are not supported."
         )
-    # Splits come first, then the leaves, which LightGBM numbers -1, -2 and so on.
+    # In each tree the splits come first, then the leaves, which LightGBM numbers -1, -2 and so on.
+    counts = np.column_stack([leaves - 1, leaves]).ravel()
+    is_split = np.repeat(np.tile([True, False], len(leaves)), counts)
+
+    def nodes(of_splits: Any, of_leaves: Any = -1) -> np.ndarray:
+        values = np.empty(len(is_split))
+        values[is_split], values[~is_split] = of_splits, of_leaves
+        return values
+
+    last_split = np.repeat(leaves - 2, leaves - 1)
     left, right = (
-        np.where(child < 0, len(kind) - 1 - child, child)
+        nodes(np.where(child < 0, last_split - child, child))
         for child in (read("left_child"), read("right_child"))
     )
     # A split that met no NaN in training reads one as zero.
     missing_left = np.where(kind >> 2 == 2, kind & 2, threshold >= 0)
-    splits = left, right, read("split_feature"), threshold, missing_left
-    left, right, feature, threshold, missing_left = (
-        np.append(part, np.full(len(value), -1)) for part in splits
-    )
-    values = np.append(np.zeros(len(kind)), value * share)
-    cover = np.append(read("internal_count"), read("leaf_count"))
-    return Tree(left, right, feature, threshold, missing_left, values, cover)
+    value = nodes(0, read("leaf_value") / (len(leaves) if "average_output" in header else 1))
+    cover = nodes(read("internal_count"), read("leaf_count"))
+    splits = map(nodes, (read("split_feature"), threshold, missing_left))
+    return _laid_out(Tree._make((left, right, *splits, value, cover)), 2 * leaves - 1, 0.0, False)

@@ -44,7 +44,7 @@ class KernelSum:
     """
 
     kernel: str
-    """`matern` (of order 3/2), `matern52` (of order 5/2) or `rbf`."""
+    """`exponential`, `matern` (of order 3/2), `matern52` (of order 5/2) or `rbf`."""
     stretch: np.ndarray
     centres: np.ndarray
     weights: np.ndarray
@@ -126,6 +126,10 @@ def correlation(kernel: str, squares: np.ndarray) -> np.ndarray:
     """The kernel of squared distances, which it overwrites."""
     if kernel == "rbf":
         return np.exp(np.negative(squares, out=squares), out=squares)
+    if kernel == "exponential":
+        # Its tip is blunted, or rounding in a distance near zero would show in a prediction.
+        squares += 1e-6
+        return np.exp(np.negative(np.sqrt(squares, out=squares), out=squares), out=squares)
     distances = np.sqrt(squares, out=squares)
     decay = np.exp(-distances)
     distances += 1 + distances**2 / 3 if kernel == "matern52" else 1

@@ -22,7 +22,10 @@ class Unmeasured(CatalodeError):
 def for_runs(options: ReadOptions) -> ReadOptions:
     """Those options of a file to predict that say how its author writes, and not where."""
     return ReadOptions(
-        options.mapping, decimal=options.decimal, units=options.units, encoding=options.encoding
+        mapping=options.mapping,
+        decimal=options.decimal,
+        units=options.units,
+        encoding=options.encoding,
     )
 
 

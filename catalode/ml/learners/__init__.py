@@ -36,6 +36,16 @@ class Sample:
     """What each column is called, where that is known."""
     effort: float = 1
     """The share of its steps that an iterative learner takes. Few rows are learned in few."""
+    measured: np.ndarray | None = None
+    """The values that `y` stands for, before any link. None if it is a residual."""
+    sources: np.ndarray | None = None
+    """Equal for the columns that come from one feature."""
+
+    def siblings(self) -> np.ndarray:
+        """For each column, how many its feature has."""
+        if self.sources is None:
+            return np.ones(self.x.shape[1])
+        return np.bincount(self.sources)[self.sources].astype(float)
 
     def steps(self, full: int) -> int:
         return math.ceil(full * self.effort)

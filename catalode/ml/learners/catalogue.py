@@ -7,15 +7,16 @@ from catalode.errors import CatalodeError
 from catalode.ml.fitted import Fitted
 from catalode.ml.learners import Sample, boosting, gaussian_process, linear, networks, trees
 from catalode.ml.learners import neighbours_and_svr as near
+from catalode.ml.learners.random_trees import random_trees
 from catalode.ml.parallel import UNCONVERGED, ignoring
 
 _LEARNERS: list[Callable[..., Fitted]] = [
     *(linear.linear, linear.ridge, linear.lasso, linear.mixed_ridge),
-    *(near.knn, near.local, near.svr),
+    *(near.knn, near.local, near.svr, near.relevance_svr),
     *(networks.mlp, networks.robust_network, networks.curve_network),
     *(gaussian_process.gaussian_process, gaussian_process.curve_process),
     *(trees.decision_tree, trees.random_forest, trees.extra_trees),
-    *(trees.gradient_boosting, trees.adaboost),
+    *(trees.gradient_boosting, trees.adaboost, random_trees),
     *(boosting.xgboost, boosting.lightgbm, boosting.mixed_boosting),
 ]
 _BY_NAME = {learner.__name__: learner for learner in _LEARNERS}

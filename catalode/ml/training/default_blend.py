@@ -1,16 +1,16 @@
 """The members of a blend or a stack that names none.
 
-The choice rests on the table's shape and never on its target, so it needs no search and no fold.
+The choice rests on the table's shape and never on its target. `benchmarks/accuracy_default.py`
+repeats how the members and their weights were chosen, with one table left out at a time.
 """
 
 from typing import Any
 
-import numpy as np
-
 from catalode.ml.dataset import Dataset
 from catalode.ml.features.encoder import COMPOSITIONS
+from catalode.ml.learners.random_trees import TREES
 from catalode.ml.recipe import (
-    INGREDIENT_DESCRIPTORS,
+    DEFAULT_DESCRIPTORS,
     LEARNERS,
     RICH_DESCRIPTORS,
     Descriptor,
@@ -18,70 +18,91 @@ from catalode.ml.recipe import (
     Recipe,
 )
 
-# With this many rows to a group, groups are series of runs, each with its own rig's offset.
-_SERIES = 4
 # With fewer rows than this, steps are a poor guess at a slope, and the smooth member gains weight.
 _FEW_ROWS = 200
+# Past this many, the Gaussian process takes longer than all the others and adds little.
+_PROCESS_ROWS = 1000
+# Past this many, support vectors see a small share of the rows, and boosting can afford detail.
+_MANY_ROWS = 15_000
+_READ: list[Descriptor] = [*DEFAULT_DESCRIPTORS, "ingredients", "names"]
 
 
 def _member(name: str, weight: float = 1, **parameters: Any) -> Learner:
     return Learner(name=name, weight=weight, parameters=parameters)
 
 
-def _boosting(weight: float, leaves: int, rate: float, **parameters: Any) -> Learner:
-    settings = {"n_estimators": 300, "num_leaves": leaves, "learning_rate": rate} | parameters
-    return _member("mixed_boosting", weight, **settings)
+def _with(member: Learner, **settings: Any) -> Learner:
+    return member.model_copy(update=settings)
 
 
-def _seeing(descriptors: list[Descriptor], member: Learner) -> Learner:
-    return member.model_copy(update={"descriptors": descriptors})
+def _reading(member: Learner, **settings: Any) -> Learner:
+    return _with(member, descriptors=_READ, names_only=True, **settings)
+
+
+def _boosting(weight: float, rounds: int, leaves: int, rate: float, **parameters: Any) -> Learner:
+    settings = {"n_estimators": rounds, "num_leaves": leaves, "learning_rate": rate}
+    return _member("mixed_boosting", weight, **settings, huber=0.3, extra_trees=True, **parameters)
 
 
 _STACK = [_member(name) for name in ("extra_trees", "lightgbm", "ridge", "knn")]
 _PROCESS = _member("gaussian_process", 3)
-_FOREST = _member("extra_trees", n_estimators=40, max_features=0.5)
-_SHALLOW = _boosting(1.5, 6, 0.1, within=0.65, huber=1, extra_trees=True)
-_DEEP = _seeing(
-    RICH_DESCRIPTORS,
-    _boosting(2, 20, 0.13, within=0.2, huber=0.3, colsample_bytree=0.3, extra_trees=True),
+_DEEP = _with(
+    _boosting(2, 300, 20, 0.13, within=0.2, colsample_bytree=0.3), descriptors=RICH_DESCRIPTORS
 )
-_FOR_COMPOSITIONS = [_PROCESS, _DEEP]
-_FOR_SAMPLES = [
-    _PROCESS,
-    _seeing([*RICH_DESCRIPTORS, "ingredients"], _DEEP),
-    *(_seeing(INGREDIENT_DESCRIPTORS, member) for member in (_SHALLOW, _FOREST)),
-]
-_FOR_SERIES = [
-    _seeing(INGREDIENT_DESCRIPTORS, member)
-    for member in (
-        _SHALLOW,
-        _boosting(1.5, 8, 0.12, within=0.75),
-        _boosting(1, 24, 0.12, within=0.6, colsample_bytree=0.7, extra_trees=True),
-        _member("mixed_ridge", alpha=60, group_variance=1.2, bumps=250),
-        _FOREST,
-        Learner(name="local", residual=True),
-    )
-]
+_MEDIAN = _reading(_member("random_trees", 2.5))
+# It alone tells every term of a category from every other, and makes no allowance for groups.
+_PLAIN = _with(
+    _member("random_trees", n_estimators=24, average="mean", leaf_size=1, within=0, balance=0),
+    descriptors=_READ,
+)
+_FOCUSED = _reading(_member("relevance_svr", 2))
+# It prefers no column and heeds no outlier, which is safest where the groups are few.
+_EVEN = _reading(_member("relevance_svr", 1.5, C=2, focus=0), ranks=True)
+_BOOSTING = _reading(_boosting(1.5, 200, 12, 0.2, within=0.5, colsample_bytree=0.5))
+_LARGE_BOOSTING = _reading(_boosting(6, 300, 32, 0.2, within=0.5, colsample_bytree=0.7))
 
 
 def members_of(recipe: Recipe, data: Dataset) -> list[Learner]:
     if recipe.name in LEARNERS:
-        return [Learner(name=recipe.name, parameters=recipe.parameters)]
+        own = recipe.model_dump(include={"name", "parameters", "ranks", "names_only"})
+        return [Learner(**own)]
     if recipe.members or recipe.name == "stacking":
         return recipe.members or _STACK
     members = _default_blend(data)
-    if len(data) < _FEW_ROWS:
-        weight = _FEW_ROWS / len(data) + _PROCESS.weight * (_PROCESS in members)
-        members = [_member(_PROCESS.name, weight), *(it for it in members if it is not _PROCESS)]
     if recipe.descriptors is not None:
-        return [it.model_copy(update={"descriptors": None}) for it in members]
+        return [_with(it, descriptors=None) for it in members]
     return members
 
 
+def adapts(recipe: Recipe, data: Dataset) -> bool:
+    """Whether inner folds move the weights. Unless the recipe says, they do the general blend's."""
+    if recipe.name != "blend" or recipe.adapt is not None:
+        return recipe.name == "blend" and bool(recipe.adapt)
+    return not (
+        recipe.members or recipe.padre or _only_compositions(data) or len(data) > _MANY_ROWS
+    )
+
+
+def hasty(member: Learner) -> Learner:
+    """For inner folds: a forest with a third of its trees predicts nearly as the whole would."""
+    if member.name != "random_trees":
+        return member
+    trees = member.parameters.get("n_estimators", TREES)
+    return _with(member, parameters=member.parameters | {"n_estimators": trees // 3 + 1 | 1})
+
+
+def _only_compositions(data: Dataset) -> bool:
+    return all(variable.type in COMPOSITIONS for variable in data.variables)
+
+
 def _default_blend(data: Dataset) -> list[Learner]:
-    compositions = [variable.type in COMPOSITIONS for variable in data.variables]
-    if all(compositions):
-        return _FOR_COMPOSITIONS
-    if len(data) < _SERIES * len(np.unique(data.groups)):
-        return _FOR_SAMPLES
-    return [*_FOR_COMPOSITIONS, *_FOR_SERIES] if any(compositions) else _FOR_SERIES
+    more = _FEW_ROWS / len(data) if len(data) < _FEW_ROWS else 0
+    if _only_compositions(data):
+        return [_with(_PROCESS, weight=_PROCESS.weight + more), _DEEP]
+    if len(data) > _MANY_ROWS:
+        return [_MEDIAN, _PLAIN, _FOCUSED, _LARGE_BOOSTING]
+    members = [_MEDIAN, _FOCUSED, _BOOSTING, _EVEN, _PLAIN]
+    if len(data) <= _PROCESS_ROWS:
+        process = _member("gaussian_process", max(more, 1), steps=15, batch=300)
+        return [_reading(process), *members]
+    return members

@@ -11,16 +11,20 @@ from catalode.ml.evaluation.folds import draw_folds, splits
 from catalode.ml.features.encoder import missing
 from catalode.ml.features.scaler import Scaler, varying
 from catalode.ml.features.target_transform import Link
+from catalode.ml.fitted import Predict
 from catalode.ml.learners import Sample
 from catalode.ml.learners.catalogue import learn
 from catalode.ml.learners.padre import pairwise
 from catalode.ml.parallel import one_thread
 from catalode.ml.predictor import Member, Onset, Predictor
 from catalode.ml.recipe import Learner, Recipe
-from catalode.ml.training.default_blend import members_of
+from catalode.ml.training.default_blend import adapts, hasty, members_of
+from catalode.ml.training.weights import adapted
 from catalode.util.arguments import listed
 
 _STACKING_FOLDS = 4
+# Inner folds move a blend's weights given so many groups and rows, and use at most so many rows.
+_ADAPTING_FOLDS, _FEWEST_GROUPS, _FEWEST_ROWS, _MOST_ROWS = 3, 6, 40, 1200
 _LEAST_EFFORT = 0.2
 # The onset of a feature that no training row states.
 _ANY_AMOUNT = 1e-30
@@ -35,7 +39,9 @@ def fit_rows(data: Dataset, recipe: Recipe, rows: np.ndarray | None, seed: int) 
     fitting = Fitting(data, recipe, rows, seed)
     y = (linked - centre) / scale
     with one_thread():
-        members = fitting.members(y) if np.ptp(linked) else []
+        members = (
+            fitting.members(y, lambda z: link.inverse(centre + scale * z)) if np.ptp(linked) else []
+        )
     return Predictor(fitting.encoder, members, link, centre, scale, fitting.onsets()).trimmed()
 
 
@@ -48,17 +54,19 @@ class Fitting:
         self.matrix = matrix[rows]
         self.groups = np.unique(data.groups[rows], return_inverse=True)[1]
         self._varying = varying(self.matrix)
-        self._scaled: dict[bytes, tuple[Scaler, np.ndarray]] = {}
+        self._scaled: dict[tuple[bytes, bool], tuple[Scaler, np.ndarray]] = {}
         self._check_names(list(recipe.monotone))
 
-    def members(self, y: np.ndarray) -> list[Member]:
-        """The recipe's members, fitted to the standardised target."""
+    def members(self, y: np.ndarray, restored: Predict) -> list[Member]:
+        """The recipe's members, fitted to the standardised target, which `restored` undoes."""
         learners = self.able(members_of(self.recipe, self.data))
         voices = [each for each in learners if not each.residual]
         weights = np.array([each.weight for each in voices])
         weights = weights / weights.sum()
         if self.recipe.name == "stacking" and voices:
-            weights = self._stack(voices, y)
+            weights = nnls(self._unseen(voices, y, np.arange(len(y)), _STACKING_FOLDS).T, y)[0]
+        elif len(voices) > 1 and adapts(self.recipe, self.data):
+            weights = self._adapted(voices, weights, y, restored)
         members = [
             self.member(each, y, weight)
             for each, weight in zip(voices, weights, strict=True)
@@ -97,14 +105,22 @@ class Fitting:
         tempered = self.recipe.name == "blend" if tempered is None else tempered
         kinds = np.array([block.kind for block in self.encoder.blocks for _ in block.labels])
         fractions = np.flatnonzero((kinds[columns] == "fractions") & tempered)
-        if columns.tobytes() not in self._scaled:
+        plain, key = (columns.tobytes(), False), (columns.tobytes(), learner.ranks)
+        if plain not in self._scaled:
             scaler = Scaler.learn(self.matrix[:, columns], tempered, fractions)
-            self._scaled[columns.tobytes()] = scaler, scaler.apply(self.matrix[:, columns])
-        scaler, x = self._scaled[columns.tobytes()]
+            self._scaled[plain] = scaler, scaler.apply(self.matrix[:, columns])
+        if key not in self._scaled:
+            scaler = self._scaled[plain][0].ranking(self._scaled[plain][1], fractions)
+            self._scaled[key] = scaler, scaler.apply(self.matrix[:, columns])
+        scaler, x = self._scaled[key]
         names = [self.encoder.columns[column] for column in columns]
         monotone = np.array([self.recipe.monotone.get(name, 0) for name in names])
         effort = float(np.clip(len(y) / self.recipe.full_effort_rows, _LEAST_EFFORT, 1))
-        sample = Sample(x, y, self.groups, monotone, self.seed, fractions, names, effort)
+        measured = None if learner.residual else self.data.y[self.rows]
+        sources = self.encoder.origins[columns]
+        sample = Sample(
+            x, y, self.groups, monotone, self.seed, fractions, names, effort, measured, sources
+        )
         self._check_names(listed(learner.parameters.get("along", [])))
         fit = partial(learn, learner.name, learner.parameters)
         fitted = pairwise(fit, sample, self.recipe.pairs) if self.recipe.padre else fit(sample)
@@ -113,31 +129,55 @@ class Fitting:
     def _predict(self, member: Member, matrix: np.ndarray) -> np.ndarray:
         return member.fitted.predict(member.inputs(self.encoder, matrix))
 
-    def _stack(self, learners: list[Learner], y: np.ndarray) -> np.ndarray:
-        """Non-negative weights, from what each member predicts for groups that it has not seen."""
-        unseen = np.zeros((len(y), len(learners)))
-        for train, test in splits(draw_folds(self.groups, _STACKING_FOLDS, self.seed)):
-            inner = Fitting(self.data, self.recipe, self.rows[train], self.seed)
-            for i, learner in enumerate(learners):
+    def _adapted(
+        self, learners: list[Learner], usual: np.ndarray, y: np.ndarray, restored: Predict
+    ) -> np.ndarray:
+        if self.groups.max() + 1 < _FEWEST_GROUPS or len(y) < _FEWEST_ROWS:
+            return usual
+        some = np.sort(np.random.default_rng(self.seed).permutation(len(y))[:_MOST_ROWS])
+        unseen = self._unseen([*map(hasty, learners)], y, some, _ADAPTING_FOLDS)
+        measured = self.data.y[self.rows[some]]
+        return adapted(usual, unseen, lambda z: abs(restored(z) - measured), self.groups[some])
+
+    def _unseen(
+        self, learners: list[Learner], y: np.ndarray, some: np.ndarray, folds: int
+    ) -> np.ndarray:
+        """For each learner, what it predicts for `some` rows without having seen their groups."""
+        unseen = np.zeros((len(learners), len(some)))
+        for train, test in splits(draw_folds(self.groups[some], folds, self.seed)):
+            inner = Fitting(self.data, self.recipe, self.rows[some[train]], self.seed)
+            for row, learner in zip(unseen, learners, strict=True):
                 if inner.able([learner]):
-                    unseen[test, i] = self._predict(
-                        inner.member(learner, y[train]), self.matrix[test]
-                    )
-        return nnls(unseen, y)[0]
+                    member = inner.member(learner, y[some[train]])
+                    row[test] = self._predict(member, self.matrix[some[test]])
+        return unseen
 
     def columns(self, learner: Learner) -> np.ndarray:
         """The places of the columns that `learner` asks for and that vary among these rows."""
         features = learner.features or self.recipe.features
         self._check_names(features or [])
-        descriptors = [None, *self.recipe.descriptors_of(learner)]
-        wanted = [
-            block.descriptor in descriptors
-            and (block.kind != "missing" or self.recipe.mark_missing)
-            and (not features or block.feature in features or column in features)
-            for block in self.encoder.blocks
-            for column in block.columns
-        ]
-        return np.flatnonzero(self._varying & np.array(wanted, bool))
+        descriptors = self.recipe.descriptors_of(learner)
+        wanted = self._varying.copy()
+        read: dict[str, bool] = {}
+        for block, span in self.encoder.spans:
+            if not block.is_among(descriptors) or (
+                block.kind == "missing" and not self.recipe.mark_missing
+            ):
+                wanted[span] = False
+            elif features and not {*block.features} <= {*features}:
+                wanted[span] &= np.isin(block.columns, features)
+            elif (block.slots or block.kind == "names") and wanted[span].any():
+                read |= {name: block.pooled or read.get(name, False) for name in block.features}
+        for block, span in self.encoder.spans:
+            if learner.names_only and block.kind == "category" and block.feature in read:
+                wanted[span] &= False if read[block.feature] else self._shared(span)
+        return np.flatnonzero(wanted)
+
+    def _shared(self, terms: slice) -> np.ndarray:
+        """Whether each of these terms occurs in several groups."""
+        rows, places = np.nonzero(self.matrix[:, terms])
+        pairs = np.unique(places * len(self.rows) + self.groups[rows])
+        return np.bincount(pairs // len(self.rows), minlength=terms.stop - terms.start) > 1
 
     def _check_names(self, names: list[str]) -> None:
         known = {*self.data.features.columns, *self.encoder.columns}

@@ -17,8 +17,8 @@ from catalode.ml.evaluation.cross_validate import Fitter, fit_chosen
 from catalode.ml.evaluation.folds import draw_folds, splits
 from catalode.ml.features.target_transform import Link
 from catalode.ml.recipe import LEARNERS, Learner, Recipe
-from catalode.ml.training.default_blend import members_of
-from catalode.ml.training.fit import fit_rows
+from catalode.ml.training.default_blend import adapts, members_of
+from catalode.ml.training.fit import Fitting, fit_rows
 from catalode.ml.training.tune_spaces import estimated_seconds, suggest
 
 # Test folds share a search in this many blocks. Each search sees only the other blocks.
@@ -77,7 +77,7 @@ def _search(
             size, width = min(size**2, recipe.pairs), 3 * width
         return _INNER_FOLDS * estimated_seconds(learner, size, width) + _SECONDS_PER_TRIAL
 
-    own = members_of(recipe, data)
+    own = Fitting(data, recipe, data.kept(rows), seed).able(members_of(recipe, data))
     start = unseen(recipe)
     left = seconds_per_row * len(rows) - sum(map(cost, own))
     study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=seed % 2**31))
@@ -101,11 +101,17 @@ def _search(
         total = total + tried[np.argmin(errors)][1]
     if not votes.any():
         return recipe, len(tried)
+    # Where every other member lacks what it needs, the residual ones are the model.
+    own = (
+        own
+        if any(not it.residual for it in own)
+        else [it.model_copy(update={"residual": False}) for it in own]
+    )
     share = _VOTES / sum(member.weight for member in own if not member.residual)
     weighed = [(it, it.weight * (1 if it.residual else share)) for it in own]
     weighed += [(it, float(n)) for (it, _), n in zip(tried, votes, strict=True) if n]
     members = [it.model_copy(update={"weight": weight}) for it, weight in weighed]
-    return recipe.model_copy(update={"members": members}), len(tried)
+    return recipe.model_copy(update={"members": members, "adapt": adapts(recipe, data)}), len(tried)
 
 
 def _affordable(

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 import catalode
@@ -15,7 +17,9 @@ def server(tmp_path_factory):
 def store(server):
     """The served store, empty. `lab`, `cli` and the other fixtures that use `store` get this."""
     server.path.unlink(missing_ok=True)
-    return catalode.open(server.path)
+    store = catalode.open(server.path)
+    shutil.rmtree(store.models_folder, ignore_errors=True)
+    return store
 
 
 @pytest.fixture(scope="session")

@@ -131,4 +131,5 @@ def busy(button: ui.button) -> Iterator[None]:
     try:
         yield
     finally:
-        button.props(remove="loading").enable()
+        if not button.is_deleted:
+            button.props(remove="loading").enable()

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import Self
+from typing import Any, Self
 
 from pydantic import PositiveFloat, PositiveInt
 
@@ -28,13 +28,13 @@ class Settings(Definition):
     @classmethod
     def asked_by(cls, model: object) -> Self | None:
         """From a name, or a dict of `name` and `parameters`. None for any other model."""
-        given = dict(model) if isinstance(model, Mapping) else {"name": model}
+        given: dict[str, Any] = dict(model) if isinstance(model, Mapping) else {"name": model}
         name = given.pop("name", None)
         if not isinstance(name, str) or name.lower() not in GRAPH_NETWORKS:
             return None
         parameters = given.pop("parameters", {})
-        if given:
-            raise CatalodeError(f"{name} reads no features, and takes no {next(iter(given))}.")
+        if given or not isinstance(parameters, dict):
+            raise CatalodeError(f"{name} takes only a name and a dict of parameters.")
         return cls.from_dict(parameters | {"name": name.lower()}, f"The parameters of {name}")
 
     def steps(self, rows: int) -> int:

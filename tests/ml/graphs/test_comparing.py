@@ -102,7 +102,7 @@ def test_what_a_network_cannot_do_is_refused_with_the_remedy(store, dataset, mon
         store.train(store.path.parent / "snapshot", model="cgcnn")
     with pytest.raises(CatalodeError, match="this task's rows name none"):
         compare(dataset, "ogcnn")
-    with pytest.raises(CatalodeError, match="takes no features"):
+    with pytest.raises(CatalodeError, match="takes only a name and"):
         compare(dataset, {"name": "ogcnn", "features": ["loading"]})
     with pytest.raises(CatalodeError, match="epochs"):
         compare(dataset, small("ogcnn", 0))

@@ -39,6 +39,13 @@ def test_random_choice_needs_what_the_closed_form_says(toy):
     assert replay.experiments == pytest.approx(replay.at_random, rel=0.1)
 
 
+def test_each_seed_has_its_own_start_and_never_picks_from_it(toy):
+    replay = toy.campaign_replay("toy", strategy="random", seeds=2, start=8)
+    first, second = (set(replay.starts.filter(seed=seed)["record_id"]) for seed in range(2))
+    assert len(first) == len(second) == 8 and first != second
+    assert replay.picks.join(replay.starts, ["seed", "record_id"]).is_empty()
+
+
 @pytest.mark.parametrize("aim", [[], ["--minimise"]])
 def test_a_model_that_knows_the_law_finds_the_best_at_once(toy_store, cli, tmp_path, aim):
     options = ["--start", "(record_id * 5) % 7 < 2 AND rate BETWEEN 15 AND 45", "--best", 1, *aim]

@@ -2,6 +2,7 @@
 
 `catalode_qualifiers` holds a record's ranges, bounds and uncertainties. `catalode_computed` names
 the fields that no source gave, which are computed afresh, and so go on following their inputs.
+`catalode_units` states the units that the fields' names do not.
 """
 
 from dataclasses import replace
@@ -16,6 +17,7 @@ from catalode.ingest.duplicates.reports import STANDS, with_bounds
 from catalode.mapping.headers.meaning import stated_unit
 from catalode.mapping.headers.recognise_layout import is_export
 from catalode.mapping.parsed_file import ParsedFile
+from catalode.readers.exported_units import UNITS_COLUMN, units_text
 from catalode.schema.collection import Collection
 from catalode.schema.units.convert import Conversion, conversion, convertible
 from catalode.util.progress import note
@@ -34,7 +36,7 @@ _TYPED_DIGITS = 9
 
 
 def with_annotations(reader: ReadSession, rows: pl.DataFrame) -> pl.DataFrame:
-    """Rows of a view with the two columns, if each row is a record with all its given fields."""
+    """Rows of a view with those columns, if each row is a record with all its given fields."""
     if rows.is_empty() or not {"record_id", "source_row"} <= set(rows.columns):
         return rows
     ids = rows["record_id"]
@@ -61,7 +63,8 @@ def with_annotations(reader: ReadSession, rows: pl.DataFrame) -> pl.DataFrame:
         extras.append(qualifiers.group_by("record_id").agg(text.alias(QUALIFIERS_COLUMN)))
     for extra in extras:
         rows = rows.join(extra, "record_id", "left", maintain_order="left")
-    return rows
+    units = units_text(collection)
+    return rows.with_columns(pl.lit(units).alias(UNITS_COLUMN)) if units else rows
 
 
 def read_back(reader: ReadSession, reading: ParsedFile) -> ParsedFile:

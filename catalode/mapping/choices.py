@@ -9,6 +9,7 @@ from catalode.errors import CatalodeError, unknown
 from catalode.mapping.headers.match_columns import complete_mapping
 from catalode.mapping.headers.meaning import Headers
 from catalode.mapping.sql_columns import names_in
+from catalode.readers.doubts import Answer, Doubt, Unsettled
 from catalode.readers.table import Table
 from catalode.schema.collection import Collection
 from catalode.schema.field import Role
@@ -54,6 +55,12 @@ class Choices:
         return chosen
 
 
+def no_column(table: Table, headers: list[str]) -> Unsettled:
+    fault = f"{table.where()}: {unknown('column', headers[0], table.frame.columns)}"
+    label = "Drop that choice" if len(headers) == 1 else f"Drop {len(headers)} such choices"
+    return Unsettled(Doubt(fault, [Answer(label, "forget", headers)]))
+
+
 def fields_by_column(table: Table, mapping: Mapping) -> dict[str, list[str]]:
     """The fields that each of the table's columns gives, those that it gives directly first."""
     known, find = mapping.known_headers + table.frame.columns, Headers(table).find
@@ -77,7 +84,7 @@ def following(choices: Choices, table: Table, collection: Collection, mapping: M
     for name in (name for name in moved.values() if wanted.count(name) > 1):
         both = " and ".join(f'"{h}"' for h, each in choices.fields.items() if each == name)
         raise CatalodeError(f"{both} cannot both fill {name}.")
-    if not (moved or choices.unread):
+    if not (moved or choices.leave_out or given.keys() & set(choices.private)):
         return mapping
     find, gone = Headers(table).find, {*moved, *choices.unread}
 
@@ -100,5 +107,5 @@ def following(choices: Choices, table: Table, collection: Collection, mapping: M
     changed = mapping.model_copy(update={"fields": fields, "unpivot": wide})
     still = fields_by_column(table, changed)
     ousted = [header for header in given if header not in still and header not in gone]
-    ignore = list(dict.fromkeys([*filter(stays, mapping.ignore), *ousted, *choices.unread]))
+    ignore = list(dict.fromkeys([*filter(stays, mapping.ignore), *ousted, *choices.leave_out]))
     return complete_mapping(table, collection, changed.model_copy(update={"ignore": ignore}))

@@ -12,6 +12,7 @@ from typing import Any
 import polars as pl
 
 from catalode.errors import CatalodeError, unknown
+from catalode.mapping.choices import Choices, following
 from catalode.mapping.headers.match_columns import Needed, choose_mapping, complete_mapping
 from catalode.mapping.headers.meaning import stem
 from catalode.mapping.headers.recognise_layout import recognise
@@ -230,6 +231,8 @@ def mapping_for(
         mapping = complete_mapping(table, collection, chosen)
     else:
         mapping = choose_mapping(table, collection, mappings, needed)
+        if private := tuple(filter(collection.is_private, table.frame.columns)):
+            mapping = following(Choices(private=private), table, collection, mapping)
         mark = mapping.decimal and (Decimals(table.frame).shown or mapping.decimal)
         unused = dict.fromkeys(("sheet", "table", "header_row", "encoding"))
         mapping = mapping.model_copy(update=unused | {"decimal": mark})

@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from catalode.errors import CatalodeError
 from catalode.readers import archives
 from catalode.readers.encoding import encoding_named
+from catalode.readers.exported_units import with_exported_units
 from catalode.readers.raw_file import RawFile
 from catalode.readers.table import Table
 from catalode.schema.mapping import ArticleSettings
@@ -96,7 +97,7 @@ def read_bytes(
     if article:
         settings = ArticleSettings.from_dict(dict(article), "The article's settings")
         source = replace(source, article=settings)
-    return replace(dispatch(source), name=name, content=content)
+    return with_exported_units(replace(dispatch(source), name=name, content=content))
 
 
 def dispatch(source: RawFile) -> Table:

@@ -6,7 +6,9 @@ from typing import Any, Literal
 
 from catalode.errors import CatalodeError
 
-Setting = Literal["sheet", "decimal", "header_row", "mapping", "unit", "field", "replace", "add"]
+Setting = Literal[
+    "sheet", "decimal", "header_row", "mapping", "unit", "field", "forget", "replace", "add"
+]
 
 
 @dataclass(frozen=True)

@@ -92,6 +92,11 @@ class Collection(Definition):
         return {name: field for name, field in self.columns.items() if name not in derived}
 
     @cached_property
+    def alternatives(self) -> dict[str, list[str]]:
+        """Of the given fields that have any."""
+        return {name: it.alternatives for name, it in self.given.items() if it.alternatives}
+
+    @cached_property
     def fillable(self) -> list[str]:
         """The given fields that are computed where a source leaves them empty."""
         filled = {name for step in self.steps for name in step.fields}

@@ -31,6 +31,7 @@ import glob
 import re
 import unicodedata
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import Any, Literal, Self
 
 from pydantic import FiniteFloat, PositiveInt, field_validator, model_validator
@@ -41,6 +42,7 @@ from catalode.schema.base import Definition
 Scalar = bool | int | float | str
 
 
+@lru_cache(maxsize=1 << 14)
 def header_key(header: str) -> str:
     """What is left of a header without case, spacing, brackets, and a word's dot or hyphen."""
     marks = r"[\s_()\[\]]+|(?<=[a-z])\.|(?<=[a-z]{2})-(?=[a-z]{2})"
@@ -186,6 +188,10 @@ class Mapping(Definition):
         """Every header that is named outside SQL."""
         ignored = (header for header in self.ignore if "*" not in header)
         return list(dict.fromkeys([*self.headers, *self.columns, *ignored]))
+
+    def fills(self, name: str) -> bool:
+        wide = self.unpivot
+        return name in self.fields or (wide is not None and name in (wide.header, wide.value))
 
     def ignores(self, header: str) -> bool:
         """Whether `header` fits one of the patterns under `ignore`."""

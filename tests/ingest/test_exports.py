@@ -6,6 +6,7 @@ from polars.testing import assert_frame_equal
 
 import catalode
 from catalode import CatalodeError
+from catalode.schema.collection_folder import Bundle
 from catalode.util.table_export import SUFFIXES, write_table
 
 ALLOYS = b"""Alloy,dH (kJ/mol),T (K),P (bar),capacity (wt%),H/M,notes
@@ -65,3 +66,16 @@ def test_the_export_of_hydpark_adds_nothing(store, data, tmp_path):
     store.ingest("hydrides", data / "hydrides" / "Sandia_Hydride_Database_final.csv")
     count = store.export("hydrides", tmp_path / "export.xlsx")
     assert store.ingest("hydrides", tmp_path / "export.xlsx").duplicates == count == 2722
+
+
+def test_an_export_states_the_units_that_its_fields_names_do_not(store, tmp_path):
+    def holding(where, unit):
+        fields = f'p = {{ unit = "{unit}" }}\nsample.type = "text"'
+        where.add_collection(Bundle(f'name = "t"\n[fields]\n{fields}'))
+        return where
+
+    giver = holding(catalode.open(tmp_path / "giver.duckdb"), "bar")
+    giver.ingest("t", ("t.csv", "sample,p\na,2 ± 0.5\n".encode()))
+    giver.export("t", tmp_path / "t.csv")
+    holding(store, "kPa").ingest("t", tmp_path / "t.csv")
+    assert store.rows("SELECT p, uncertainty FROM t, qualifiers")[1] == [(200, 50)]

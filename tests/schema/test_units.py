@@ -37,7 +37,21 @@ def test_spellings_of_one_unit(unit, spellings):
 
 
 @pytest.mark.parametrize(
-    "word", ["/" + "m" * 58 + "!", "Pt", "at", "mass", "sample", "mean", "gas", "FOM", "S/(m/s)"]
+    "word",
+    [
+        "/" + "m" * 58 + "!",
+        "Na",
+        "NA",
+        "UV",
+        "Pt",
+        "at",
+        "mass",
+        "sample",
+        "mean",
+        "gas",
+        "FOM",
+        "S/(m/s)",
+    ],
 )
 def test_words_are_not_units(word):
     assert parse_unit(word) is None
@@ -47,6 +61,10 @@ def test_words_are_not_units(word):
     ("value", "source", "target", "expected"),
     [
         (773.15, "K", "degC", 500.0),
+        (250, "µV", "mV", 0.25),
+        (40, "nA", "uA", 0.04),
+        (500, "pA", "nA", 0.5),
+        (2500, "pa", "kPa", 2.5),
         (273.16, "K", "°C", 0.01),
         (212, "°F", "°C", 100.0),
         (760, "Torr", "atm", 1.0),

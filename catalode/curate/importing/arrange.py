@@ -11,11 +11,11 @@ from catalode.curate.importing.plan import Plan
 from catalode.curate.update_definition import update_collection
 from catalode.db.database import Database
 from catalode.db.transaction import Transaction
-from catalode.errors import CatalodeError, unknown
+from catalode.errors import CatalodeError
 from catalode.ingest.install_collection import bundle_of, ensure, install, mappings_of
 from catalode.ingest.pipeline import IMPORT, check_unchanged, store_readings
 from catalode.ingest.summary import Summary
-from catalode.mapping.choices import Choices, fields_by_column, following
+from catalode.mapping.choices import Choices, fields_by_column, following, no_column
 from catalode.mapping.draft import SAMPLE_ROWS, Draft, Sketch
 from catalode.mapping.draft.chosen import give_roles
 from catalode.mapping.draft.columns import guess_columns
@@ -103,7 +103,7 @@ def arrange(database: Database, plan: Plan) -> Arranged:
         raise CatalodeError("--target and --group go with --new. `collection set` changes a task.")
     before = None if plan.new else bundle_of(database, plan.collection)
     reads = read_tables(plan, before)
-    _check_headers(plan, [table for table, _ in reads])
+    _check_headers(plan, [table for table, _ in reads], before)
     if before:
         draft, bundle = None, _redefined(plan, before, reads)
     else:
@@ -111,10 +111,11 @@ def arrange(database: Database, plan: Plan) -> Arranged:
         bundle = keep_for_draft(draft.bundle, *reads[0])
     files = []
     for table, way in reads:
-        # A draft has taken the names, which may be those of several columns together.
+        # A draft has taken in the names, and the units of its own file.
         choices = replace(plan.choices, fields={}) if plan.new else plan.choices
         mapping = _mapping(table, way, bundle, choices.within(table))
-        mapping = mapping.with_units(_units(plan, table, mapping, len(reads) == 1))
+        if files or not plan.new:
+            mapping = mapping.with_units(_units(plan, table, mapping))
         if plan.keep_mapping and not plan.new:
             bundle, mapping = keep_mapping(bundle, table, mapping)
         files.append((table, mapping))
@@ -140,11 +141,13 @@ def read_tables(plan: Plan, bundle: Bundle | None) -> list[Read]:
     return plan.once(("tables", bundle is None), (options, bundle), read)
 
 
-def _check_headers(plan: Plan, tables: list[Table]) -> None:
+def _check_headers(plan: Plan, tables: list[Table], before: Bundle | None) -> None:
+    """A unit may also be stated for a field. The draft finds its target and group more freely."""
     finders = [Headers(table).find for table in tables]
-    for header in plan.choices.headers + list(plan.reading.units) * (plan.new or len(tables) > 1):
-        if not any(find(header) for find in finders):
-            raise unknown("column", header, {it for table in tables for it in table.frame.columns})
+    fields = before.collection.columns if before else {}
+    named = [*plan.choices.headers, *(it for it in plan.reading.units if it not in fields)]
+    if absent := [it for it in dict.fromkeys(named) if not any(find(it) for find in finders)]:
+        raise no_column(tables[0], absent)
 
 
 def _stated_units(plan: Plan, table: Table) -> dict[str, str]:
@@ -152,24 +155,33 @@ def _stated_units(plan: Plan, table: Table) -> dict[str, str]:
     return {it.header: unit for header, unit in plan.reading.units.items() if (it := find(header))}
 
 
-def _units(plan: Plan, table: Table, mapping: Mapping, only_file: bool) -> dict[str, str]:
+def _units(plan: Plan, table: Table, mapping: Mapping) -> dict[str, str]:
     """The stated units by field, since a mapping may spell a header in its own way."""
     find, given = Headers(table).find, fields_by_column(table, mapping)
     units = {}
     for header, unit in plan.reading.units.items():
-        if (column := find(header)) or only_file:
-            units[given.get(column.header, [header])[0] if column else header] = unit
+        column = find(header)
+        if column and (column.header in given or column.header not in mapping.ignore):
+            units[given.get(column.header, [header])[0]] = unit
+        elif column is None and mapping.fills(header):
+            units[header] = unit
     return units
 
 
 def _drafted(plan: Plan, table: Table) -> Draft:
-    units = _stated_units(plan, table)
-    sketch = plan.once(
-        "sketch",
-        (replace(plan.reading, units=units), plan.target, plan.group),
-        lambda: Sketch.of(table, plan.target, plan.group, units),
-    )
-    return sketch.draft(plan.collection, plan.choices.within(table))
+    """The roles are weighed with every column in sight, so that leaving one out moves no other."""
+    units, choices = _stated_units(plan, table), plan.choices.within(table)
+
+    def sketch(without: tuple[str, ...]) -> Sketch:
+        return plan.once(
+            ("sketch", bool(without)),
+            (replace(plan.reading, units=units), plan.target, plan.group, without),
+            lambda: Sketch.of(table, plan.target, plan.group, units, without),
+        )
+
+    guessed = None if plan.target else sketch(()).target
+    astray = guessed and guessed.headers[0] in choices.unread
+    return sketch(choices.unread if astray else ()).draft(plan.collection, choices)
 
 
 def _mapping(table: Table, way: ReadOptions, bundle: Bundle, choices: Choices) -> Mapping:
@@ -200,9 +212,12 @@ def _redefined(plan: Plan, bundle: Bundle, reads: list[Read]) -> Bundle:
                 )
             if name not in bundle.collection.columns and name not in content["fields"]:
                 content["fields"][name] = _new_field(plan, table, header, name)
-        given = fields_by_column(table, _mapping(table, way, edited(), choices))
+        mapping = _mapping(table, way, edited(), choices)
+        given = fields_by_column(table, mapping)
         for header, role in choices.roles.items():
             name = given.get(header, [""])[0]
+            if not name and header in mapping.ignore:  # Another column has taken its field.
+                continue
             if name not in content["fields"]:
                 raise CatalodeError(f'"{header}" fills no field whose role can be changed.')
             if content["fields"][name].get("role", "meta") != role:

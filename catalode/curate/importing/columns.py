@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -19,6 +20,7 @@ from catalode.mapping.headers.likeness import Likenesses
 from catalode.mapping.headers.match_columns import AUTOMATIC, is_computed, likely_fields
 from catalode.mapping.headers.meaning import Names, outlets, stated_unit
 from catalode.mapping.headers.recognise_layout import is_bookkeeping
+from catalode.mapping.parsed_file import ADDRESS
 from catalode.readers.notation.missing import as_text
 from catalode.readers.table import Column, Table, written_unit
 from catalode.schema.field import Role
@@ -87,13 +89,13 @@ class Describer:
         self.suggested = 0
 
     def columns(self) -> list[ColumnView]:
-        return [
-            replace(
-                self._read(column) if column.header in self.given else self._unread(column),
-                own_name=_own_name(column),
-            )
-            for column in self.table.columns
-        ]
+        return list(map(self._column, self.table.columns))
+
+    def _column(self, column: Column) -> ColumnView:
+        view = self._read(column) if column.header in self.given else self._unread(column)
+        if any(re.match(ADDRESS, typed) for typed, _ in view.cells):
+            view = replace(view, check="it holds e-mail addresses, which readers would see")
+        return replace(view, own_name=_own_name(column))
 
     def _read(self, column: Column) -> ColumnView:
         header, named = column.header, self.given[column.header][0]
@@ -104,7 +106,7 @@ class Describer:
         kind = self.collection.given[name]
         written = stated_unit(column, named, self.collection.given[named])
         stated = source.unit if source else self.mapping.unpivot and self.mapping.unpivot.unit
-        reason, check = self._why(header, name, source)
+        reason, check = self._why(column, name, source)
         if stated and written and not same_unit(stated, written) and header not in self.stated:
             check = f"the file says {written}, but the mapping reads it in {stated}"
         unit = stated or written
@@ -123,20 +125,20 @@ class Describer:
             cells=self._cells(column, name if source else None),
         )
 
-    def _why(self, header: str, name: str, source: object) -> tuple[str, str]:
+    def _why(self, column: Column, name: str, source: object) -> tuple[str, str]:
         """The reason for its field or, in a draft, for its role, and what to check."""
+        header = column.header
         if row := self.drafted.get(name):
-            safe = "kept out of the features to be safe" * row["doubtful"]
-            remark = row["remark"] or ""
-            if not remark.startswith("check"):
-                return "; ".join(filter(None, [row["reason"].partition(": --")[0], remark])), safe
-            return row["reason"].partition(": --")[0], "; ".join(filter(None, [safe, remark]))
+            reasons = [row["reason"].partition(": --")[0]]
+            checks = ["if it was known before the test, give it another role"] * row["doubtful"]
+            if remark := row["remark"]:
+                (checks if remark.startswith("check") else reasons).append(remark)
+            return "; ".join(reasons), "; ".join(checks)
         if header in self.choices.fields:
             unset = name not in self.old and header not in self.choices.roles
             return CHOSEN, "give it a role, if a model should learn from it" * unset
         if isinstance(source, Inferred):
             return source.evidence, "no field has this very header"
-        column = next(it for it in self.table.columns if it.header == header)
         if self.names.claims(column).keys() & outlets(self.collection, name).keys():
             return "its header names the field", ""
         if self.mapping.name == AUTOMATIC:
@@ -171,11 +173,11 @@ class Describer:
         if name not in self.batch.values:
             typed = as_text(cells.drop_nulls().head(_LOOKED_AT)).unique(maintain_order=True)
             return [(text, None) for text in typed.head(_SHOWN_CELLS)]
-        texts = as_text(cells.gather(self.lines["index"]))
-        values = self.batch.values[str(name)].gather(self.lines["at"])
+        texts = as_text(cells.gather(self.lines["index"])).to_list()
+        values = self.batch.values[str(name)].gather(self.lines["at"]).to_list()
         plain: dict[str, str] = {}
         odd: dict[str, str] = {}
-        for line, text, value in zip(self.lines["line"], texts, values, strict=True):
+        for line, text, value in zip(self.lines["line"].to_list(), texts, values, strict=True):
             note = self.notes.get((line, name))
             if text is not None and (len(plain) < _SHOWN_CELLS or (note is not None and not odd)):
                 stored = " ".join(filter(None, [cell_text(value), note])) or "no value"

@@ -6,6 +6,7 @@ import dataclasses
 import os
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -73,11 +74,10 @@ class Plan:
         return self.changed(collection=as_name(text) or self.collection)
 
     def read_with(self, **options: Any) -> Plan:
-        """With other `ReadOptions`. What was said of columns goes if the headers may change."""
-        reading = dataclasses.replace(self.reading, **options)
-        if options.keys() & {"sheet", "table", "header_row", "encoding"}:
-            return self.changed(reading=reading).into(self.collection, self.new)
-        return self.changed(reading=reading)
+        """With other `ReadOptions`. Another sheet or table is no version of the same source."""
+        plan = self.changed(reading=dataclasses.replace(self.reading, **options))
+        other = options.keys() & {"sheet", "table"}
+        return plan.changed(replace=None, add=False, beside=None) if other else plan
 
     def with_field(self, header: str, name: str | None) -> Plan:
         """The column fills this field, or with None the one that Catalode finds for it."""
@@ -91,7 +91,9 @@ class Plan:
 
     def with_unit(self, header: str, unit: str | None) -> Plan:
         units = {each: it for each, it in self.reading.units.items() if each != header}
-        return self.read_with(units=units | ({header: unit.strip()} if unit else {}))
+        return self.read_with(
+            units=units | ({header: unit.strip()} if unit and unit.strip() else {})
+        )
 
     def with_target(self, header: str) -> Plan:
         roles = {each: role for each, role in self.choices.roles.items() if each != header}
@@ -109,6 +111,9 @@ class Plan:
             return self.with_unit(column, value)
         if answer.setting == "field":
             return self.with_field(column, value) if value else self.without(column)
+        if answer.setting == "forget":
+            task = {it: None for it in ("target", "group") if getattr(self, it) in value}
+            return reduce(Plan._unsaid, value, self).changed(**task)
         if answer.setting == "replace":
             return self.changed(replace=value, add=False)
         if answer.setting == "add":

@@ -19,7 +19,7 @@ from catalode.ingest.versions.recognise import replace_or_add
 from catalode.mapping.normalise import attempt
 from catalode.mapping.parsed_file import ParsedFile
 from catalode.readers import archives
-from catalode.readers.doubts import Answer, Doubt, doubts_of
+from catalode.readers.doubts import Answer, Doubt, Unsettled, doubts_of
 from catalode.readers.notation.decimals import Decimals
 from catalode.readers.notation.missing import as_text
 from catalode.readers.table import Table
@@ -90,15 +90,25 @@ class Preview:
             tally = ", ".join(f"{replaced[n]:,} {n}" for n in ("added", "changed", "removed"))
             conflicts = "".join(f" {text}" for text in replaced["conflicts"][:_SHOWN_CONFLICTS])
             return f"It takes the place of the stored version. Records: {tally}.{conflicts}"
+        if self.plan.replace:
+            return "It is to take the place of the stored version."
         return "It resembles a stored file, which stays as it is."
 
     @property
     def versions(self) -> list[Answer]:
         """Where a stored file resembles this one, the other way: to replace it, or keep both."""
-        if not self.summary or len(self.files) > 1:
+        summary, plan = self.summary, self.plan
+        old = plan.replace or (summary and (summary.resembles or plan.beside))
+        if not isinstance(old, int):
             return []
-        old = self.plan.replace or self.summary.resembles or self.plan.beside
-        return [replace_or_add(old)[bool(self.summary.replaced)]] if isinstance(old, int) else []
+        replacing, keeping = replace_or_add(old)
+        return (
+            [keeping] if plan.replace or (summary and summary.replaced) else self._usable(replacing)
+        )
+
+    def _usable(self, *answers: Answer) -> list[Answer]:
+        """One source is replaced by one file."""
+        return [it for it in answers if it.setting != "replace" or len(self.files) == 1]
 
 
 def preview(database: Database, plan: Plan, quick: bool) -> Preview:
@@ -109,9 +119,9 @@ def preview(database: Database, plan: Plan, quick: bool) -> Preview:
     except CatalodeError as error:
         shown.doubts += doubts_of(error)
         shown.files = shown.files or [_view(table) for table in _as_far_as_read(database, plan)]
-    messages = {in_words(doubt.message): doubt for doubt in shown.doubts}
     shown.doubts = [
-        replace(doubt, message=text or doubt.message) for text, doubt in messages.items()
+        Doubt(in_words(it.message) or it.message, shown._usable(*it.answers), it.column)
+        for it in Unsettled(*shown.doubts).doubts
     ]
     return shown
 
@@ -167,7 +177,7 @@ def _view(table: Table, collection: Collection | None = None) -> FileView:
         pl.DataFrame([top.rows.alias(" "), *cells]),  # No header is only a space.
         table.sheet,
         table.header_rows,
-        Decimals(table.frame.head(_FEWEST_ROWS)).shown,
+        Decimals(top.frame).shown,
         table.encoding,
         "structures" in table.related,
     )

@@ -160,7 +160,7 @@ def read_numbers(cells: pl.Series, measure: Measure, decimals: Decimals) -> Cell
             faults |= dict.fromkeys(as_text(cells.gather(lost)), _TOO_LARGE)
     if numbers.height or faults:
         cells = as_text(cells)
-    for (unit,), group in numbers.group_by("unit", maintain_order=True):
+    for (unit,), group in numbers.partition_by("unit", as_dict=True).items():
         try:
             name, convert = _route(measure, unit) if unit else _column_route(measure, values)
         except UnitError as error:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from catalode.errors import CatalodeError, unknown
-from catalode.mapping.choices import Choices
+from catalode.errors import CatalodeError
+from catalode.mapping.choices import Choices, no_column
 from catalode.mapping.draft import wording
 from catalode.mapping.draft.amounts import merge_amounts
 from catalode.mapping.draft.chosen import check_kept, give_roles, rename
@@ -21,6 +21,7 @@ from catalode.mapping.draft.names import give_names
 from catalode.mapping.draft.papers import cite, name_origins
 from catalode.mapping.draft.patterns import WEIGHTS, Pattern
 from catalode.mapping.draft.roles import assign_roles, choose_target
+from catalode.readers.doubts import Answer, Doubt, Unsettled
 from catalode.readers.table import Table
 from catalode.schema.collection_folder import Bundle
 from catalode.schema.mapping import header_key
@@ -90,10 +91,12 @@ class Sketch:
         target: str | None,
         group: str | None,
         units: dict[str, str] | None = None,
+        without: tuple[str, ...] = (),
         weights: Pattern = WEIGHTS,
     ) -> Sketch:
         """A `group` of "" means none. `units` overrule those of the headers that they name."""
         guesses = guess_columns(table, table.frame.head(SAMPLE_ROWS), units)
+        guesses = [guess for guess in guesses if guess.headers[0] not in without]
         grouping = _named(guesses, group, table) if group else None
         outcome = label_columns(guesses, table, target, grouping)
         assign_roles(guesses, outcome, weights)
@@ -151,17 +154,18 @@ def _named(guesses: list[Guess], wanted: str, table: Table) -> Guess:
             found = [guess for guess in guesses if spell(wanted) in map(spell, names(guess))]
             if len(found) == 1 and spell(wanted):
                 return found[0]
-    raise CatalodeError(f"{table.where()}: {unknown('column', wanted, table.frame.columns)}")
+    raise no_column(table, [wanted])
 
 
 def _check_target(target: Guess, grouping: Guess | None, table: Table) -> None:
     if target is grouping:
         raise CatalodeError(f'"{target.headers[0]}" cannot be both the target and the group.')
     if target.type != "number" and target.values.count():
-        raise CatalodeError(
+        fault = (
             f"{table.where(column=target.headers[0])} does not hold numbers, so it cannot be the "
             "target. Name a column that does."
         )
+        raise Unsettled(Doubt(fault, [Answer("Drop that choice", "forget", target.headers)]))
 
 
 def _list(guesses: list[Guess]) -> pl.DataFrame:

@@ -61,8 +61,10 @@ def _label_and_unit(column: Column) -> tuple[str, str | None]:
 
 def _guess(column: Column, cells: pl.Series, decimals: Decimals) -> Guess:
     label, unit = _label_and_unit(column)
-    texts = tidy(as_text(cells))
-    texts = texts.set((missing_text(texts) | spreadsheet_errors(texts)).fill_null(False), None)
+    texts = as_text(cells)
+    if texts.cast(pl.Float64, strict=False).is_finite().sum() < texts.count():
+        texts = tidy(texts)
+        texts = texts.set((missing_text(texts) | spreadsheet_errors(texts)).fill_null(False), None)
     if number := _as_number(Guess(label, [column.header], "number", texts, unit), cells, decimals):
         return number
     guess = Guess(column.header, [column.header], "text", texts)
@@ -105,14 +107,16 @@ def _as_number(guess: Guess, cells: pl.Series, decimals: Decimals) -> Guess | No
     except ColumnFault:  # Ingest asks for the decimal mark. The type is the same with either.
         plain, others, _ = parse_numbers(cells, Decimals(decimals.frame, "."), ratios)
     texts, filled = as_text(cells), guess.values.count()
-    readable = plain.count() + int(texts.is_in(others["text"].implode()).sum())
+    readable = plain.count() + (others.height and int(texts.is_in(others["text"].implode()).sum()))
     zeros = int((plain == 0).sum())  # They may stand for "none" in a column of names.
     codes = texts.str.contains(r"^0\d+$").any()
     mostly = readable - zeros >= (filled - zeros) * (0.5 if guess.unit else 0.75)
     if not mostly or not (guess.unit or filled) or codes:
         return None
-    read = texts.replace_strict(others["text"], others["value"], default=None)
-    guess.values = plain.fill_null(read.cast(pl.Float64))
+    guess.values = plain
+    if others.height:
+        read = texts.replace_strict(others["text"], others["value"], default=None)
+        guess.values = plain.fill_null(read.cast(pl.Float64))
     if not guess.unit and others["unit"].count() * 2 > texts.drop_nulls().n_unique():
         guess.unit = Counter(others["unit"].drop_nulls()).most_common(1)[0][0]
         guess.unit_in_every_cell = not (plain.count() or others["unit"].has_nulls())

@@ -53,9 +53,9 @@ def stem(name: str, field: Field) -> str:
 def outlets(collection: Collection, name: str) -> dict[str, Field]:
     """The field, then the others of its family, which take the units that it cannot."""
     names = [name, *collection.columns[name].alternatives]
-    for other, field in collection.given.items():
-        if name in field.alternatives:
-            names += [other, *field.alternatives]
+    for other, alternatives in collection.alternatives.items():
+        if name in alternatives:
+            names += [other, *alternatives]
     return {each: collection.given[each] for each in names if each in collection.given}
 
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from catalode.errors import CatalodeError
 from catalode.schema.units.parse import LONGEST, Unit, UnitFactor, parse_unit, plain
 from catalode.schema.units.sizes import AVOGADRO, ZERO_POINTS, size_of
+from catalode.util import limits
 
 if TYPE_CHECKING:
     import numpy as np
@@ -121,6 +122,7 @@ def conversion(source: str, target: str) -> Conversion:
     return Conversion(float(one.factor / wanted.factor), float(offset))
 
 
+@lru_cache(maxsize=1024)
 def convertible(source: str, target: str) -> bool:
     try:
         conversion(source, target)
@@ -133,6 +135,7 @@ def convert(value: float, source: str, target: str) -> float:
     return float(conversion(source, target)(value))
 
 
+@lru_cache(maxsize=1024)
 def suffix(unit: str) -> str:
     """How a column's name ends for this unit: `kJ mol-1` gives `kj_mol`, and `h-1` `per_h`."""
     parsed = parse_unit(unit)
@@ -166,16 +169,20 @@ def from_suffix(ending: str) -> str | None:
 
 def split_header(header: str) -> tuple[str, str | None]:
     """Name and unit of `T (K)`, `T / K`, `T [K]` or `temperature_k`. The unit may be None."""
-    return next(header_splits(header), (header.strip(), None))
+    return next(iter(header_splits(header)), (header.strip(), None))
 
 
-def header_splits(header: str) -> Iterator[tuple[str, str]]:
+@lru_cache(maxsize=4 * limits.COLUMNS)
+def header_splits(header: str) -> tuple[tuple[str, str], ...]:
     """Each way to read a header as a name and a unit, the likeliest first.
 
     A condition stays with the name: `Overpotential (mV @10 mA cm-2)` is in mV, and
     `Current at 1.8 V` states no unit.
     """
-    text = plain(header)
+    return tuple(_splits(plain(header)))
+
+
+def _splits(text: str) -> Iterator[tuple[str, str]]:
     yield from _splits_at_end(text)
     if clause := _CLAUSE.search(text, 1):
         rest = re.sub(r" ?[(\[] ?[)\]]", "", text[: clause.start()] + text[clause.end() :])

@@ -60,8 +60,9 @@ _PREFIXES = {"f": "femto", "p": "pico", "n": "nano", "µ": "micro", "m": "milli"
 _PREFIXES |= {"d": "deci", "h": "hecto", "k": "kilo", "M": "mega", "G": "giga"}
 _PREFIXED = {"s": "fpnµm", "g": "nµmk", "m": "pnµmcd", "L": "µm", "mol": "nµmk", "M": "nµm"}
 _PREFIXED |= {"J": "kMm", "cal": "k", "eV": "mk", "W": "µmk", "Pa": "hkMGm", "bar": "m"}
-_PREFIXED |= {"Torr": "m", "V": "mk", "A": "µm", "S": "µm", "Ω": "kMm", "Hz": "k", "einstein": "µm"}
-_AMBIGUOUS_WITHOUT_CASE = {"mj", "mω", "mohm", "a"}
+_PREFIXED |= {"Torr": "m", "V": "µmk", "A": "pnµm", "S": "µm", "Ω": "kMm", "Hz": "k"}
+_PREFIXED |= {"einstein": "µm"}
+_AMBIGUOUS_WITHOUT_CASE = {"mj", "mω", "mohm", "a", "na", "uv"}
 _SQUARED = ("meter", "angstrom", "liter")
 _RESPELLED = [
     (r"(?i)(?:°|deg(?:rees?)?)[ ._]*([CF])(?:el[sc]ius)?\b", r"°\1"),

@@ -33,7 +33,7 @@ class ColumnTable:
         unsure = sum(map(self._is_unsure, file.columns))
         self.only_unsure &= bool(unsure)
         if unsure or len(file.columns) > _PAGE:
-            with ui.row().classes("items-center"):
+            with ui.row(align_items="center"):
                 if len(file.columns) > _PAGE:
                     find = ui.input(placeholder="Find a column", value=self.sought)
                     find.props("clearable debounce=200")

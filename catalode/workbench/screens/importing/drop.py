@@ -74,12 +74,12 @@ async def _show_files(visit: Visit, paths: list[Path]) -> None:
             except CatalodeError as error:
                 blocks.problem(error)
 
-    heading, steps = ui.row().classes("items-center justify-between no-wrap"), blocks.stack()
+    heading, steps = ui.row(align_items="center").classes("justify-between no-wrap"), blocks.stack()
     with heading:
         html.h2(", ".join(path.name for path in paths)).classes("ellipsis")
     kind = await visit.ask(lambda store: store.file_kind(paths[0]))
     if not heading.is_deleted:
-        with heading, ui.row().classes("items-center no-wrap text-no-wrap"):
+        with heading, ui.row(align_items="center").classes("no-wrap text-no-wrap"):
             blocks.soft("Read as")
             switch = ui.toggle(_KINDS, value=kind, on_change=lambda it: show(it.value))
             switch.props("dense toggle-color=blue-1 toggle-text-color=primary padding='2px 10px'")

@@ -39,7 +39,7 @@ def show_outcome(
                     answer_button(answer)
         if summary:
             _causes(summary)
-    with ui.row().classes("items-center no-wrap"):
+    with ui.row(align_items="center").classes("no-wrap"):
         if summary:
             _counts(summary)
         elif shown.doubts:

@@ -70,7 +70,8 @@ def _changed_cells(sheet: Table, original: ParsedFile) -> pl.DataFrame:
     """A line for each cell of the sheet that differs from the source's, with both its places."""
     typed, table = visible_cells(original), original.table
     position = {column.header: column.position for column in table.columns}
-    index = {row: i for i, row in enumerate(table.rows)}
+    named = table.rows.is_in(rows_named(sheet).implode()).arg_true()
+    index = dict(zip(table.rows.gather(named), named, strict=True))
     texts = sheet.frame.cast(pl.String).iter_rows(named=True)
     cells = []
     for sheet_row, row, text in zip(sheet.rows, rows_named(sheet), texts, strict=True):

@@ -6,7 +6,7 @@ from catalode.db.edits import CELL
 from catalode.db.reader import ReadSession
 from catalode.db.transaction import Transaction
 from catalode.ingest.insert import land_again, quarantined
-from catalode.ingest.repair_cells import SHEET_PREFIX, RepairedSource, mend
+from catalode.ingest.repair_cells import SHEET_PREFIX, RepairedSource, mend, rows_named
 from catalode.ingest.sources import StoredSource
 from catalode.readers import read_bytes
 from catalode.readers.table import Table
@@ -27,10 +27,19 @@ def repair_again(tx: Transaction, original: StoredSource, lines: pl.DataFrame) -
     waiting = quarantined(tx, original.source_id).join(lines, "line", "semi").select("line")
     untried = waiting
     for sheet_id, sheet in kept_sheets(tx, original.source_id).items() if waiting.height else ():
-        if untried.height and (mended := mend(tx, original, sheet)):
+        if _may_mend(original, sheet, untried) and (mended := mend(tx, original, sheet)):
             release(tx, mended, untried, sheet_id)
             untried = untried.join(mended.lines, "line", "anti")
     return waiting.join(untried, "line", "anti")
+
+
+def _may_mend(original: StoredSource, sheet: Table, lines: pl.DataFrame) -> bool:
+    """Reading a source as mended takes long, and each cell that was mended in place has a sheet."""
+    reading = original.reading
+    if any(it.fill_down for it in reading.mapping.fields.values()):
+        return bool(lines.height)
+    feeding = (it.join(lines, "line") for it in (reading.batch.values, reading.batch.origins))
+    return rows_named(sheet).is_in(pl.concat(it["source_row"] for it in feeding).implode()).any()
 
 
 def release(tx: Transaction, mended: RepairedSource, waiting: pl.DataFrame, sheet_id: int) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -29,7 +29,7 @@ _LAYOUT = ("sheet", "table", "header_row", "decimal", "encoding", "article", "ga
 ADDRESS = r"^\s*[\w.+-]+@[\w-]+(\.[\w-]+)*\.[a-z]{2,}\s*$"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ReadOptions:
     """What a user may say about a file. Each overrules the mapping's own setting."""
 
@@ -62,30 +62,6 @@ class ReadOptions:
             for sheet in self.sheets or (None,)
             for table in self.tables or (None,)
         ]
-
-    def words(self) -> Iterator[str]:
-        """As the command line takes them."""
-        stated = {name: getattr(self, name) for name in ("mapping", "header_row", "decimal")}
-        stated |= {"encoding": self.encoding, "sheet": self.sheets, "table": self.tables}
-        stated |= self.article or {}
-        for name in ("region", "column_lines"):
-            stated[name] = ",".join(f"{it:.15g}" for it in stated.get(name) or ()) or None
-        if stated.get("transpose") is False:
-            stated["no_transpose"] = True
-        return option_words(stated | {"unit": self.units, "gas": self.gases})
-
-
-def option_words(options: dict[str, Any]) -> Iterator[str]:
-    """A list repeats its option, and so does a dictionary, as NAME=VALUE."""
-    for name, value in options.items():
-        flag = f"--{name.replace('_', '-')}"
-        if isinstance(value, dict):
-            value = [f"{key}={each}" for key, each in value.items()]
-        if isinstance(value, bool):
-            yield from [flag] * value
-        elif value is not None:
-            for each in value if isinstance(value, list | tuple) else [value]:
-                yield from (flag, str(each))
 
 
 def _several(given: object) -> list[str]:

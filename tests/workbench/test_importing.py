@@ -48,7 +48,7 @@ def test_a_strangers_file_becomes_records_and_a_task_in_a_new_store(
 ):
     page.visit("/import")
     drop(page, csv(*RUNS, header=HEADER, name=NAME))
-    expect(page.locator(".outcome")).to_contain_text("1 quarantined: too many cells")
+    expect(page.locator(".verdict")).to_contain_text("1 quarantined: too many cells")
     expect(page.locator(".unsure", has_text="Operator")).to_contain_text("e-mail")
     expect(page.locator(".file-columns th", has_text=MARKUP)).to_be_visible()
 
@@ -102,7 +102,7 @@ def test_a_question_is_answered_once_and_an_edited_file_replaces_its_source(page
 
     drop(page, csv("Pt,300,1,99", *rows[1:4], header=header))
     page.get_by_role("button", name="Replace it").click()
-    expect(page.locator(".outcome")).to_contain_text("1 changed, 2 removed")
+    expect(page.locator(".verdict")).to_contain_text("1 changed, 2 removed")
     store_it(page)
     stored = lab.rows("SELECT temperature_c, rate FROM runs ORDER BY record_id")[1]
     assert stored == [(26.85, 99), (37.85, 1), (48.85, 2), (59.85, 3)]

@@ -51,6 +51,7 @@ def new(name: str, source: Path, **options: Any) -> None:
     Example:
       catalode collection new my_runs --from runs.xlsx --target "Yield (%)" --group Paper
     """
+    from catalode.mapping.option_words import reading_words
     from catalode.mapping.parsed_file import ReadOptions
 
     click.echo(current_store().new_collection(name, source, **options))
@@ -59,7 +60,7 @@ def new(name: str, source: Path, **options: Any) -> None:
         return
     keys = ("sheet", "header_row", "decimal", "encoding", "table", "article")
     reading = ReadOptions(**{key: options[key] for key in keys})
-    command = ["catalode", "ingest", name, str(source), *reading.words()]
+    command = ["catalode", "ingest", name, str(source), *reading_words(reading)]
     click.echo(f"Added {name}. Next: {shlex.join(command)}")
 
 

@@ -12,7 +12,8 @@ from typing import Any, TypeVar
 
 from catalode.mapping.choices import Choices
 from catalode.mapping.draft.guess import slug
-from catalode.mapping.parsed_file import ReadOptions, option_words
+from catalode.mapping.option_words import option_words, reading_words
+from catalode.mapping.parsed_file import ReadOptions
 from catalode.readers import Readable
 from catalode.readers.doubts import Answer
 from catalode.schema.field import Role
@@ -129,7 +130,7 @@ class Plan:
         options |= {"field": choices.fields, "role": choices.roles}
         options |= {"leave_out": choices.leave_out, "private": choices.private}
         last = {name: getattr(self, name) for name in ("keep_mapping", "replace", "add")}
-        stated = (*option_words(options), *self.reading.words(), *option_words(last))
+        stated = (*option_words(options), *reading_words(self.reading), *option_words(last))
         return ["ingest", self.collection, *files, *stated]
 
     def _choosing(self, **choices: Any) -> Plan:

@@ -25,8 +25,13 @@ def give_names(guesses: list[Guess]) -> None:
     formulas = [guess for guess in guesses if guess.type == "formula"]
     if len(formulas) == 1 and "formula" not in taken:
         formulas[0].name = formulas[0].name or "formula"
-    for guess in sorted(guesses, key=lambda guess: guess.type != "formula"):
+    # Of "T" and "t", the second gets the name t, so that the name and the header mean one column.
+    for guess in sorted(guesses, key=lambda g: (g.type != "formula", not _is_own_header(g))):
         stem = guess.natural_name()
         names = (stem, *(f"{stem}_{number}" for number in range(1, len(guesses) + 2)))
         guess.name = guess.name or next(name for name in names if name not in taken)
         taken |= {guess.name, *(companions(guess.name) if guess.type == "formula" else ())}
+
+
+def _is_own_header(guess: Guess) -> bool:
+    return guess.headers == [guess.natural_name()]

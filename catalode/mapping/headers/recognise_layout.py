@@ -77,6 +77,8 @@ def _fit(
     def can_tell(condition: str | None) -> bool:
         return all(map(headers.find, names_in(condition or "", everything)))
 
+    if _only_seems_so(headers, collection, mapping):
+        return None
     fields, read = {}, set[str]()
     for name, source in mapping.fields.items():
         if name not in collection.given:
@@ -103,6 +105,18 @@ def _fit(
     fitted = mapping.model_copy(update={"fields": fields, "skip": skip})
     readable = _without_absent_words(fitted, everything, collection, needed)
     return ((len(known), present - len(signs)), readable) if readable else None
+
+
+def _only_seems_so(headers: Headers, collection: Collection, mapping: Mapping) -> bool:
+    """Whether one column would stand for two, as "t" for "T" and "t", or each bears a field's own
+    name although the mapping has other headers for those fields."""
+    found = [column for header in set(mapping.columns) if (column := headers.find(header))]
+    if len(set(found)) < len(found):
+        return True
+    return headers.exact.keys() <= collection.given.keys() and any(
+        name in headers.exact and set(source.columns) - headers.exact.keys()
+        for name, source in mapping.fields.items()
+    )
 
 
 def _without_absent_words(

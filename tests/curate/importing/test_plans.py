@@ -152,6 +152,13 @@ def test_choices_outlive_another_reading_unless_their_columns_go(store, csv):
     assert store.preview(answer(shown, "Drop that choice")).summary.accepted == 7
 
 
+@pytest.mark.parametrize("further", ["", ",id"])
+def test_headers_that_differ_in_case_alone_keep_their_fields_apart(store, csv, further):
+    store.ingest("t", csv("800,1,5", "700,2,7", header="Tact,tact,Yield"), new=True)
+    store.ingest("t", csv("3,600" + further, header="tact,tact_1" + further, name="own.csv"))
+    assert store.rows("SELECT tact, tact_1 FROM t")[1] == [(1, 800), (2, 700), (3, 600)]
+
+
 def test_leaving_out_a_header_with_a_star_spares_its_likes(store, csv):
     path = csv("Pt,1.1,3.9", "Au,1.6,4.6", header="Metal,E(*OH),E(*OOH)")
     store.ingest("t", path, new=True, leave_out="E(*OH)", fields={"E(*OOH)": "ooh"})

@@ -35,7 +35,7 @@ class FilePanel:
         self.at, self.view = 0, "columns"
         self.table = ColumnTable(adjust)
         with blocks.panel() as self.root:
-            self.settings = ui.row(align_items="center").classes("reading")
+            self.settings = ui.row(align_items="center").classes("read-settings")
             self.notes, self.body = ui.element("div").classes("notes"), blocks.stack()
         self.root.set_visibility(False)
 
@@ -110,7 +110,7 @@ class FilePanel:
                 for name in shown.sheets:
                     others = [it for it in read if it != name] or None
                     toggled = others if name in read else [*read, name]
-                    with ui.row(align_items="center").classes("no-wrap q-px-sm sheet"):
+                    with ui.row(align_items="center").classes("no-wrap q-px-sm sheet-choice"):
                         box = ui.checkbox(value=name in read).props("dense")
                         box.on_value_change(lambda _, it=toggled: self._read(sheet=it))
                         ui.item(name, on_click=lambda it=name: self._read(sheet=it)).props("dense")

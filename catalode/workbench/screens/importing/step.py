@@ -32,7 +32,7 @@ class TableStep:
             self.where = blocks.stack()
             self.files = FilePanel(self.adjust, self.read_again)
             self.command = blocks.stack()
-            self.outcome = ui.element("section").classes("panel outcome")
+            self.outcome = ui.element("section").classes("panel verdict")
         with self.outcome:
             blocks.soft("Reading the file…")
 

@@ -53,8 +53,11 @@ class ResultsForm:
     def brief(self) -> pl.DataFrame:
         return self.rows.select(pl.col(EXPERIMENT).alias("experiment"), *self.differing)
 
-    def filled(self, cells: Cells) -> pl.DataFrame:
-        """For `campaign_record`: those rows for which `cells`, one for each, hold anything."""
+    def filled(self, cells: Cells) -> list[pl.DataFrame]:
+        """For `campaign_record`: those rows for which `cells`, one for each, hold anything.
+
+        Each experiment is a table of its own, so that it can later be recorded again alone.
+        """
         texts = [
             {name: str(row.get(name) or "").strip() or None for name in self.to_measure}
             | {FAILED: "yes" if row.get(FAILED) else None}
@@ -65,4 +68,4 @@ class ResultsForm:
         rows = rows.filter(pl.any_horizontal(pl.col(typed.columns).is_not_null()))
         if rows.is_empty():
             raise CatalodeError("Type a result, or mark an experiment as failed.")
-        return rows
+        return rows.partition_by(EXPERIMENT, maintain_order=True)

@@ -9,8 +9,9 @@ import pytest
 from playwright.sync_api import expect
 
 from catalode.ml import Model
+from catalode.workbench.access.users import Users
 from tests.support.modelled import HEADER, law, runs
-from tests.support.workbench import MARKUP
+from tests.support.workbench import MARKUP, Tab
 
 
 @pytest.fixture
@@ -129,6 +130,23 @@ def test_the_forms_predict_and_screen_as_their_commands_do(page, filled, csv, cl
     assert exported["metal"].to_list() == ["Au"] * 3
 
 
+def test_a_reader_predicts_and_is_offered_no_job_or_change(server, filled):
+    filled.train("runs", filled.models_folder / "plain", "linear")
+    token = Users(filled.path).add("modelless", "reader")
+    views = {
+        "": "Download the snapshot",
+        "/model/plain/predict": "within the model's domain",
+        "/model/plain/explain": "once a curator has",
+        "/model/plain/screen": "No screen has been run",
+        "/campaigns/new?task=runs": "Only a curator",
+    }
+    for path, text in views.items():
+        with Tab(server, token, f"/models{path}") as tab:
+            tab.find(text)
+            for deed in ("Train a model", "Delete", "Explain the model", "Run the", "Start the"):
+                assert not tab.having(deed)
+
+
 def test_a_campaign_starts_on_no_results_and_takes_them_typed_or_as_a_sheet(page, lab, tmp_path):
     page.visit("/models/campaigns")
     page.get_by_role("link", name="Start a campaign").click()
@@ -141,14 +159,19 @@ def test_a_campaign_starts_on_no_results_and_takes_them_typed_or_as_a_sheet(page
     )
     expect(page.get_by_text("10 candidates")).to_be_visible()
     press(page, "Start the campaign")
-    page.get_by_label("Experiments").fill("3")
-    expect(page.get_by_text("--size 3")).to_be_visible()
+    page.get_by_label("Experiments").fill("4")
+    expect(page.get_by_text("--size 4")).to_be_visible()
     press(page, "Suggest a round")
+    page.get_by_label("rate of hot-1-01").fill("4l,5")
+    page.get_by_label("rate of hot-1-03").fill("7")
+    press(page, "Store the results")
+    expect(page.get_by_text("4l,5")).to_be_visible()
+    expect(tile(page, "pending")).to_have_text("3")
     page.get_by_label("rate of hot-1-01").fill("41,5")
     page.get_by_label(re.compile("Failed.* of hot-1-02")).click()
     press(page, "Store the results")
     expect(tile(page, "pending")).to_have_text("1")
-    assert lab.rows("SELECT figure, rate FROM runs")[1] == [("hot-1-01", 41.5)]
+    assert dict(lab.rows("SELECT figure, rate FROM runs")[1]) == {"hot-1-01": 41.5, "hot-1-03": 7}
 
     sheet = pl.read_excel(
         downloaded(page, "Download its sheet").path().read_bytes(), engine="openpyxl"
@@ -157,4 +180,5 @@ def test_a_campaign_starts_on_no_results_and_takes_them_typed_or_as_a_sheet(page
     drop(page, "filled sheet", tmp_path / "back.xlsx")
     expect(tile(page, "pending")).to_have_text("0")
     expect(page.get_by_alt_text("The best result of each round")).to_be_visible()
-    assert lab.campaign_status("hot").experiments["state"].to_list() == ["done", "failed", "done"]
+    states = lab.campaign_status("hot").experiments["state"]
+    assert states.to_list() == ["done", "failed", "done", "done"]

@@ -49,7 +49,7 @@ class _Page:
             if status.campaign.rounds:
                 states = ("done", "failed", "pending")
                 counts = {state: int(status.rounds[state].sum()) for state in states}
-                blocks.tiles({"rounds": status.rounds.height} | counts | _best(status))
+                blocks.tiles({"rounds so far": status.rounds.height} | counts | _best(status))
             for number in pending["round"].unique(maintain_order=True):
                 await self._open_round(number, pending["experiment"].to_list())
             await self._next_round(status, first_choice=pending.is_empty())
@@ -109,12 +109,13 @@ class _Page:
 
         async def store_typed() -> None:
             cells = [{column: field.value for column, field in row.items()} for row in typed]
-            rows = form.filled(cells)
-            path = visit.new_folder() / f"{rows[0, 0]}-typed.csv"
-            write_table(rows, path)
-            await self._record([path])
+            tables = {visit.new_folder() / f"{it[0, 0]}.csv": it for it in form.filled(cells)}
+            for path, rows in tables.items():
+                write_table(rows, path)
+            await self._record(list(tables))
 
-        with blocks.panel(f"Round {number}: to be made and measured"):
+        lead = "Give what you measured. Rows that you leave empty stay here."
+        with blocks.panel(f"Round {number}: to be made and measured", lead * visit.may_change):
             if visit.may_change and form.rows.height <= _MOST_TYPED:
                 typed = _results_form(form)
             else:
@@ -134,13 +135,17 @@ class _Page:
                 blocks.command("campaign", "record", name, sheet)
 
     async def _record(self, paths: list[Path]) -> None:
-        summary = await self.visit.ask(lambda store: store.campaign_record(self.name, paths[0]))
+        summaries = await self.visit.ask(
+            lambda store: [store.campaign_record(self.name, path) for path in paths]
+        )
         with self.news.clear():
-            blocks.success(summary.headline)
-            if summary.quarantined:
-                with ui.row().classes("notice"):
-                    ui.label("Some results were set aside, so their experiments are still pending.")
-                    ui.link("See why", "/review/quarantine")
+            if stored := sum(it.accepted for it in summaries):
+                blocks.success(f"Stored {stored:,} row{'s' * (stored > 1)} of results.")
+            for it in (cause for summary in summaries for cause in summary.causes):
+                if it.what not in ("skipped", "note"):
+                    blocks.notice(f"{it.what.capitalize()}: {it.example}")
+            if any(it.quarantined for it in summaries):
+                ui.link("Mend the rows in quarantine", "/review/quarantine")
         await self.show()
 
     async def _progress(self, status: Status) -> None:
@@ -148,7 +153,7 @@ class _Page:
             figure = blocks.stack()
             rounds = parts.filled(parts.rounded(status.rounds))
             table(rounds.rename(_ROUND_HEADERS, strict=False))
-        with blocks.panel("All experiments", "Each was predicted before it was made."):
+        with blocks.panel("All experiments", "Each prediction was made before its experiment."):
             grid(parts.filled(parts.rounded(status.experiments, 4)))
             with blocks.actions():
                 parts.export(self.visit, f"{self.name}-experiments", status.experiments)

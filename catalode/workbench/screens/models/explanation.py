@@ -1,5 +1,6 @@
 """What drives a model: the SHAP values of its training rows, and of one record."""
 
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -37,9 +38,9 @@ async def explanation(visit: Visit) -> None:
     async def show_record() -> None:
         record = view["record"] = int(number.value or 0)
         visit.remember(**view)
+        explain = partial(Store.explain, model=model, waterfalls=record, sample=1)
         async with parts.filling(result, "Working out its SHAP values…"):
-            png, _ = await parts.ask_with_notes(visit, lambda it: _waterfall(it, model, record))
-            parts.picture(png, f"SHAP values of record {record}", 720)
+            await parts.show_waterfall(visit, explain, f"SHAP values of record {record}", record)
             ui.link(f"Open record {record}", parts.record_address(record))
             folder = parts.beside_store(kept.folder)
             blocks.command("explain", folder, "--waterfall", record, "--out", "explanation")
@@ -122,11 +123,3 @@ async def _overall(
 def _command(kept: KeptModel) -> None:
     folder, out = map(parts.beside_store, (kept.folder, kept.explanation))
     blocks.command("explain", folder, "--out", out)
-
-
-def _waterfall(store: Store, model: Model, record: int) -> bytes:
-    from catalode.report.plots.explanation import waterfall
-
-    found = store.explain(model, waterfalls=record, sample=1)
-    place = found.rows["record_id"].to_list().index(record)
-    return plots.as_png(waterfall(found, place, f"Record {record}"))

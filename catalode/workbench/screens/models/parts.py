@@ -11,6 +11,7 @@ from nicegui import ui
 
 from catalode.api.store import Store
 from catalode.errors import CatalodeError
+from catalode.ml.explain.explanation import Explanation
 from catalode.snapshot.task import CompiledTask, Variable
 from catalode.util.progress import listening
 from catalode.util.table_export import write_table
@@ -104,6 +105,23 @@ def folded(title: str) -> Iterator[None]:
 
 def picture(png: bytes, description: str, width: int) -> None:
     plots.picture(png, description).style(f"width: {width}px")
+
+
+async def show_waterfall(
+    visit: Visit, explain: Callable[[Store], Explanation], description: str, record: int | None
+) -> None:
+    """Of that training record, or else of the first row."""
+
+    def draw(store: Store) -> tuple[bytes, str]:
+        from catalode.report.plots.explanation import waterfall
+
+        found = explain(store)
+        place = 0 if record is None else found.rows["record_id"].to_list().index(record)
+        return plots.as_png(waterfall(found, place)), found.method
+
+    (png, method), _ = await ask_with_notes(visit, draw)
+    picture(png, description, 720)
+    blocks.soft(method)
 
 
 def export(visit: Visit, stem: str, rows: pl.DataFrame) -> None:

@@ -1,5 +1,6 @@
 """Predicting one recipe from a form, or the rows of a file."""
 
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -11,7 +12,7 @@ from catalode.ml.inputs import Inputs
 from catalode.ml.model import Model
 from catalode.ml.storage.shelf import KeptModel
 from catalode.report import scores
-from catalode.workbench.kit import blocks, files, plots
+from catalode.workbench.kit import blocks, files
 from catalode.workbench.kit.frame import screen
 from catalode.workbench.kit.tables import Row, grid, table
 from catalode.workbench.screens.models import parts
@@ -102,8 +103,8 @@ class _Form:
             lead = scores.SHAP + " Your own runs play no part here." * bool(given)
             with blocks.panel("Why", lead):
                 async with parts.filling(blocks.stack(), "Working out its SHAP values…"):
-                    png, _ = await parts.ask_with_notes(visit, lambda it: _why(it, model, path))
-                    plots.picture(png, "SHAP values of this recipe")
+                    explain = partial(Store.explain, model=model, source=path)
+                    await parts.show_waterfall(visit, explain, "SHAP values of this recipe", None)
 
     async def predict_file(self, paths: list[Path]) -> None:
         model, given = self.model, self.given.path
@@ -148,9 +149,3 @@ def _verdict(model: Model, row: Row) -> None:
         parts.filled(parts.rounded(nearest)).rename({"record_id": "nearest record"}),
         {"nearest record": lambda it: parts.record_address(it["nearest record"])},
     )
-
-
-def _why(store: Store, model: Model, recipe: Path) -> bytes:
-    from catalode.report.plots.explanation import waterfall
-
-    return plots.as_png(waterfall(store.explain(model, recipe)))

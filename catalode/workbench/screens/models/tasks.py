@@ -38,11 +38,12 @@ async def tasks(visit: Visit) -> None:
         _task_list(visit, owners, trained, name)
         with blocks.stack():
             about, models = blocks.stack(), _Models(visit, name)
-    await models.begin(trainable=name in owners)
+    await models.begin()
     with about, blocks.panel(name, owners[name].tasks[name].description if name in owners else ""):
         async with parts.filling(blocks.stack(), "Gathering its rows…"):
             models.snapshot = await visit.ask(lambda store: store.snapshot(name, as_of=visit.as_of))
             _about(visit, models.snapshot)
+    models.form.set_visibility(models.snapshot is not None)
     await models.list_them()
 
 
@@ -125,14 +126,14 @@ class _Models:
         with blocks.panel("Trained models"):
             self.listing, self.jobs, self.form = blocks.stack(), blocks.stack(), blocks.stack()
 
-    async def begin(self, trainable: bool) -> None:
+    async def begin(self) -> None:
         await self.list_them()
         jobs = await self.visit.ask(lambda store: runner.listed(store, "train", self.task))
         with self.jobs:
             for job in reversed(jobs):
                 if job.state not in ("done", "cancelled"):
                     follow(self.visit, job, self.list_them)
-        if trainable and self.visit.may_change:
+        if self.visit.may_change:
             with self.form:
                 with ui.element("div").classes("model-line"):
                     self.method = choose_method().on_value_change(self._show_command)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import polars as pl
@@ -17,6 +18,7 @@ from catalode.snapshot.task import CompiledTask, Variable, prepare
 
 _EXAMPLES = 8
 _MOST_KNOWN = 200
+_worked_out: WeakKeyDictionary[Snapshot, Inputs] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,8 @@ class Inputs:
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> Inputs:
+        if known := _worked_out.get(snapshot):
+            return known
         task = snapshot.task
         rows = snapshot.inputs.select(it for it in task.inputs if snapshot.inputs[it].count())
         rows = _essential(task, rows)
@@ -81,7 +85,8 @@ class Inputs:
         fields = [
             _described(task, column, snapshot.inputs, typical[column.name]) for column in rows
         ]
-        return cls(task.target, fields, snapshot.simulated, tuple(task.definition.optional))
+        found = cls(task.target, fields, snapshot.simulated, tuple(task.definition.optional))
+        return _worked_out.setdefault(snapshot, found)
 
     @classmethod
     def before_any_rows(cls, task: CompiledTask) -> Inputs:

@@ -9,7 +9,7 @@ import threading
 import traceback
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import catalode
 from catalode.errors import CatalodeError
@@ -40,7 +40,7 @@ def screen(store: Store, job: Job) -> str:
     from catalode.util.table_export import dump_table
 
     model, given = store.model(job.subject).folder, job.arguments.get("given")
-    options = job.arguments | {"given": given and job.folder / "given" / given}
+    options: dict[str, Any] = job.arguments | {"given": given and job.folder / "given" / given}
     found = store.screen(model, job.folder / SPACE, **options)
     dump_table(found.candidates, job.folder / CANDIDATES, ".parquet")
     screen_figure(found).savefig(job.folder / PLOT)

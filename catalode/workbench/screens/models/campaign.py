@@ -17,6 +17,7 @@ from catalode.workbench.screens.models.progress import follow
 from catalode.workbench.screens.models.space import FILE
 from catalode.workbench.visit import Visit
 
+_Fields = dict[str, ui.input | ui.checkbox]
 _MOST_IN_A_ROUND, _MOST_TYPED = 100, 120
 _ROUND_HEADERS = {
     "best_so_far": "best so far",
@@ -105,7 +106,7 @@ class _Page:
     async def _open_round(self, number: int, pending: list[str]) -> None:
         visit, name = self.visit, self.name
         form = await visit.ask(lambda store: store.campaign_form(name, number, pending))
-        sheet, typed = f"{name}-round-{number}.xlsx", []
+        sheet, typed = f"{name}-round-{number}.xlsx", list[_Fields]()
 
         async def store_typed() -> None:
             cells = [{column: field.value for column, field in row.items()} for row in typed]
@@ -169,7 +170,7 @@ def _best(status: Status) -> dict[str, str]:
     return {f"best {status.objective}": f"{best[-1]:.4g}"} if len(best) else {}
 
 
-def _results_form(form: ResultsForm) -> list[dict[str, ui.input | ui.checkbox]]:
+def _results_form(form: ResultsForm) -> list[_Fields]:
     """The rows, each with its fields by the column that they fill."""
     shown, typed = form.brief, []
     with ui.element("div").classes("rows results-form"), ui.element("table"):
@@ -180,7 +181,7 @@ def _results_form(form: ResultsForm) -> list[dict[str, ui.input | ui.checkbox]]:
             with ui.element("tr"):
                 for value in row:
                     html.td(cell_text(value))
-                fields: dict[str, ui.input | ui.checkbox] = {}
+                fields: _Fields = {}
                 for name in (*form.to_measure, form.FAILED):
                     with ui.element("td"):
                         fields[name] = ui.checkbox() if name == form.FAILED else ui.input()

@@ -80,7 +80,7 @@ def _form(visit: Visit, kept: KeptModel, inputs: Inputs, earlier: Job | None) ->
 
     lead = "Say what each input may be. The model ranks the combinations."
     with blocks.panel("Change it, and screen again" if earlier else "Set up a screen", lead):
-        saved = earlier and json.loads((earlier.folder / _FORM).read_bytes())
+        saved = json.loads((earlier.folder / _FORM).read_bytes()) if earlier else None
         editor = SpaceEditor(inputs, show_command, saved)
         given = GivenRuns(visit, show_command)
         command = blocks.stack()

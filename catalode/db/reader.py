@@ -79,11 +79,11 @@ class ReadSession:
                 columns = f"* REPLACE (CASE WHEN rev_to <= {revision} THEN rev_to END AS rev_to)"
                 condition = f"rev_from <= {revision}"
             self.connection.execute(
-                f"CREATE VIEW _store.{quote(table)} AS SELECT {columns} "
+                f"CREATE VIEW _store.{quote(table)} WITH (DEFER_BINDING) AS SELECT {columns} "
                 f"FROM _file._store.{quote(table)} WHERE {condition}"
             )
-        for name, sql in self.views().items():
-            self.connection.execute(f"CREATE VIEW {quote(name)} AS {sql}")
+        for name, sql in self.views().items():  # Binding them all would take most of a second.
+            self.connection.execute(f"CREATE VIEW {quote(name)} WITH (DEFER_BINDING) AS {sql}")
 
     @contextmanager
     def at(self, revision: int | None) -> Iterator[None]:

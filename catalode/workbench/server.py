@@ -14,7 +14,7 @@ from catalode.db.locking import turn
 from catalode.workbench.access.site import Site
 from catalode.workbench.access.users import Users, new_token
 
-_GOODBYE_SECONDS = 3
+_GOODBYE_SECONDS = 10
 
 
 def serve(
@@ -22,8 +22,8 @@ def serve(
 ) -> None:
     """Serve until Ctrl-C. The address goes to `announce` before the slow imports begin."""
     site.check(has_users=bool(Users(store).accounts()))
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with site.listen(port) as listening, suppress(KeyboardInterrupt):
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         address = site.address(listening.getsockname()[1])
         token = None if site.for_group else new_token()
         announce(f"{address}/?token={token}" if token else f"{address}/")
@@ -42,12 +42,18 @@ def _run(
     import uvicorn
     from fastapi import FastAPI
 
+    from catalode.db.queries.limited import stop_all
     from catalode.util import limits
     from catalode.workbench import http_api
     from catalode.workbench.access.callers import Callers
     from catalode.workbench.access.guard import Guard
     from catalode.workbench.access.pages import guard_pages
     from catalode.workbench.screens import mount
+
+    class Server(uvicorn.Server):
+        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            stop_all()
+            await super().shutdown(sockets)
 
     app = FastAPI(openapi_url=None)
     app.mount("/api", http_api.calls())
@@ -64,7 +70,7 @@ def _run(
         ws_max_size=limits.REQUEST_BYTES,
         timeout_graceful_shutdown=_GOODBYE_SECONDS,
     )
-    uvicorn.Server(config).run([listening])
+    Server(config).run([listening])
 
 
 def _has_display() -> bool:

@@ -85,7 +85,8 @@ def crowd(server, curators, readers, seconds, shared_records):
         outcome.seconds["page"].append(time.monotonic() - start)
 
     def command(_, __, turn):
-        words = ["view", "add", f"v{turn}", "SELECT 1"] if turn % 2 == 0 else ["sql", "FROM v0"]
+        writing = ["record", "edit", "1", f"x={turn + 1}", "--why", "beside the server"]
+        words = ["sql", "SELECT sum(y) FROM runs"] if turn % 2 else writing
         start = time.monotonic()
         line = [sys.executable, "-m", "catalode", "--db", server.path, *words]
         if (done := subprocess.run(line, capture_output=True, text=True)).returncode:

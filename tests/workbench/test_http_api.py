@@ -48,6 +48,7 @@ def test_a_mistake_gets_400_with_a_message_that_names_no_folder(api, lab, tmp_pa
         ("/sql", {"json": {}}, "query"),
         ("/sql", {"json": {"query": "DELETE FROM metals"}}, "only reads"),
         ("/sql", {"json": {"query": "SELECT nope"}}, "LINE 1: SELECT nope"),
+        ("/sql", {"json": {"query": "SELECT 'infinity'::DATE"}}, "years 1 to 9999"),
         ("/sql", {"json": {"query": "SELECT ?"}}, "parameter"),
         ("/sql", {"json": {"query": "SELECT 1", "as_of": 99}}, "no revision 99"),
     ]:

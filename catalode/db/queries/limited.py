@@ -62,7 +62,7 @@ class _Worker:
 
     def ask(self, request: bytes, objection: Callable[[], str | None]) -> tuple[dict, bytes]:
         """The reply, unless an `objection` ends the worker first."""
-        done, objections = threading.Event(), []
+        done, objections = threading.Event(), list[str]()
 
         def watch() -> None:
             while not done.wait(_WATCH_SECONDS) and not objections:
@@ -95,6 +95,12 @@ class _Worker:
 _idle: dict[int, list[_Worker]] = {}
 """By process, the workers that wait for a query. Each ends when this process does."""
 _running: dict[str, threading.Semaphore] = {}
+_exiting = threading.Event()
+
+
+def stop_all() -> None:
+    """End every query of this process, and any later one, because it is about to exit."""
+    _exiting.set()
 
 
 def run_limited(
@@ -114,7 +120,7 @@ def run_limited(
     end = time.monotonic() + limits.QUERY_SECONDS
 
     def objection() -> str | None:
-        if stop and stop.is_set():
+        if _exiting.is_set() or (stop and stop.is_set()):
             return _STOPPED
         return _TOO_LONG.format(limits.QUERY_SECONDS) if time.monotonic() > end else None
 

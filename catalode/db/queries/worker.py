@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import threading
+from datetime import date
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
@@ -77,6 +78,12 @@ def _rows(
         rows = reader.first(most if limit is None else min(limit, most), query, *parameters)
     limits.check("The result", "rows", rows.height, limits.QUERY_ROWS, _FEWER)
     limits.check("The result", "bytes", int(rows.estimated_size()), limits.QUERY_BYTES, _FEWER)
+    for column in rows.select(pl.col(pl.Date, pl.Datetime)):
+        if not column.cast(pl.Date).is_between(date.min, date.max).all():
+            raise CatalodeError(
+                f'The column "{column.name}" has a date outside the years 1 to 9999. '
+                "Cast it to VARCHAR."
+            )
     return rows
 
 

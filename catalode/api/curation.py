@@ -156,6 +156,15 @@ class Curation(StoreBase):
 
         return self._decide("waive", reason(why), dry_run, seen, work)
 
+    def leave_out(
+        self, *finding_ids: int, why: str, dry_run: bool = False, seen: int | None = None
+    ) -> Change:
+        """Give up the rows that these errors hold in quarantine. They then count as skipped."""
+        from catalode.curate.findings.waive import leave_out
+
+        ids = list(finding_ids)
+        return self._decide("skip", reason(why), dry_run, seen, lambda tx: leave_out(tx, ids))
+
     def repeats(
         self,
         collection: str,

@@ -90,6 +90,11 @@ def test_reports_are_shown_side_by_side(both, cli):
     text = cli("merge", "hydrides").stdout
     assert "99.85 (typed 373)" in text and "theirs.csv, row 4" in text
     assert "3 experiments stand in several sources: 2 with the same results" in text
+    reports = both.repeats("hydrides", shown=1).side_by_side()[0]
+    assert [it for it in reports.values if reports.differs(it)] == [
+        "temperature_c",
+        "capacity_wt_pct",
+    ]
     assert "2 records repeat a report" in text and both.log().height == 2
 
 

@@ -94,6 +94,15 @@ def test_text_comes_through_as_it_was_typed_and_private_cells_stay_hidden(store)
     assert store.sql("FROM t WHERE b <> 'x'").select(list(texts)).to_dicts() == [texts]
 
 
+def test_a_row_that_is_left_out_counts_as_skipped_until_that_is_undone(lab, csv, cli):
+    lab.ingest("runs", csv("Pt,9000,1,-1", "Pt,2,1,-2"))
+    cli("quarantine", "leave-out", first(lab), "--why", "a blank")
+    assert lab.sources().select("accepted", "quarantined", "skipped").row(-1) == (0, 1, 1)
+    assert lab.quarantine()["source_row"].to_list() == [3]
+    lab.revert(5)
+    assert lab.quarantine()["source_row"].to_list() == [2, 2, 3]
+
+
 def test_a_waiver_by_cause_can_keep_to_one_side(lab, csv, cli, redefine, column):
     lab.ingest("runs", csv("Pt,1,1,900", "Pt,2,1,2000"))
     redefine("range = [0, 1000]", "range = [0, 100]")

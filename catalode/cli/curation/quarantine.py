@@ -161,6 +161,21 @@ def retry(collection: str | None, why: str | None, dry_run: bool, as_json: bool)
     print_result(current_store().retry(collection, why, dry_run), as_json)
 
 
+@quarantine.command("leave-out")
+@click.argument("ids", nargs=-1, type=int, required=True)
+@why_option
+@dry_run_option
+@json_option
+def leave_out(ids: tuple[int, ...], why: str, dry_run: bool, as_json: bool) -> None:
+    """Give up the rows that have these errors, as skipped.
+
+    \b
+    Example:
+      catalode quarantine leave-out 17 --why "A blank run, and no result"
+    """
+    print_result(current_store().leave_out(*ids, why=why, dry_run=dry_run), as_json)
+
+
 @findings.command()
 @click.argument("ids", nargs=-1, type=int)
 @click.option("--cause", help="Every open finding of this cause.")

@@ -1,4 +1,4 @@
-"""Accepting findings as they are, with a reason."""
+"""Closing findings without a repair: accepting them as they are, or giving their rows up."""
 
 import polars as pl
 
@@ -43,3 +43,23 @@ def waive(
     land_lines(tx, lines)
     left = quarantined(tx).join(lines, ["source_id", "line"], "semi").height
     return [f"Rows that stay in quarantine for another cause: {left:,}."] * bool(left)
+
+
+def leave_out(tx: Transaction, ids: list[int]) -> list[str]:
+    """The rows that these errors hold in quarantine count as skipped."""
+    errors = tx.frame(
+        f"""SELECT finding_id, source_id, line FROM _store.findings
+            WHERE rev_to IS NULL AND {open_among("quarantine")}
+              AND finding_id::VARCHAR IN ?::VARCHAR[]""",
+        [str(it) for it in ids],
+    )
+    if not ids or set(ids) - set(errors["finding_id"]):
+        raise no_such_finding()
+    lines = quarantined(tx).join(errors, ["source_id", "line"], "semi")
+    tx.retire("set_aside", lines)
+    tx.retire("findings", lines.select("source_id", "line", record_id=pl.lit(None, pl.Int64)))
+    tx.add("set_aside", lines, fate="skipped", cause="left out by a curator")
+    name = tx.value("SELECT name FROM sources WHERE source_id = ?", lines[0, "source_id"])
+    more = f" and {lines.height - 1:,} more" * (lines.height > 1)
+    tx.detail = f"{name}, row {lines[0, 'source_row']}{more}: left out"
+    return [f"{tx.detail}."]

@@ -15,6 +15,7 @@ from catalode.util.sql_sandbox import quote
 from catalode.util.tabulate import tabulate
 
 _WIDEST, _CHARACTERS = 6, 36
+_TYPED = " (typed "
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,9 @@ class SideBySide:
     """Those that seem to be one report. A source's replicates are not among them."""
 
     def differs(self, field: str) -> bool:
-        return len(set(self.values[field].values())) > 1
+        """Whether the records give it different values, in whatever units they were typed."""
+        read = (text for it, text in self.values[field].items() if (field, it) not in self.unread)
+        return len({text.partition(_TYPED)[0] for text in read}) > 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,7 +168,7 @@ def _shown(cell: dict[str, Any] | None, numeric: bool) -> str:
         return (cell and cell["as_typed"]) or ""
     value, typed = cell["value"].removesuffix(".0" * numeric), cell["as_typed"]
     if typed and numeric and " -> " in (cell["conversion"] or ""):
-        return f"{float(value):.6g} (typed {typed})"
+        return f"{float(value):.6g}{_TYPED}{typed})"
     return f"{value} ± {cell['uncertainty']:.6g}" if cell["uncertainty"] else str(value)
 
 

@@ -108,7 +108,12 @@ class Desk(Generic[T]):
         with self._body:
             self._body.classes("asking")
             try:
-                made = await propose(self.visit, title, lambda *it: make(*it, seen), words)
+                made = await propose(
+                    self.visit,
+                    title,
+                    lambda store, why, dry_run: make(store, why, dry_run, seen),
+                    words,
+                )
             except CatalodeError as error:
                 await self._refused(error, seen)
                 return

@@ -18,7 +18,7 @@ from catalode.workbench.visit import Visit
 
 _PAGE, _CAUSES = 15, 200
 _MEANING = {
-    "quarantine": "Each keeps its row out of the records until it is mended or waived.",
+    "quarantine": "These rows are not among the records yet.",
     "error": "These records are left out of training until they are mended or waived.",
     "warning": "These records are stored and used. Check them against their sources.",
     "note": "These say how a cell was read, and need nothing from you.",

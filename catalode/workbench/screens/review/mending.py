@@ -56,7 +56,7 @@ async def waive(
 ) -> None:
     retry = desk.tab == "quarantine"
     among: Among = "quarantine" if retry else "records"
-    which = ids or ["--cause", cause, "--collection", collection, "--among", among]
+    which: list[object] = [*ids] or ["--cause", cause, "--collection", collection, "--among", among]
     await desk.change(
         title,
         lambda store, why, dry_run, seen: store.waive(
@@ -91,6 +91,17 @@ def _form(desk: Desk, finding: Finding, following: int | None) -> None:
             finding=following,
         )
 
+    async def leave_out() -> None:
+        number = line["finding_id"]
+        await desk.change(
+            "Leave this row out",
+            lambda store, why, dry_run, seen: store.leave_out(
+                number, why=why, dry_run=dry_run, seen=seen
+            ),
+            ["quarantine", "leave-out", number],
+            finding=following,
+        )
+
     def box(header: str) -> None:
         boxes[header] = ui.input(header, value=texts[header])
         boxes[header].on("keydown.enter", mend, [])
@@ -116,6 +127,8 @@ def _form(desk: Desk, finding: Finding, following: int | None) -> None:
                     desk, "Accept this as it is", [line["finding_id"]], following=following
                 )
             )
+        if line["record_id"] is None:
+            ui.button("Leave out", on_click=leave_out).props("outline")
         if texts:
             more = ui.button("Edit the whole row", on_click=unfold).props("flat")
         _record_link(desk, finding)

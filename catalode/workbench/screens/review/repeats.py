@@ -181,12 +181,14 @@ class _Merger:
             self._draw()
 
         text, choosing = self.reports.values[field].get(record), self.desk.visit.may_change
+        if text and (field, record) in self.reports.unread:
+            html.td(f'no value, from "{text}"').classes("soft")
+            return
         if not (text and choosing and record in self.merged):
             html.td(text or "").classes("soft" * choosing)
             return
         with ui.element("td"):
             button = html.button(text).on("click", pick, [])
-            button.classes("unread" * ((field, record) in self.reports.unread))
             button.props["aria-pressed"] = str(self._giver(field) == record).lower()
 
     async def _merge(self) -> None:

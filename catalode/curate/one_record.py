@@ -107,7 +107,7 @@ def add(tx: Transaction, collection: Collection, values: Mapping[str, Any]) -> l
     record_id = stored["record_id"][0]
     tx.detail = f"added record {record_id} to {collection.name}"
     units = {name: f" {it.unit}" if it.unit else "" for name, it in collection.columns.items()}
-    held = values_at(tx, collection, record_id, tx.revision)
+    held = values_at(tx, collection, record_id, tx.revision, digits=10)
     return [f"  {name} = {text}{units[name]}" for name, text in held.items() if text]
 
 

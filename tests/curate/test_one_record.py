@@ -26,18 +26,24 @@ def test_values_are_read_as_people_type_them(lab, run, column):
         .rows()
         .count(("Au", 100, 20, 5.1))
     )
-    for text, shown in {"3-5": "3 to 5", "< 2": "<2", "4,5 +/- 1": "4.5 ± 1", " ": ""}.items():
+    for text, shown in {
+        "3-5": "3 to 5",
+        "0.6600000262260437": "0.6600000262260437",
+        "< 2": "<2",
+        "4,5 +/- 1": "4.5 ± 1",
+        " ": "",
+    }.items():
         lab.edit_record(run, {"rate": text}, "notebook")
         assert lab.cell(run, "rate").value == shown
     assert lab.sql("FROM qualifiers").is_empty()
 
 
 @given(
-    st.floats(-1e12, 1e12).map(lambda it: float(f"{it:.9g}")),
+    st.floats(-1e12, 1e12),
     st.sampled_from(["", "~", "<", ">=", "range", "±"]),
 )
 def test_a_value_as_it_is_shown_reads_as_itself(number, kind):
-    above = float(f"{abs(number) * 2 + 1:.9g}")
+    above = abs(number) * 2 + 1
     parts = {
         "": (number, None, None, None, None),
         "~": (number, "~", None, None, None),

@@ -40,7 +40,8 @@ def test_without_a_store_the_screens_say_how_to_begin(page):
         expect(page.get_by_role("heading", name="This store is empty")).to_be_visible()
 
 
-def test_records_are_narrowed_sorted_plotted_and_exported(page, store, cli):
+def test_records_are_narrowed_sorted_plotted_and_exported(page, store, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     rows = pl.DataFrame(
         {
             "formula": [f"{'LaNi' if n % 2 else 'TiFe'}{n}" for n in range(1, 251)],
@@ -94,11 +95,13 @@ def test_records_are_narrowed_sorted_plotted_and_exported(page, store, cli):
     expected = [n for n in range(249, 226, -2) if n % 5]
     page.reload()
     expect(temperature(1)).to_have_text("247")
-    printed = cli(*shown_command(page), "--format", "csv").stdout
+    printed = cli(*shown_command(page.locator(".browser")), "--format", "csv").stdout
     assert pl.read_csv(printed.encode())["capacity"].to_list() == expected
     page.get_by_role("button", name="Export").click()
+    cli(*shown_command(page.locator(".q-menu")))
+    assert pl.read_csv("alloys.csv")["capacity"].to_list() == expected
     with page.expect_download() as download:
-        page.get_by_text("CSV").click()
+        page.get_by_text("CSV", exact=True).click()
     assert pl.read_csv(download.value.path())["capacity"].to_list() == expected
     page.locator(".filter", has_text="has La").get_by_role("button").click()
     expect(count).to_have_text("20 records")

@@ -26,6 +26,8 @@ class Record:
     history: pl.DataFrame
     values: dict[str, str]
     """Every field as it would be typed, with its range or uncertainty. Empty once removed."""
+    rounded: dict[str, str]
+    """The same to ten digits, for reading."""
     revision: int
     """The store's, when the record was read. An edit can pass it as `seen`."""
 
@@ -46,7 +48,7 @@ class Record:
         )
         fields = self.fields.select(
             "field",
-            pl.col("field").replace_strict(self.values, default=None).alias("value"),
+            pl.col("field").replace_strict(self.rounded, default=None).alias("value"),
             "unit",
             pl.col("as_typed").alias("as typed"),
             pl.when(origin="source").then(cell).otherwise("origin").alias("from"),
@@ -164,5 +166,6 @@ def show(reader: ReadSession, record: int | str) -> Record:
         findings,
         history_of(reader, record_id),
         values_at(reader, collection, record_id, revision),
+        values_at(reader, collection, record_id, revision, digits=10),
         revision,
     )

@@ -17,14 +17,15 @@ def written(
     low: float | None = None,
     high: float | None = None,
     uncertainty: float | None = None,
-    digits: int = 15,
+    digits: int | None = None,
 ) -> str:
-    """Text that, typed into the cell, gives the same again."""
+    """Text that, typed into the cell, gives the same again, unless it is cut to some `digits`."""
 
     def text(it: Any) -> str:
-        if isinstance(it, bool):
-            return str(it).lower()
-        return "" if it is None else f"{it:.{digits}g}" if isinstance(it, float) else str(it)
+        if isinstance(it, float):
+            short = f"{it:.{digits or 15}g}"
+            return short if digits or float(short) == it else repr(it)
+        return "" if it is None else str(it).lower() if isinstance(it, bool) else str(it)
 
     if qualifier == "range":
         said = f"{text(low)} to {text(high)}"
@@ -34,7 +35,11 @@ def written(
 
 
 def values_at(
-    reader: ReadSession, collection: Collection, record_id: int, revision: int
+    reader: ReadSession,
+    collection: Collection,
+    record_id: int,
+    revision: int,
+    digits: int | None = None,
 ) -> dict[str, str]:
     """Every field of a record as it stood at a revision. None of them, if the record did not."""
     held = f"WHERE record_id = {record_id:d} AND {held_at(revision)}"
@@ -47,7 +52,7 @@ def values_at(
         for name, *rest in reader.rows(f"SELECT field, {QUALIFIER} FROM _store.qualifiers {held}")
     }
     return {
-        name: written(value, *qualifiers.get(name, ()))
+        name: written(value, *qualifiers.get(name, ()), digits=digits)
         for row in rows
         for name, value in zip(collection.columns, row, strict=True)
     }

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 from catalode.api.store import Store
 from catalode.db.browse.page import Page
@@ -11,7 +12,8 @@ from catalode.db.browse.points import Plot
 from catalode.workbench.visit import Visit
 
 Go = Callable[..., Awaitable[None]]
-"""Shows the view that differs from the present one in the parts that it is given by name."""
+"""Shows another view. It takes the parts that differ, or for each a function of its latest value,
+so that a second click need not wait for the answer to the first."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,20 @@ class Address:
             field=visit.query.get("field"),
         )
 
+    def changed(self, change: dict[str, Any]) -> Address:
+        parts = {n: it(getattr(self, n)) if callable(it) else it for n, it in change.items()}
+        return replace(self, **parts)
+
+    @property
+    def options(self) -> list[str]:
+        """Those of `catalode export` that choose the same rows."""
+        given = [
+            *(("where", it) for it in self.where),
+            ("search", self.search),
+            ("sort", self.sort),
+        ]
+        return [word for name, value in given if value for word in (f"--{name}", value)]
+
     def remember(self, visit: Visit) -> None:
         visit.remember(**asdict(self))
 
@@ -70,8 +86,8 @@ class Address:
         )
 
 
-def toggled(items: tuple[str, ...], item: str) -> tuple[str, ...]:
-    return tuple(it for it in items if it != item) if item in items else (*items, item)
+def toggle(item: str) -> Callable[[tuple[str, ...]], tuple[str, ...]]:
+    return lambda items: tuple(it for it in items if it != item) + (item,) * (item not in items)
 
 
 def as_of_words(visit: Visit) -> list[object]:

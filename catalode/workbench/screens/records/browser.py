@@ -15,7 +15,7 @@ from catalode.workbench.kit.files import export_button
 from catalode.workbench.kit.frame import screen
 from catalode.workbench.screens.home import how_to_begin
 from catalode.workbench.screens.records import editing, narrowing
-from catalode.workbench.screens.records.address import Address, as_of_words, toggled
+from catalode.workbench.screens.records.address import Address, as_of_words, toggle
 from catalode.workbench.screens.records.cell import CellPanel
 from catalode.workbench.screens.records.plot import first_axes, plot
 from catalode.workbench.screens.records.rows import Rows
@@ -67,7 +67,7 @@ class _Browser:
         """Show another view. One that the store refuses leaves the present one as it is."""
         if change.keys() & _BACK_TO_THE_FIRST_PAGE:
             change["page"] = None
-        wanted = self.wanted = replace(self.wanted, **change)
+        wanted = self.wanted = self.wanted.changed(change)
         with self.frame.classes(
             "working"
         ):  # What was clicked may be gone by the time of the answer.
@@ -76,8 +76,9 @@ class _Browser:
                     lambda it: wanted.browse(it, self.name, self.visit.as_of)
                 )
             except CatalodeError:
-                self.wanted = self.address
-                self.frame.classes(remove="working")
+                if wanted is self.wanted:
+                    self.wanted = self.address
+                    self.frame.classes(remove="working")
                 raise
             if wanted is not self.wanted:
                 return
@@ -122,16 +123,17 @@ class _Browser:
 
         with blocks.heading(self.name, relation.description):
             self.to_sql = blocks.link_button("Open in SQL", "/sql").props("flat")
-            export_button(visit, self.name, export)
+            with export_button(visit, self.name, export):
+                self.export_command = blocks.stack().classes("export-command")
             if visit.may_change and relation.is_collection:
                 ui.button("Add a record", icon="add", on_click=add)
 
     def _toolbar(self) -> None:
         def add_filter() -> None:
-            narrowing.filter_dialog(self.page, lambda it: self.go(where=(*self.address.where, it)))
+            narrowing.filter_dialog(self.page, lambda it: self.go(where=lambda old: (*old, it)))
 
         def elements() -> object:
-            return self.go(show=toggled(self.address.show, "elements"))
+            return self.go(show=toggle("elements"))
 
         def plotted() -> object:
             no_plot = {"x": None, "y": None, "colour": None, "log": ()}
@@ -159,7 +161,7 @@ class _Browser:
         with self.chips.clear():
             if page.holds_simulated:
                 ui.label("Holds simulated data").classes("simulated-mark")
-            narrowing.chips(page, address, go)
+            narrowing.chips(page, go)
         with self.band.clear():
             if page.elements:
                 with blocks.panel():
@@ -175,6 +177,15 @@ class _Browser:
             self._pages() if page.total else self._nothing()
         with self.command.clear():
             blocks.command("sql", page.query, *as_of_words(self.visit))
+        with self.export_command.clear():
+            blocks.command(
+                "export",
+                self.name,
+                "--out",
+                f"{self.name}.csv",
+                *address.options,
+                *as_of_words(self.visit),
+            )
 
     def _pages(self) -> None:
         page, go = self.page, self.go
@@ -187,7 +198,7 @@ class _Browser:
         if empty := len(page.empty_columns):
             verb = "Hide" if "empty" in self.address.show else "Show"
             button = ui.button(f"{verb} {empty} empty column{'s' * (empty != 1)}")
-            button.on_click(lambda: go(show=toggled(self.address.show, "empty")))
+            button.on_click(lambda: go(show=toggle("empty")))
             button.props("flat dense size=13px")
         ui.space()
         turns = {"first_page": 1, "chevron_left": page.number - 1}

@@ -86,7 +86,11 @@ class CellPanel:
                 )
         with ui.element("div"):
             absent = "Empty" if cell.record.values else "Removed"
-            value = f"{cell.value} {cell.field.unit or ''}" if cell.value else absent
+            value = (
+                f"{cell.record.rounded.get(cell.name)} {cell.field.unit or ''}"
+                if cell.value
+                else absent
+            )
             ui.label(value.strip()).classes("present" + " figure" * (len(value) < 30))
             blocks.soft(cell.field.description)
 
@@ -131,7 +135,7 @@ class CellPanel:
                 page = f", page {it.page}" if it.page else ""
                 ui.label(it.rows.place + page)
                 if crop and it.page:
-                    picture(crop, f"The value's cell on page {it.page}")
+                    _crop(crop, f"{it.rows.file}{page}")
                 if it.letters:
                     sheet(it.rows, it.letters)
                 if it.conversion:
@@ -144,7 +148,17 @@ class CellPanel:
             for name in cell.inputs:
                 link = html.button(name).classes("link")
                 link.on("click", lambda name=name: self._choose(cell.record.record_id, name), [])
-                ui.label(cell.record.values[name])
+                ui.label(cell.record.rounded[name])
+
+
+def _crop(png: bytes, title: str) -> None:
+    def enlarge() -> None:
+        with blocks.dialog(title) as dialog:
+            picture(png, title).on("click", dialog.close, [])
+        dialog.classes("enlarged")
+
+    with html.button().props('title="Enlarge the page"').classes("crop").on("click", enlarge, []):
+        picture(png, title)
 
 
 def _part(title: str) -> ui.element:

@@ -95,7 +95,7 @@ async def add(visit: Visit, collection: Collection, usual: list[str]) -> Change 
                     blocks.soft(title).classes("role" + " later" * rare.issuperset(names))
                 for name in names:
                     with ui.element("div").classes("later" * (name in rare)):
-                        boxes[name] = value_input(name, collection.given[name])
+                        boxes[name] = value_input(name, collection.given[name]).props("stack-label")
         trouble = blocks.stack()
         with blocks.actions():
             if rare:

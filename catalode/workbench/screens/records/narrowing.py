@@ -9,7 +9,7 @@ from catalode.db.browse.page import Facet, Page
 from catalode.db.browse.relation import Relation
 from catalode.errors import CatalodeError
 from catalode.workbench.kit import blocks
-from catalode.workbench.screens.records.address import Address, Go, toggled
+from catalode.workbench.screens.records.address import Address, Go, toggle
 from catalode.workbench.screens.records.editing import labelled
 
 _SIGNS = {"!=": "≠", "<=": "≤", ">=": "≥"}
@@ -22,10 +22,10 @@ def labels(relation: Relation, names: Iterable[str]) -> dict[str, str]:
     return {name: labelled(name, relation.columns[name]) for name in names}
 
 
-def chips(page: Page, address: Address, go: Go) -> None:
+def chips(page: Page, go: Go) -> None:
     for it in page.filters:
         chip = ui.chip(_said(page.relation, it), removable=True, color=None).classes("filter")
-        chip.on("remove", lambda text=it.text: go(where=toggled(address.where, text)))
+        chip.on("remove", lambda text=it.text: go(where=toggle(text)))
     if len(page.filters) > 1:
         ui.button("Clear all", on_click=lambda: go(where=())).props("flat dense size=13px")
 
@@ -97,7 +97,7 @@ def facets(page: Page, address: Address, go: Go) -> None:
             with ui.element("header"):
                 html.h3(facet.column)
                 if len(shown) > 1:
-                    close = _button(go, facet=toggled(shown, facet.column))
+                    close = _button(go, facet=toggle(facet.column)(shown))
                     with close.props('aria-label="Remove this facet"'):
                         ui.icon("close")
             _values(facet, section, address, go)
@@ -115,7 +115,7 @@ def _values(facet: Facet, section: ui.element, address: Address, go: Go) -> None
     for at, (value, count) in enumerate(facet.counts.items()):
         text = f"{facet.column} is empty" if value is None else f"{facet.column} = {value}"
         chosen = text in address.where
-        with _button(go, where=toggled(address.where, text)) as button:
+        with _button(go, where=toggle(text)) as button:
             html.span("empty" if value is None else value).classes("soft" * (value is None))
             html.small(f"{count:,}")
         button.props["aria-pressed"] = chosen
@@ -129,11 +129,15 @@ def _values(facet: Facet, section: ui.element, address: Address, go: Go) -> None
 
 
 def periodic_table(page: Page, address: Address, go: Go) -> None:
+    most = max(page.elements or (), key=lambda it: it.records)
+    if not most.records:
+        blocks.soft("None of these rows names an element, in a formula or as a component.")
+        return
     with ui.element("div").classes("elements"):
         for it in page.elements or ():
             chosen = (text := f"has {it.symbol}") in address.where
-            if it.records or chosen:
-                square = _button(go, it.symbol, where=toggled(address.where, text))
+            if it.records:
+                square = _button(go, it.symbol, where=toggle(text))
                 square.props.update(
                     {"title": f"{it.records:,} with {it.symbol}", "aria-pressed": chosen}
                 )
@@ -141,10 +145,8 @@ def periodic_table(page: Page, address: Address, go: Go) -> None:
                 square = html.span(it.symbol)
             square.style(f"grid-area: {it.row} / {it.column}; --depth: {it.depth:.2f}")
             square.classes("deep" * (it.depth > 0.6))
-    most = max(page.elements or (), key=lambda it: it.records)
-    darkest = f"The darker, the more rows: up to {most.records:,} with {most.symbol}."
     blocks.soft(
-        f"Click elements to filter. {darkest}" if most.records else "No row names an element."
+        f"Click elements to filter. Darker ones are commoner: {most.symbol} has {most.records:,}."
     )
 
 

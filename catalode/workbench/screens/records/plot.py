@@ -1,6 +1,6 @@
 """Any two columns against each other. A point leads to its record."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container, Sequence
 from typing import Any
 
 import polars as pl
@@ -9,24 +9,31 @@ from nicegui import ui
 from catalode.db.browse.page import Page
 from catalode.db.browse.points import Points
 from catalode.report.plots.colours import COLOURS, GREY
+from catalode.schema.field import FEATURE_ROLES
 from catalode.workbench.kit import blocks
 from catalode.workbench.kit.plots import scatter
-from catalode.workbench.screens.records.address import Address, Go, toggled
+from catalode.workbench.screens.records.address import Address, Go, toggle
 from catalode.workbench.screens.records.narrowing import labels
 
 _VIRIDIS = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")
-_HEIGHT, _HEIGHT_ALONE = 236, 300
+_HEIGHT, _HEIGHT_ALONE = 236, 260
 
 
 def first_axes(page: Page) -> dict[str, str]:
-    """The fullest outcome against the fullest other number."""
+    """A task's target or another outcome, against the input that varies most on this page."""
     columns = page.relation.columns
-    names = sorted(
-        (it for it in page.rows.columns or columns if it != "record_id"),
-        key=lambda it: (columns[it].type != "number", -_variety(page, it)),
-    ) or list(columns)
-    y = next((it for it in names if columns[it].role == "outcome"), names[0])
-    return {"x": next((it for it in names if it != y), y), "y": y}
+    targets = {task.target for it in page.relation.collections for task in it.tasks.values()}
+
+    def best(roles: Sequence[str], preferred: Container[str] = (), taken: str = "") -> str:
+        def merit(name: str) -> tuple[int, ...]:
+            field, variety = columns[name], _variety(page, name)
+            usable = name not in ("record_id", taken), variety > 1, field.numeric
+            return *usable, name in preferred, field.role in roles, variety
+
+        return max(columns, key=merit)
+
+    y = best(["outcome"], targets)
+    return {"x": best(FEATURE_ROLES, taken=y), "y": y}
 
 
 def _variety(page: Page, name: str) -> int:
@@ -43,18 +50,22 @@ def plot(
     )
 
     def choose(axis: str, name: str | None) -> object:
+        if name is None and axis != "colour":
+            return None
         numeric = name and relation.columns[name].numeric
         return go(**{axis: name}, log=tuple(it for it in address.log if numeric or it != axis))
 
     with ui.element("div").classes("axes"):
         for axis, name in (("x", asked.x), ("y", asked.y), ("colour", asked.colour)):
-            select = ui.select(names, label=axis, value=name, clearable=axis == "colour")
+            select = ui.select(
+                names, label=axis, value=name, with_input=True, clearable=axis == "colour"
+            )
             select.props("hide-dropdown-icon clear-icon=close")
             select.on_value_change(lambda it, axis=axis: choose(axis, it.value))
             if axis != "colour" and relation.columns[str(name)].numeric:
                 box = ui.checkbox("log", value=axis in address.log).props("dense size=xs")
                 box.props["aria-label"] = f"log {axis}"
-                box.on_value_change(lambda axis=axis: go(log=toggled(address.log, axis)))
+                box.on_value_change(lambda axis=axis: go(log=toggle(axis)))
     if points.rows.height:
         rows = points.rows.with_columns(pl.col("record_id").fill_null(0))
         by_number = rows["colour"].dtype.is_numeric()

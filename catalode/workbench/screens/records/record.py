@@ -95,7 +95,7 @@ class _RecordScreen:
         empty = [name for name, text in record.values.items() if not text]
         with blocks.panel(), ui.element("div").classes("rows values") as rows:
             with ui.element("table"):
-                for name, text in record.values.items():
+                for name, text in record.rounded.items():
                     origin = origins.get(name, {}) if text else {}
                     cell = f"{origin.get('column_letter') or 'row '}{origin.get('source_row')}"
                     said = f"{origin['file']}, {cell}" if origin.get("file") else ""

@@ -46,8 +46,9 @@ class Rows:
         if page.total:
             with self._holder:
                 self._grid = self._new_grid(page, rows, data, address.sort)
+            self._grid.on("firstDataRendered", lambda: self.reveal(address.field), [])
 
-    def reveal(self, name: str) -> None:
+    def reveal(self, name: str | None) -> None:
         if self._grid and name in self._names:
             self._grid.run_grid_method("ensureColumnVisible", str(self._names.index(name)))
 

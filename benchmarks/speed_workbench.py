@@ -66,7 +66,7 @@ def workbench(store: catalode.Store) -> Iterator[tuple[Ask, Callable[[], float]]
 @contextmanager
 def datasette(python: str, rows: pl.DataFrame, path: Path) -> Iterator[Ask]:
     def ask(threshold: int) -> httpx.Response:
-        view = {"x1__gt": threshold, "_sort_desc": "x2", "_facet": FACETS}
+        view = {"x1__gt": str(threshold), "_sort_desc": "x2", "_facet": FACETS}
         return client.get(f"/{path.stem}/runs", params=view)
 
     columns = (f"{n} {'REAL' if kind.is_numeric() else 'TEXT'}" for n, kind in rows.schema.items())
@@ -99,7 +99,7 @@ def timed(ask: Ask, threshold: int, rows: pl.DataFrame) -> float:
     page = ask(threshold).raise_for_status().text
     took = time.perf_counter() - start
     kept = rows.filter(pl.col("x1") > threshold)
-    counts = (kept[name].value_counts()["count"].max() for name in FACETS)
+    counts = (max(kept[name].unique_counts()) for name in FACETS)
     expected = [kept["sample"][kept["x2"].arg_max() or 0], *(f"{it:,}" for it in counts)]
     if absent := [it for it in expected if not re.search(rf"\b{it}\b", page)]:
         raise SystemExit(f"The page lacks {absent}.")

@@ -109,7 +109,9 @@ def test_a_page_says_what_its_cells_cannot(alloys):
     assert shown.empty_columns == ["never", "doi", "figure", "digitised"]
     counts = {it.symbol: it.records for it in shown.elements if it.records}
     assert counts == Counter(re.findall("[A-Z][a-z]?", "LaNi Ce NbN MgNiBe TiFe ZrV PdAg"))
-    assert {it.symbol: it[1:3] for it in shown.elements}["Pd"] == (5, 10)
+    places = {"H": (1, 1), "He": (1, 18), "B": (2, 13), "Mg": (3, 2), "Pd": (5, 10)}
+    places |= {"La": (9, 3), "Hf": (6, 4), "U": (10, 6)}
+    assert places.items() < {(it.symbol, (it.row, it.column)) for it in shown.elements}
     assert sorted(shown.points.rows.rows()) == [
         (1, 20, 1, "hex"),
         (4, 900, 4, None),

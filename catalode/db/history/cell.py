@@ -87,7 +87,8 @@ def source_rows(reader: ReadSession, source_id: int, row: int, around: int) -> S
     )
     blanks = [""] * len(headers)
     cells = {at: [*text.split(CELL_SEPARATOR), *blanks][: len(headers)] for at, text in rows}
-    return SourceRows(source_id, *found[0], row, dict(headers), cells)
+    file, sheet = found[0]
+    return SourceRows(source_id, file, sheet, row, dict(headers), cells)
 
 
 def cell_of(reader: ReadSession, record: Record, name: str, around: int) -> Cell:

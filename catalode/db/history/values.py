@@ -17,6 +17,7 @@ def written(
     low: float | None = None,
     high: float | None = None,
     uncertainty: float | None = None,
+    *,
     digits: int | None = None,
 ) -> str:
     """Text that, typed into the cell, gives the same again, unless it is cut to some `digits`."""

@@ -33,17 +33,17 @@ def chips(page: Page, go: Go) -> None:
 def _said(relation: Relation, it: Filter) -> str:
     if it.column is None:
         return it.text
-    unit = relation.columns[it.column].unit if it.value[-1:].isdigit() else None
-    bare = unit and " " not in it.value and it.test != "contains"
-    return " ".join(
-        filter(None, [it.column, _SIGNS.get(it.test, it.test), it.value, bare and unit])
-    )
+    bare = it.value[-1:].isdigit() and " " not in it.value and it.test != "contains"
+    unit = relation.columns[it.column].unit if bare else None
+    return " ".join(filter(None, [it.column, _SIGNS.get(it.test, it.test), it.value, unit]))
 
 
 def filter_dialog(page: Page, add: Callable[[str], Awaitable[None]]) -> None:
     relation = page.relation
 
     def offer_tests() -> None:
+        if column.value is None:  # Its text has been deleted, to type another.
+            return
         field = relation.columns[column.value]
         tests = [*(_FOR_TEXT if field.sql_type == "VARCHAR" else _FOR_NUMBERS)]
         tests = ["="] if field.type == "boolean" else tests
@@ -71,7 +71,7 @@ def filter_dialog(page: Page, add: Callable[[str], Awaitable[None]]) -> None:
             )
             test = ui.select([], label="Test")
             value = ui.input("Value").on("keydown.enter", lambda: apply())
-        column.on_value_change(lambda: column.value and offer_tests())
+        column.on_value_change(offer_tests)
         test.on_value_change(lambda: value.set_visibility(not str(test.value).startswith("is ")))
         offer_tests()
         blocks.soft(

@@ -107,7 +107,7 @@ def _shade(options: dict[str, Any], rows: pl.DataFrame) -> None:
     grey = {"data": rows.remove(has_one).drop("colour").rows(), "color": GREY}
     options["series"] = [series | grey, series | {"data": shaded.rows()}]
     if shaded.height:
-        low, high = shaded["colour"].min(), shaded["colour"].max()
+        low, high = min(shaded["colour"]), max(shaded["colour"])
         options["visualMap"] = {
             **{"seriesIndex": 1, "dimension": 3, "min": low, "max": high},
             **{"text": [f"{high:.3g}", f"{low:.3g}"], "inRange": {"color": _VIRIDIS}},

@@ -106,7 +106,7 @@ class _RecordScreen:
                             html.button(name).classes("link")
                         value = html.td(f"{text} {unit or ''}".strip())
                         value.classes("warning" * (name in flagged["field"]))
-                        html.td(_FROM.get(origin.get("origin"), said)).classes("soft")
+                        html.td(_FROM.get(origin.get("origin", ""), said)).classes("soft")
                     self.lines[name].on(
                         "click", lambda it=name: self.choose(self.record_id, it), []
                     )

@@ -42,9 +42,12 @@ def in_words(model: Model) -> list[str]:
     scores, unit = model.scores, model.task.target.unit
     grouped, random = (amount(scores[kind]["mae"], unit) for kind in ("grouped", "random"))
     baseline, intervals = scores["baseline"]["grouped"]["mae"], scores["intervals"]
+    grouping = model.snapshot.grouping
+    # Groups of equal rows say nothing of another paper or rig.
+    new = "a new recipe from the same source" if grouping.startswith("equal ") else "new work"
     sentences = [
-        f"Expect predictions for new work to be off by {grouped} on average. That is the mean "
-        f"absolute error (MAE) with whole groups ({model.snapshot.grouping}) left out of training.",
+        f"Expect predictions for {new} to be off by {grouped} on average. That is the mean "
+        f"absolute error (MAE) with whole groups ({grouping}) left out of training.",
         f"The baseline, which always says the median, is off by {amount(baseline, unit)}.",
         "With rows left out at random, so that others of their group are known, the model is off "
         f"by {random}.",

@@ -4,9 +4,9 @@ import polars as pl
 import pytest
 
 import catalode
+from catalode.db.browse.elements import _place
 from catalode.demo.hydrides import SPACE, simulate
 from catalode.report.page import records, results
-from catalode.report.page.collection import _place
 from tests.support.toy import add_toy, toy_rows
 
 ATTACK = "</script><script>window.hacked = 1</script><img src=x onerror='window.hacked = 1'>"

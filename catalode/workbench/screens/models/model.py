@@ -29,6 +29,8 @@ async def open_view(visit: Visit, current: str) -> tuple[KeptModel, Model]:
         f"Trained{by} on {kept.time:%Y-%m-%d at %H:%M} UTC, at revision {kept.revision}. "
         f"Method: {kept.method}."
     )
+    if not kept.who:
+        lead += " It was copied here: if from another store, its record numbers are that store's."
     with blocks.heading(kept.name, lead):
         blocks.link_button("Its task", visit.link("/models", task=kept.task)).props("flat")
         files.download_button(

@@ -81,12 +81,8 @@ def _for_the_owner(handle: Callable[[str, dict], Any]) -> Callable[[str, Any], A
     return checked
 
 
-async def _close_revoked() -> None:
-    """Their pages load again, and so ask for a token."""
-    for page in list(Client.instances.values()):
-        if (owner := _page_owner(page.id)) and owner.revoked:
-            page.delete()
-            await core.sio.emit("run_javascript", {"code": "location.reload()"}, room=page.id)
+def _close_revoked() -> None:
+    """A page that cannot reconnect loads again, and so asks for a token."""
     for sid, environ in list(core.sio.environ.items()):
         if (owner := _socket_owner(environ)) and owner.revoked:
             background_tasks.create(core.sio.eio.disconnect(sid), name="close a revoked socket")

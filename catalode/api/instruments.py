@@ -33,11 +33,11 @@ class Instruments(StoreBase):
 
         return file_kind(Path(file).expanduser())
 
-    def measurement_kind(self, file: str | Path) -> str | None:
-        """The kind of measurement that a file seems to be, or "lamp", or None."""
+    def measurement_kind(self, *files: str | Path) -> str | None:
+        """The kind of measurement that most of the files seem to be, or "lamp", or None."""
         from catalode.instruments.recognise import measurement_kind
 
-        return measurement_kind(Path(file).expanduser())
+        return measurement_kind([Path(file).expanduser() for file in files])
 
     def measure(
         self,

@@ -143,12 +143,18 @@ class Light(StoreBase):
     def keep_lamp(
         self, name: str, lamp: LampFile, why: str | None = None, dry_run: bool = False
     ) -> Change:
-        """The second half: store what `read_lamp` has given, and recompute its records."""
+        """The second half: store what `read_lamp` has given, and recompute its records.
+
+        The change lists those records, and only counts the spectrum's own points.
+        """
         from catalode.db.history.diff import change_of
+        from catalode.science.light.records import SPECTRA
 
         with self.database.write("lamp", None if why is None else reason(why), dry_run) as tx:
             lamp.store(tx, name)
-            return change_of(tx)
+            change = change_of(tx, [f"The spectrum has {lamp.table.frame.height:,} points."])
+        change.diff = change.diff.filter(change.diff["collection"] != SPECTRA)
+        return change
 
     def _measured_lamps(self) -> dict[str, Spectrum]:
         if not self.database.exists:

@@ -74,11 +74,18 @@ plot_option = click.option(
 )
 
 
-def pairs(_: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+def pairs(
+    _: click.Context, option: click.Parameter, given: tuple[str, ...], split: Any = str.rpartition
+) -> dict[str, str]:
     """The callback of a repeated option whose metavar is NAME=VALUE."""
     if not all("=" in pair for pair in given):
         raise click.BadParameter(f"write {option.metavar}.")
-    return {name.strip(): value.strip() for name, _, value in (p.rpartition("=") for p in given)}
+    return {name.strip(): value.strip() for name, _, value in (split(p, "=") for p in given)}
+
+
+def named_texts(context: click.Context, option: click.Parameter, given: Any) -> dict[str, str]:
+    """As `pairs`, where it is the value that may hold an equals sign."""
+    return pairs(context, option, given, str.partition)
 
 
 def was_given(option: str) -> bool:

@@ -28,8 +28,8 @@ def measure(name: str, paths: Sequence[str | Path], settings: Settings) -> Measu
         raise CatalodeError("Give the instrument's file.")
     if folders := [path for path in paths if Path(path).expanduser().is_dir()]:
         raise SeveralSamples(f"{folders[0]} is a folder of files.")
-    if len(paths) > 1 and kind.belong_together is None:
-        raise SeveralSamples(f"Each {name} file is a sample of its own.")
+    if len(paths) > kind.most_files:
+        raise SeveralSamples(f"These {len(paths):,} {name} files are of several samples.")
     files = []
     for path in paths:
         first, *others = read_samples(kind, path, settings)

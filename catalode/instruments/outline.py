@@ -30,8 +30,8 @@ _RECORDS = pl.Schema(
         "named": pl.Boolean(),
     }
 )
-_DESCRIBING = 6
-"""How many of a record's values are given to tell it by."""
+_DESCRIBING = 4
+"""How many of a record's texts, and of its conditions, are given to tell it by."""
 
 
 @dataclass(frozen=True)
@@ -92,9 +92,10 @@ def _matches(reader: ReadSession, collection: Collection, text: str, most: int) 
     )
 
     def described(row: list[str | None]) -> str:
-        pairs = ((name, cell) for name, cell in zip(told, row, strict=False) if cell)
-        said = [cell if name in (*names, *texts) else f"{name} {cell}" for name, cell in pairs]
-        return ", ".join(it[:60] for it in said[:_DESCRIBING])
+        filled = {name: cell[:60] for name, cell in zip(told, row, strict=False) if cell}
+        said = dict.fromkeys(cell for name, cell in filled.items() if name in (*names, *texts))
+        values = [f"{name} {cell}" for name, cell in filled.items() if name not in (*names, *texts)]
+        return ", ".join([*list(said)[:_DESCRIBING], *values[:_DESCRIBING]])
 
     rows = [(it, collection.name, described(row), is_named) for it, row, is_named in found.rows()]
     return pl.DataFrame(rows, _RECORDS, orient="row")

@@ -7,8 +7,10 @@ shape as well: one quantity runs on from row to row, and hardly any column holds
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from statistics import multimode
 from typing import Literal
 
 import numpy as np
@@ -30,6 +32,8 @@ FileKind = Literal["article", "figure", "instrument", "table"]
 LAMP = "lamp"
 _ENOUGH_BYTES = 500_000
 """Of a text, for telling what it is. A larger workbook is taken for records."""
+_ASKED = 9
+"""Of many files, how many are looked at."""
 _OF_A_PLOT = 600
 """The characters that its labels, titles and legend have at most."""
 _LONG_SCAN = 40
@@ -53,9 +57,10 @@ def file_kind(path: Path) -> FileKind:
     return "instrument" if not is_project(content) and _kind(name, content)[1] else "table"
 
 
-def measurement_kind(path: Path) -> str | None:
-    """One of `KINDS` or "lamp", where the file gives any hint."""
-    return _kind(*archives.gunzip(*load(path)))[0]
+def measurement_kind(paths: Sequence[Path]) -> str | None:
+    """One of `KINDS` or "lamp", where the files give any hint."""
+    kinds = (_kind(*archives.gunzip(*load(path)))[0] for path in paths[:_ASKED])
+    return next(iter(multimode(filter(None, kinds))), None)
 
 
 def _is_one_drawing(name: str, content: bytes) -> bool:
@@ -97,14 +102,13 @@ def _of_signals(file: Signals) -> tuple[str | None, bool]:
     words = sum(it not in numbers and frame[it.header].n_unique() > 3 for it in file.table.columns)
     scan = runs_on and len(steps) >= _LONG_SCAN
     if kind := _stated_kind(file, x):
-        few = len(numbers) <= 5
-        return kind, bool(words <= 1 and (scan or (few and (runs_on or kind == "pct"))))
+        few = len(numbers) <= 5 and not words and (runs_on or kind == "pct")
+        return kind, bool(few or (scan and words <= 1))
     # Row numbers run on too, in a table of any width.
-    bare = scan and not words and (file.unnamed or len(numbers) == 2)
-    if not bare:
+    if not (scan and not words and (file.unnamed or len(numbers) == 2)):
         return None, False
     kind = _by_range(values)
-    return LAMP if kind == "uvvis" and _is_lamp(file, set()) else kind, True
+    return LAMP if kind == "uvvis" and _is_lamp(file, set()) else kind, bool(kind or file.unnamed)
 
 
 def _stated_kind(file: Signals, x: Column) -> str | None:
@@ -140,8 +144,8 @@ def _is_height_map(file: Signals) -> bool:
 
 
 def _by_range(x: np.ndarray) -> str | None:
-    """Only 2θ lies between a few degrees and 180, and only wavelengths in the hundreds."""
-    if x.min() >= 2 and 20 < x.max() < 180:
+    """2θ goes in small steps from a few degrees, and wavelengths lie in the hundreds."""
+    if x.min() >= 2 and 20 < x.max() < 180 and len(x) > 2 * np.ptp(x):
         return "xrd"
     return "uvvis" if x.min() >= 150 and x.max() <= 4000 else None
 

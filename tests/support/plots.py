@@ -191,3 +191,21 @@ def published_isotherms(folder):
     ]
     limits = np.array([(0, 2.2), (0.01, 200)])
     return Plot(b"", (0, 2.2), (0.01, 100), ("linear", "log"), limits, series)
+
+
+TEMPERATURES, RATES = [150, 220, 300, 380, 450], [0.4, 8, 20, 90, 300]
+
+
+def rate_plot(form="png"):
+    """Red markers of `RATES`, on a log axis, in which `place_of` finds any value."""
+    figure = Figure(figsize=(5, 4))
+    axes = figure.add_axes((0.2, 0.2, 0.7, 0.7), xlim=(100, 500), ylim=(0.1, 1000), yscale="log")
+    axes.plot(TEMPERATURES, RATES, "o", color="red")
+    axes.set(xticks=range(100, 501, 100), xlabel="T (K)", ylabel="rate")
+    return saved(figure, form, 100)
+
+
+def place_of(temperature, rate, dpi=100):
+    """From the top left, in the image's pixels or, at 72 dpi, in the page's points."""
+    across, up = (temperature - 100) / 400, float(np.log10(rate / 0.1)) / 4
+    return round((1 + 3.5 * across) * dpi, 1), round((3.2 - 2.8 * up) * dpi, 1)

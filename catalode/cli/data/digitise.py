@@ -9,7 +9,15 @@ import click
 
 from catalode.cli.printing import print_result
 from catalode.cli.reading import together
-from catalode.cli.root import EXISTING, PATH, cli, current_store, json_option, pairs, plot_option
+from catalode.cli.root import (
+    EXISTING,
+    PATH,
+    cli,
+    current_store,
+    json_option,
+    named_texts,
+    plot_option,
+)
 from catalode.util.progress import note
 
 SCALE = click.Choice(["linear", "log", "reciprocal"])
@@ -83,7 +91,7 @@ def _axis_options(name: str, first: str, sides: list[str]) -> Any:
     "constants",
     multiple=True,
     metavar="COLUMN=VALUE",
-    callback=pairs,
+    callback=named_texts,
     help="A column with one value for all points, such as doi. May be repeated.",
 )
 @click.option("--keep", multiple=True, metavar="N,N,...", callback=_keep, help="Only these series.")

@@ -18,7 +18,7 @@ from catalode.cli.root import (
     current_store,
     dry_run_option,
     json_option,
-    pairs,
+    named_texts,
     plot_option,
 )
 from catalode.errors import CatalodeError
@@ -67,7 +67,7 @@ def _kind(describe: Callable[..., None]) -> click.Command:
             "columns",
             multiple=True,
             metavar="ROLE=HEADER",
-            callback=pairs,
+            callback=named_texts,
             help="The column to use, by header or number.",
         ),
         click.option(
@@ -75,7 +75,7 @@ def _kind(describe: Callable[..., None]) -> click.Command:
             "units",
             multiple=True,
             metavar="ROLE=UNIT",
-            callback=pairs,
+            callback=named_texts,
             help="A unit that the file does not state.",
         ),
         click.option("--sample", help="The sample to take, of a file's several."),

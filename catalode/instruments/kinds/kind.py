@@ -24,6 +24,8 @@ class Kind:
     """Whether a file's series are parts of one measurement."""
     belong_together: Callable[[Sequence[Signals], Settings], bool] | None = None
     """Whether several files are one measurement."""
+    most_files: int = 1
+    """That one measurement can have."""
     signal_word: str = "(?!)"
     """The pattern of what tells the names of one sample's files apart."""
     complete_each_other: Callable[[Signals, Signals], bool] | None = None

@@ -93,5 +93,5 @@ KIND = Kind(
     ("temperature_c",),
     analyse,
     keeps_series=_is_one_alloy,
-    belong_together=lambda files, settings: True,
+    most_files=100,
 )

@@ -46,9 +46,9 @@ def readings(file: Signals, settings: Settings) -> list[Column]:
 
 def belong_together(files: Sequence[Signals], settings: Settings) -> bool:
     """Whether they are a film's transmission and then its reflectance."""
-    first, second = (quantity_of(_label(file)) for file in files[:2])
+    first, second = (quantity_of(_label(file)) for file in files)
     through = (first or settings.signal) in (None, "transmittance", "absorbance")
-    if len(files) > 2 or not through:
+    if not through:
         return False
     named = re.search(_NAMED_TRANSMITTANCE, files[1].table.name) or files[1].stated.mention
     return second == "reflectance" or (second is None and named in (None, "reflectance"))
@@ -165,6 +165,7 @@ KIND = Kind(
     readings,
     wavelengths_nm,
     belong_together=belong_together,
+    most_files=2,
     signal_word=_SIGNAL_WORD,
     complete_each_other=complete_each_other,
 )

@@ -35,25 +35,30 @@ class AxisDraft:
     """Whether the ticks are no longer those that were found."""
     typed: bool = False
     """Whether the values are no longer those that were read."""
+    notices: tuple[str, ...] = ()
+    """On how the ticks were found."""
 
     @classmethod
     def found(cls, scene: Scene, panel: Panel, name: str, side: Side | None = None) -> AxisDraft:
         """With its first and last labelled tick, and what the figure's text says of them."""
         draft = cls(scene, panel, name, side)
-        reader = draft._reader(AxisGiven(side=side))
-        draft = replace(draft, title="" if UNKNOWN in reader.title else reader.title)
+        reader = draft._reader(AxisGiven(title="", side=side))
+        read = None
         with suppress(CatalodeError):
-            if read := reader.calibrated():
-                ticks = (read.axis.first, read.axis.last)
-                places = tuple(draft._place(it.x, it.y) for it in ticks)
-                return replace(draft, places=places, values=tuple(it.value for it in ticks))
+            read = reader.calibrated()
+        title = "" if UNKNOWN in reader.title else reader.title
+        draft = replace(draft, title=title, notices=tuple(reader.notices))
+        if read:
+            ticks = (read.axis.first, read.axis.last)
+            places = tuple(draft._place(it.x, it.y) for it in ticks)
+            return replace(draft, places=places, values=tuple(it.value for it in ticks))
         labels = draft._labels
         return replace(draft, places=(labels[0], labels[-1])) if labels else draft
 
     def with_place(self, tick: int, place: Place) -> AxisDraft:
         places = (place, self.places[1]) if tick == 0 else (self.places[0], place)
         shown = self.chosen_scale or self.scale
-        return replace(self, places=places, moved=True, chosen_scale=shown)
+        return replace(self, places=places, moved=True, chosen_scale=shown, notices=())
 
     def with_value(self, tick: int, value: float | None) -> AxisDraft:
         values = (value, self.values[1]) if tick == 0 else (self.values[0], value)

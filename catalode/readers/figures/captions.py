@@ -29,4 +29,5 @@ def list_figures(pdf: Pdf) -> Figures:
     for page in range(1, len(pdf) + 1):
         for number in _CAPTION.findall(pages.text(page)):
             found.setdefault(f"Fig. {number.replace(' ', '')}", page)
-    return Figures(found, read_citation(pages).doi)
+    in_order = sorted(found, key=lambda label: ("S" in label, len(label), label))
+    return Figures({label: found[label] for label in in_order}, read_citation(pages).doi)

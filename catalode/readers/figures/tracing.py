@@ -134,6 +134,9 @@ class Tracing:
     def with_tick(self, axis: int, tick: int, place: Place) -> Tracing:
         return self.with_axis(self.axes[axis].with_place(tick, place))
 
+    def with_skew(self, skewed: bool) -> Tracing:
+        return replace(self, skewed=skewed)
+
     def on_side(self, side: Side) -> Tracing:
         """With the left or the right y axis."""
         return self.with_axis(AxisDraft.found(self.scene, self._panel, "y", side))

@@ -325,3 +325,20 @@ def test_a_hyphen_that_the_file_calls_soft_is_not_lost():
     rows = [["Alloy", "Enthalpy", "T"], ["TiFe", "-28", "10-20"], ["Pd", "-31", "30"]]
     content = pdf(Page().table(100, XS, rows, "Table 1."), soft_hyphens=True)
     assert read_article(RawFile("a.pdf", content)).table().rows == rows
+
+
+def test_lines_that_are_left_in_place_keep_a_spanning_header_whole():
+    page = (
+        Page().text(50, 100, "Table 1.").rule(106).text(215, 117, "Rate of the first run in light")
+    )
+    page.rule(120, 200, 370).rows(131, XS, ROWS[:1]).rule(135).rows(147, XS, ROWS[1:]).rule(200)
+    found = only(page)
+    *left, last = found.column_lines
+    assert found.rows[0][1] == "Rate of the first run in light"
+    assert only(page, column_lines=(*map(round, left), last + 3)).rows == found.rows
+
+
+def test_a_curator_says_how_many_lines_the_header_has():
+    page = Page().table(100, XS, ROWS, "Table 1.").table(300, XS, ROWS, "Table 2.")
+    table = article(page, table="#2", header_rows=2).table("#2")
+    assert table.rows[table.header_rows :] == ROWS[2:]

@@ -37,10 +37,9 @@ _OF_READING = ("sheet", "decimal", "encoding")
 
 
 async def show_instrument(visit: Visit, paths: Sequence[Path]) -> None:
-    named = {path.name: path for path in paths}
-    if len(named) < len(paths):
+    if len({path.name for path in paths}) < len(paths):
         raise CatalodeError("Two of these files have the same name. Give each its own.")
-    await _Measuring(visit, list(paths)).build()
+    await _Measuring(visit, sorted(paths, key=lambda path: path.name)).build()
 
 
 class _Measuring:
@@ -49,8 +48,7 @@ class _Measuring:
         self.in_turn = asyncio.Lock()
 
     async def build(self) -> None:
-        first = self.paths[0]
-        kind = await self.visit.ask(lambda store: store.measurement_kind(first))
+        kind = await self.visit.ask(lambda store: store.measurement_kind(*self.paths))
         with (
             blocks.panel(),
             blocks.columns("290px 1fr"),
@@ -58,6 +56,9 @@ class _Measuring:
             with blocks.stack().classes("tight"):
                 self.kind = ui.select(_KINDS, label="Kind of measurement", value=kind)
                 self.form = SettingsForm(self._measure)
+                if len(self.paths) == 2:  # A film's reflectance comes after its transmittance.
+                    swap = ui.button("Swap the two files", icon="o_swap_vert", on_click=self._swap)
+                    swap.props("flat")
             self.result = blocks.stack().classes("tight")
         self.attaching = Attaching(self.visit)
         with (
@@ -66,7 +67,7 @@ class _Measuring:
             ) as self.lamp,
             ui.element("div").classes("heading"),
         ):
-            self.name = ui.input("The lamp's name", value=first.stem).classes("col")
+            self.name = ui.input("The lamp's name", value=self.paths[0].stem).classes("col")
             ui.button("Add the lamp…", on_click=self._add_lamp)
         self.lamp.visible = False
         self.kind.on_value_change(self._set_kind)
@@ -106,6 +107,10 @@ class _Measuring:
                 self._show(fit, png, trouble)
                 self.lamp.visible = bool(fit and kind == LAMP)
                 await self.attaching.offer(None if kind == LAMP else fit)
+
+    async def _swap(self) -> None:
+        self.paths = self.paths[::-1]
+        await self._measure()
 
     async def _offer(self, kind: str, settings: dict[str, Any]) -> None:
         reading = {name: it for name, it in settings.items() if name in (*_OF_READING, "columns")}

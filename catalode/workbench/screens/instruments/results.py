@@ -26,7 +26,7 @@ def draw(found: Measurement | Measurements) -> bytes | None:
 
 def show_one(found: Measurement, png: bytes | None, in_words: Callable[[object], str]) -> None:
     if png:
-        plots.picture(png, "The readings, with the fit").classes("fit")
+        plots.picture(png, "The readings, with the fit").classes("analysis")
     blocks.tiles(found.texts())
     for note in found.notes:
         blocks.notice(in_words(note))
@@ -52,11 +52,11 @@ def show_many(
     grid(pl.DataFrame(rows, infer_schema_length=None), clicked, height=300)
     more = f" The first {_ON_A_SHEET} are drawn here." * (len(rows) > _ON_A_SHEET)
     blocks.soft(f"Click a sample to see its fit in full.{more}")
-    if png:
-        plots.picture(png, "Each sample's fit")
     for reason in list(found.failed.values())[:_REMARKS]:
         blocks.problem(f"Not read: {in_words(reason)}")
     if len(found.failed) > _REMARKS:
         blocks.problem(f"{len(found.failed) - _REMARKS:,} more were not read.")
-    for remark in list(found.remarks())[:_REMARKS]:
-        blocks.notice(in_words(remark))
+    if png:
+        plots.picture(png, "Each sample's fit")
+    if remarks := list(found.remarks())[:_REMARKS]:
+        blocks.notice("\n".join(map(in_words, remarks)))

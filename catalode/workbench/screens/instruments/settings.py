@@ -76,6 +76,7 @@ SETTINGS = {
     "decimal": Setting("Decimal mark", "--decimal", choices={".": "Point", ",": "Comma"}),
     "encoding": Setting("Encoding", "--encoding", "Such as cp1250"),
 }
+_WIDE_AND_NARROW = "grid-template-columns: 5fr 2fr"
 _BY_ROLE = {"columns": "--column", "units": "--unit"}
 
 
@@ -94,7 +95,7 @@ class SettingsForm:
             for name in ("sheet", "sample", *names):
                 self._add(name)
             with ui.expansion("Columns and units" if outline.roles else "Reading") as self.reading:
-                self.reading.props("dense").classes("reading")
+                self.reading.props("dense").classes("more-settings")
                 for role in outline.roles:
                     self._add_role(role)
                 self._add("decimal")
@@ -123,6 +124,9 @@ class SettingsForm:
         labels = dict.fromkeys(_BY_ROLE.values(), "Columns and units")
         labels |= {SETTINGS[name].option: SETTINGS[name].label for name in self._fields}
         text = str(message).replace("--direct or --indirect", "--direct")
+        text = re.sub(
+            r'--(unit|column) (?:"(\w+)=(.*?)"|(\w+)=(\S*[\w%]))', r"“\1 of \2\4: \3\5”", text
+        )
         return re.sub(
             r"--[a-z-]+", lambda it: f"“{labels[it[0]]}”" if it[0] in labels else it[0], text
         )
@@ -133,7 +137,7 @@ class SettingsForm:
         if setting.choices or name in ("sheet", "sample", "column"):
             fields = [ui.select(dict(setting.choices or {}), label=setting.label, clearable=True)]
         elif setting.count == 2:
-            with ui.element("div").classes("fields").style("grid-template-columns: 5fr 2fr"):
+            with ui.element("div").classes("fields").style(_WIDE_AND_NARROW):
                 fields = [ui.input(f"{setting.label}, from"), ui.input("to")]
         else:
             fields = [ui.input(setting.label, placeholder=setting.hint)]
@@ -141,7 +145,7 @@ class SettingsForm:
 
     def _add_role(self, role: str) -> None:
         name = role.upper().replace("X", "x") if role.startswith("no") else role
-        with ui.element("div").classes("fields").style("grid-template-columns: 5fr 2fr"):
+        with ui.element("div").classes("fields").style(_WIDE_AND_NARROW):
             column, unit = (
                 ui.select([], label=f"Column of {name}", clearable=True),
                 ui.input("Unit"),

@@ -1,7 +1,7 @@
 // A picture with marks over it. Dragging and zooming happen here, and the server hears of a change
 // when the pointer is released. Every place is in the picture's own units, as `size` gives them.
 const REACH = 7; // How near to a mark, in the screen's pixels, the pointer takes hold of it.
-const LENS = { side: 132, power: 4 };
+const LENS = { side: 120, power: 4 };
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const within = (value, low, high) => Math.min(Math.max(value, low), high);
 const upright = ([x0, y0, x1, y1]) => [Math.min(x0, x1), Math.min(y0, y1), Math.max(x0, x1), Math.max(y0, y1)];
@@ -23,7 +23,7 @@ export default {
           </svg>
         </div>
       </div>
-      <canvas ref="lens" v-show="magnifier && pointer" class="lens" :class="{ left: lensLeft }" :width="lensSide" :height="lensSide"></canvas>
+      <canvas ref="lens" v-show="magnifier && pointer" class="lens" :class="{ aside: lensAside }" :width="lensSide" :height="lensSide"></canvas>
       <div class="zoom">
         <q-btn flat dense icon="o_zoom_out" aria-label="Zoom out" @click="zoom(1 / 1.5)" />
         <q-btn flat dense icon="o_fit_screen" aria-label="Fit" @click="fit" />
@@ -31,7 +31,7 @@ export default {
       </div>
     </div>`,
   props: { size: Array, view: Array, marks: Array, drawing: Boolean, magnifier: Boolean },
-  data: () => ({ scale: 1, drag: null, moved: null, pointer: null, hover: null, chosen: null, lensLeft: false, lensSide: LENS.side }),
+  data: () => ({ scale: 1, drag: null, moved: null, pointer: null, hover: null, chosen: null, lensAside: false, lensSide: LENS.side }),
   mounted() {
     // The pane has no width until the styles have been applied.
     this.watcher = new ResizeObserver(() => this.fit());
@@ -84,7 +84,7 @@ export default {
         return at.map((place) => draw(px(place))).join("");
       }
       const [x0, y0, x1, y1] = px(at);
-      if (shape == "tick") return look.includes("reading") ? `M${x0} ${y0}h0` : cross([x0, y0], 10) + ring([x0, y0], 5);
+      if (shape == "tick") return look.includes("reading") ? `M${x0} ${y0}h0` : cross([x0, y0], 4) + ring([x0, y0], 4);
       return shape == "line" ? `M${x0} ${y0}L${x1} ${y1}` : `M${x0} ${y0}H${x1}V${y1}H${x0}Z`;
     },
     fit() {
@@ -203,8 +203,8 @@ export default {
       pen.clearRect(0, 0, side, side);
       pen.drawImage(image, x * pixels - part / 2, y * pixels - part / 2, part, part, 0, 0, side, side);
       pen.stroke(new Path2D(`M0 ${side / 2}h${side}M${side / 2} 0v${side}`));
-      const { right, top } = this.$refs.pane.getBoundingClientRect();
-      if (event) this.lensLeft = right - event.clientX < side + 50 && event.clientY - top < side + 50;
+      const { left, bottom } = this.$refs.pane.getBoundingClientRect();
+      if (event) this.lensAside = event.clientX - left < side + 60 && bottom - event.clientY < side + 60;
     },
   },
 };

@@ -30,7 +30,6 @@ class _Plots:
     def __init__(self, visit: Visit, path: Path, proceed: Proceed) -> None:
         self.visit, self.path, self.proceed = visit, path, proceed
         self.page: int | None = None
-        self.label: str | None = None
         self.tracing: Tracing | None = None
         self.turns = 0
         self.begun: dict[object, list[Tracing]] = {}
@@ -50,23 +49,23 @@ class _Plots:
         self.editor = blocks.stack()
         self.canvas.on_place(self._clicked)
         self.canvas.on_draw(self._drawn)
-        self.label = next(iter(self.figures), None)
-        await self._turn(None if figures is None else self.figures.get(self.label or "", 1))
+        await self._turn(next(iter(self.figures.values()), 1) if figures else None)
         if self.tracing and not self.figures and len(self.tracing.plots) == 1:
             await self._begin(plot=1)
         elif self.tracing and figures is None and not self.tracing.plots:
             await self._begin()
 
     async def _choose(self, label: str) -> None:
-        self.label = label
         await self._turn(self.figures[label])
+
+    def _labels_on(self, page: int | None) -> list[str]:
+        return [label for label, at in self.figures.items() if at == page]
 
     async def _turn(self, page: int | None) -> None:
         self.turns += 1
         turn, self.page, self.tracing = self.turns, page, None
-        here = [label for label, at in self.figures.items() if at == page]
-        self.label = self.label if self.label in here else here[0] if len(here) == 1 else None
-        self.labels.value = self.label
+        if self.labels.value not in (here := self._labels_on(page)):
+            self.labels.value = next(iter(here), None)
         self._say("Looking for plots…", working=True)
         if page:  # The page is shown at once, since the search takes a moment.
             view = await self.visit.ask(lambda store: store.page(self.path, page))
@@ -118,7 +117,8 @@ class _Plots:
                 self._offer(whole)
         if turn == self.turns:
             self.chooser.visible = False
-            about = {"figure": self.label or "", "doi": self.doi or ""}
+            here = self._labels_on(self.page)  # Of several, nothing says which is this plot's.
+            about = {"figure": here[0] if len(here) == 1 else "", "doi": self.doi or ""}
             with self.editor.clear():
                 editor = FigureEditor(
                     self.visit, self.path, self.page, self.begun[key], self.proceed

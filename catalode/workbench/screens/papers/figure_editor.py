@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -128,7 +127,8 @@ class FigureEditor:
                 blocks.notice(doubt)
             if tracing.has_second_y:
                 blocks.notice("The plot has two y axes. Remove the series of the other one.")
-            for notice in filter(None, map(without_options, tracing.notices)):
+            notices = [*tracing.notices, *(it for axis in tracing.read_axes for it in axis.notices)]
+            for notice in filter(None, map(without_options, notices)):
                 blocks.soft(notice)
             if lacks:
                 blocks.notice(lacks)
@@ -184,6 +184,7 @@ class FigureEditor:
 
     async def _new_series(self) -> None:
         await self.change(Tracing.with_new_series)
+        self.tools.tool.value = "points"
         self._choose(len(self.tracing.series) - 1)
 
     async def _search(self, find: Any) -> None:
@@ -201,4 +202,4 @@ class FigureEditor:
 
     async def _set_skewed(self) -> None:
         skewed = self.skewed.value
-        await self.change(lambda it: replace(it, skewed=skewed))
+        await self.change(lambda it: it.with_skew(skewed))

@@ -81,15 +81,16 @@ class Columns:
         groups = _rejoined([group for group in _split(rows) if group], foot)
         return cls([_extent(_without_spanning(group, foot)) for group in groups] or [(0, 0)])
 
-    def pieces(self, line: Line, spanning: bool = False) -> list[Piece]:
-        """With `spanning`, as in a header, text is cut only at a gap wider than a space."""
+    def pieces(self, line: Line, spanning: bool = False, lowest: bool = False) -> list[Piece]:
+        """With `spanning`, as in a header, text is cut only at a gap wider than a space, or in the
+        header's `lowest` line at a curator's line."""
         if (
             len(line.phrases) == 1
             and self.given.isdisjoint(range(*self.place(line.x0, line.x1)))
             and not line.phrases[0].words[-1].text[-1:].isdigit()
         ):
             spanning = True
-        return [piece for phrase in line.phrases for piece in self._cut(phrase, spanning)]
+        return [piece for phrase in line.phrases for piece in self._cut(phrase, spanning, lowest)]
 
     def place(self, start: float, end: float) -> tuple[int, int]:
         """The first and last column that a stretch reaches into."""
@@ -100,7 +101,7 @@ class Columns:
         ]
         return (under[0], under[-1]) if under else (bisect(self.lines, (start + end) / 2),) * 2
 
-    def _cut(self, phrase: Phrase, spanning: bool) -> Iterator[Piece]:
+    def _cut(self, phrase: Phrase, spanning: bool, lowest: bool) -> Iterator[Piece]:
         first, last = self.place(phrase.x0, phrase.x1)
         for column in range(first, last):
             spaces = [
@@ -112,10 +113,10 @@ class Columns:
             left, right = phrase.words[at - 1], phrase.words[at]
             aligned = abs(right.x0 - self.extents[column + 1][0]) < 0.4 and not right.spaced
             number = right.text[0].isdigit() and (left.text[-1].isdigit() or not right.spaced)
-            sure = gap > 0.4 or aligned or (column in self.given and not spanning)
+            sure = gap > 0.4 or aligned or (column in self.given and (lowest or not spanning))
             if gap > SPACE and (sure or (number and not spanning)):
                 yield Piece(Phrase(phrase.words[:at]), first, column, cut=not sure)
-                yield from self._cut(Phrase(phrase.words[at:]), spanning)
+                yield from self._cut(Phrase(phrase.words[at:]), spanning, lowest)
                 return
         yield Piece(phrase, first, last)
 

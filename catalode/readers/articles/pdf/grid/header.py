@@ -79,7 +79,10 @@ def underline(phrase: Phrase, region: Region, count: int) -> Rule | None:
 
 def header_blocks(region: Region, count: int, columns: Columns) -> list[Block]:
     """The header's cells. A wrapped label is one, and spanning labels have rows of their own."""
-    by_line = [columns.pieces(line, spanning=True) for line in region.lines[:count]]
+    by_line = [
+        columns.pieces(line, spanning=True, lowest=at == count)
+        for at, line in enumerate(region.lines[:count], 1)
+    ]
     by_line[:-1] = [[_bridging(piece, line, columns) for piece in line] for line in by_line[:-1]]
     blocks: list[Block] = []
     floors: dict[Block, float] = {}

@@ -9,6 +9,7 @@ from nicegui import html, ui
 
 from catalode.api.store import Store
 from catalode.curate.findings.listing import Among
+from catalode.errors import CatalodeError
 from catalode.workbench.kit import blocks, files
 from catalode.workbench.kit.frame import screen
 from catalode.workbench.kit.tables import Row
@@ -53,8 +54,15 @@ async def findings(visit: Visit) -> None:
 
 
 def _load(among: Among, store: Store, asked: Asked) -> _Listed | None:
+    try:
+        return _read(among, store, asked, asked.as_of)
+    except CatalodeError:  # Someone has closed a finding between two calls. A revision holds still.
+        return _read(among, store, asked, asked.status["revision"][0])
+
+
+def _read(among: Among, store: Store, asked: Asked, as_of: int | None) -> _Listed | None:
     """When the cause or the finding that was asked for has gone, the next one shows."""
-    causes = store.causes(among, as_of=asked.as_of)
+    causes = store.causes(among, as_of=as_of)
     if causes.is_empty():
         return None
     wanted = (pl.col(name).ne_missing(asked[name]) for name in ("collection", "cause"))
@@ -62,14 +70,12 @@ def _load(among: Among, store: Store, asked: Asked) -> _Listed | None:
     same = causes.filter(collection=cause["collection"], cause=cause["cause"])
     cause["count"] = same["count"].sum()
     skip = asked.skip(_PAGE, cause["count"]) if cause["cause"] == asked["cause"] else 0
-    lines = store.findings_of_cause(
-        among, cause["collection"], cause["cause"], skip, _PAGE, asked.as_of
-    )
+    lines = store.findings_of_cause(among, cause["collection"], cause["cause"], skip, _PAGE, as_of)
     if lines.is_empty():
-        return None
+        raise CatalodeError("These findings have just been closed.")
     ids = lines["finding_id"].to_list()
     at = next((at for at, it in enumerate(ids) if str(it) == asked["finding"]), 0)
-    opened = load_opened(store, ids[at], next(iter(ids[at + 1 :]), None), asked.as_of)
+    opened = load_opened(store, ids[at], next(iter(ids[at + 1 :]), None), as_of)
     return _Listed(causes, cause, skip, lines, opened)
 
 

@@ -20,7 +20,7 @@ def convert(composition: pl.Series, wt_pct: pl.Series, per_metal: pl.Series) -> 
     distinct = composition.drop_nulls().unique()
     masses = pl.DataFrame({"composition": distinct, "mass": _metal_mass(distinct)})
     hydrogen = pl.col("per_metal") * MASSES["H"]
-    atoms = pl.col("wt_pct") / (100 - pl.col("wt_pct")) * pl.col("mass") / MASSES["H"]
+    atoms = pl.col("wt_pct") / (100 - pl.col("wt_pct")) * pl.col("mass") * (1 / MASSES["H"])
     return (
         given.join(masses, "composition", "left", maintain_order="left")
         .select(wt_pct=100 * hydrogen / (hydrogen + pl.col("mass")), per_metal=atoms)

@@ -204,6 +204,7 @@ class Records(StoreBase):
                 for rows in slices(reader, Selection.of(reader, name, where, search, sort)):
                     yield with_annotations(reader, rows)
 
+        name = name.lower()  # As in SQL.
         self._check_view(name, as_of)
         with closing(annotated()) as parts:
             return write_slices(parts, out, "export")

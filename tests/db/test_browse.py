@@ -138,7 +138,7 @@ def test_a_view_gives_a_reader_no_way_to_the_kept_files(alloys, tmp_path):
     assert reader.browse("warm").total == 3
     for look in (
         lambda: reader.browse("bytes"),
-        lambda: reader.export("bytes", tmp_path / "b.csv"),
+        lambda: reader.export("Bytes", tmp_path / "b.csv"),
     ):
         with pytest.raises(catalode.Forbidden):
             look()

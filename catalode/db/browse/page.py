@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import polars as pl
 
@@ -180,18 +179,16 @@ def _facets(
 def _facet(reader: ReadSession, selection: Selection, name: str) -> Facet:
     relation = selection.relation
     column = relation.sql(name)
-    rows = selection.rows(
-        *[f"NOT {relation.ranges(name)}"] * (name in relation.ranged), any_of=name
-    )
+    single = [f"NOT {relation.ranges(name)}"] if name in relation.ranged else []
+    rows = selection.rows(*single, any_of=name)
     # Counting holds every different value in memory, so a column such as a serial number is not.
     few = relation.field(name).type in ("category", "boolean")
     if not few and reader.value(f"SELECT approx_count_distinct({column}) {rows}") > _MOST_TERMS:
         return Facet(name, {}, None)
-    counted: list[Any] = reader.rows(
+    counted = reader.rows(
         f"""SELECT value::VARCHAR, n, count(*) OVER ()
             FROM (SELECT {column} AS value, count(*) AS n {rows} GROUP BY 1)
             ORDER BY value IS NULL, n DESC, value LIMIT {_TERMS}"""
     )
-    return Facet(
-        name, {value: count for value, count, _ in counted}, counted[0][2] if counted else 0
-    )
+    counts = {value: count for value, count, _ in counted}
+    return Facet(name, counts, counted[0][2] if counted else 0)

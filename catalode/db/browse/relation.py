@@ -42,7 +42,7 @@ class Relation:
 
     @classmethod
     def of(cls, reader: ReadSession, name: str) -> Relation:
-        if (name := name.lower()) not in reader.definitions("collection"):
+        if name not in reader.definitions("collection"):
             return _view(reader, name)
         collection = reader.collection(name)
         ranged = reader.rows(

@@ -68,13 +68,11 @@ class _Browser:
         if change.keys() & _BACK_TO_THE_FIRST_PAGE:
             change["page"] = None
         wanted = self.wanted = self.wanted.changed(change)
-        with self.frame.classes(
-            "working"
-        ):  # What was clicked may be gone by the time of the answer.
+        visit = self.visit
+        self.frame.classes("working")
+        with self.frame:  # What was clicked may be gone by the time of the answer.
             try:
-                page = await self.visit.ask(
-                    lambda it: wanted.browse(it, self.name, self.visit.as_of)
-                )
+                page = await visit.ask(lambda it: wanted.browse(it, self.name, visit.as_of))
             except CatalodeError:
                 if wanted is self.wanted:
                     self.wanted = self.address
@@ -83,11 +81,9 @@ class _Browser:
             if wanted is not self.wanted:
                 return
             self.frame.classes(remove="working")
-            self.address, self.page = (
-                replace(wanted, record=self.address.record, field=self.address.field),
-                page,
-            )
-            self.address.remember(self.visit)
+            self.page = page
+            self.address = replace(wanted, record=self.address.record, field=self.address.field)
+            self.address.remember(visit)
             self._draw()
             if "page" in change:
                 self.rows.to_top()
@@ -147,10 +143,8 @@ class _Browser:
                 ui.icon("search", size="18px")
             ui.button("Filter", icon="o_filter_alt", on_click=add_filter).props("flat")
             self.chips = ui.element("div").classes("chips")
-            self.elements = ui.button("Elements", icon="o_grid_view", on_click=elements).props(
-                "flat"
-            )
-            self.elements.set_visibility(bool(symbol_lists(self.page.relation.columns)))
+            self.elements = ui.button("Elements", icon="o_grid_view", on_click=elements)
+            self.elements.props("flat").visible = bool(symbol_lists(self.page.relation.columns))
             self.plot = ui.button("Plot", icon="o_scatter_plot", on_click=plotted).props("flat")
 
     def _draw(self) -> None:
@@ -175,24 +169,16 @@ class _Browser:
         self.rows.show(page, address)
         with self.footer.clear():
             self._pages() if page.total else self._nothing()
+        as_of, out = as_of_words(self.visit), f"{self.name}.csv"
         with self.command.clear():
-            blocks.command("sql", page.query, *as_of_words(self.visit))
+            blocks.command("sql", page.query, *as_of)
         with self.export_command.clear():
-            blocks.command(
-                "export",
-                self.name,
-                "--out",
-                f"{self.name}.csv",
-                *address.options,
-                *as_of_words(self.visit),
-            )
+            blocks.command("export", self.name, "--out", out, *address.options, *as_of)
 
     def _pages(self) -> None:
         page, go = self.page, self.go
-        first, what = (
-            (page.number - 1) * page.size,
-            "record" if page.relation.is_collection else "row",
-        )
+        first = (page.number - 1) * page.size
+        what = "record" if page.relation.is_collection else "row"
         part = f"{first + 1:,}–{first + page.rows.height:,} of " * (page.pages > 1)
         ui.label(f"{part}{page.total:,} {what}{'s' * (page.total != 1)}").props("role=status")
         if empty := len(page.empty_columns):
@@ -201,19 +187,20 @@ class _Browser:
             button.on_click(lambda: go(show=toggle("empty")))
             button.props("flat dense size=13px")
         ui.space()
-        turns = {"first_page": 1, "chevron_left": page.number - 1}
-        turns |= {"chevron_right": page.number + 1, "last_page": page.pages}
-        names = ("First page", "Previous page", "Next page", "Last page")
-        for name, (icon, number) in zip(names, turns.items(), strict=True) if part else ():
+        turns = [
+            ("First page", "first_page", 1),
+            ("Previous page", "chevron_left", page.number - 1),
+            ("Next page", "chevron_right", page.number + 1),
+            ("Last page", "last_page", page.pages),
+        ]
+        for name, icon, number in turns if page.pages > 1 else ():
             button = ui.button(icon=icon, on_click=lambda it=number: go(page=it))
             button.props(f'flat dense aria-label="{name}"')
             button.set_enabled(number != page.number and 1 <= number <= page.pages)
 
     def _nothing(self) -> None:
         if self.address.where or self.address.search:
-            with blocks.empty(
-                "o_search_off", "Nothing matches", "Remove a filter, or search for less."
-            ):
+            with blocks.empty("o_search_off", "Nothing matches", "Try fewer filters or words."):
                 ui.link("Show all", self.visit.link(self.visit.path))
         else:
             with blocks.empty("o_table_rows", "Nothing here yet", f"{self.name} has no rows."):

@@ -15,13 +15,13 @@ if TYPE_CHECKING:
     from catalode.readers.articles.article import Article
     from catalode.readers.articles.pdf.view import PageView
     from catalode.readers.figures.axes import Scale
+    from catalode.readers.figures.by_hand.mending import Spots
+    from catalode.readers.figures.by_hand.tracing import Tracing
     from catalode.readers.figures.calibration import AxisGiven, TickGiven
     from catalode.readers.figures.captions import Figures
     from catalode.readers.figures.digitise import Find, Scene, Search
     from catalode.readers.figures.digitised import Digitised
-    from catalode.readers.figures.mending import Spots
     from catalode.readers.figures.rulers import Side
-    from catalode.readers.figures.tracing import Tracing
 
 _KIND = "digitised figure"
 
@@ -85,9 +85,9 @@ class Papers(StoreBase):
 
         Once it `lacks` nothing, `digitise(tracing.scene, **tracing.options)` gives the points.
         """
+        from catalode.readers.figures.by_hand.tracing import Tracing
         from catalode.readers.figures.digitise import Scene
         from catalode.readers.figures.picture import open_picture
-        from catalode.readers.figures.tracing import Tracing
 
         return Tracing(Scene(open_picture(*_content(figure), page)))
 

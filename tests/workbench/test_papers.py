@@ -3,6 +3,7 @@
 import shlex
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from tests.support.exports import NM, absorption, rows
@@ -78,7 +79,7 @@ def test_a_table_is_corrected_on_its_page(page, lab, cli, drop):
     bare = (
         Page()
         .prose(50, 60, 3)
-        .rows(200, (50, 200, 300), [["Metal", "T", "Rate"], ["Au", "90", "5"]])
+        .rows(200, (50, 200, 300), [["Metal", "T (°C)", "Rate"], ["Au", "90", "5"]])
     )
     drop({f"{NAME}.pdf": pdf(first, bare)})
     cells, pointer = page.locator(".printed td"), Pointer(page, WIDTH)
@@ -108,7 +109,7 @@ def test_a_table_is_corrected_on_its_page(page, lab, cli, drop):
     press(page, "Next page")
     expect(page.get_by_alt_text("Page 2")).to_be_visible()
     pointer.drag((40, 185), (350, 220))
-    expect(cells).to_have_text(["Metal", "T", "Rate", "Au", "90", "5"])
+    expect(cells).to_have_text(["Metal", "T (°C)", "Rate", "Au", "90", "5"])
     press(page, "Use this table")
     import_into(page, "runs")
     assert lab.sql("SELECT metal, temperature_c, rate FROM runs").rows() == [("Au", 90, 5)]
@@ -224,3 +225,32 @@ def test_fits_are_seen_and_attached(page, store, cli, drop, tmp_path):
     expect(page.get_by_text("peak_nm")).to_be_visible()
     cli(*attach("Add the lamp…"))
     assert store.sql("SELECT count(*) FROM spectra WHERE lamp = 'rig'").item() == 5
+
+
+def test_a_figure_is_read_from_nothing(page, store, cli, drop, tmp_path):
+    Image.new("RGB", (500, 400), "white").save(tmp_path / "blank.png")
+    drop({"blank.png": (tmp_path / "blank.png").read_bytes()})
+    pointer = Pointer(page, 500)
+    page.get_by_role("checkbox", name="Bar chart").click()
+    for tick, place, value in [("y1", (50, 350), "0"), ("y2", (50, 50), "60")]:
+        expect(page.get_by_text(f"Click tick {tick}")).to_be_visible()
+        pointer.click(place)
+        expect(page.get_by_label(f"Tick {tick}")).to_be_focused()
+        page.keyboard.type(value)
+    expect(page.get_by_text("Click the top of each bar")).to_be_visible()
+    for number, (place, name) in enumerate([((150, 200), "Pt"), ((250, 300), "Au")], 1):
+        pointer.click(place)
+        expect(page.get_by_label(f"Name of series {number}")).to_be_focused()
+        page.keyboard.type(name)
+    before = shown(page, "--name Au")
+    pointer.click((250, 300))
+    page.keyboard.press("Shift+ArrowUp")
+    expect(page.locator(".command")).not_to_contain_text(before[before.index("--name") - 1])
+    cli(*shown(page, "--name Au"))
+    points = store.digitise(tmp_path / "blank.tar").points
+    assert points["series"].to_list() == ["Pt", "Au"]
+    assert points["y"].to_list() == pytest.approx([30, 10.7], abs=0.4)
+    press(page, "Values")
+    with page.expect_download() as download:
+        press(page, "Project, with the picture")
+    assert download.value.path().read_bytes() == (tmp_path / "blank.tar").read_bytes()

@@ -13,10 +13,10 @@ from scipy.spatial import KDTree
 from catalode.errors import CatalodeError, unknown
 from catalode.readers.figures.axes import Axes, Axis
 from catalode.readers.figures.boxes import Box
+from catalode.readers.figures.by_hand.mending import Spots, mended
 from catalode.readers.figures.calibration import AxisGiven, Calibrated, calibrate
 from catalode.readers.figures.digitised import Colour, Digitised, Series
 from catalode.readers.figures.legend import Findings
-from catalode.readers.figures.mending import Spots, mended
 from catalode.readers.figures.panels import Panel, find_panels
 from catalode.readers.figures.picture import Picture
 from catalode.readers.figures.raster.series import RasterPlot

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from nicegui import ui
 
+from catalode.readers.figures.by_hand.tracing import Tracing
 from catalode.readers.figures.captions import Figures
-from catalode.readers.figures.tracing import Tracing
 from catalode.workbench.kit import blocks
 from catalode.workbench.screens.papers import parts
 from catalode.workbench.screens.papers.canvas import Canvas, Place, mark

@@ -10,8 +10,8 @@ from nicegui import html, ui
 from catalode.api.store import Store
 from catalode.errors import CatalodeError
 from catalode.readers.articles.pdf.view import PageView
+from catalode.readers.figures.by_hand.tracing import Tracing
 from catalode.readers.figures.digitised import Digitised
-from catalode.readers.figures.tracing import Tracing
 from catalode.workbench.kit import blocks, files
 from catalode.workbench.kit.tables import grid
 from catalode.workbench.screens.papers import parts

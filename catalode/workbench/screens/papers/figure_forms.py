@@ -6,8 +6,8 @@ from functools import partial
 
 from nicegui import ui
 
-from catalode.readers.figures.axis_draft import AxisDraft
-from catalode.readers.figures.tracing import SeriesDraft, Tracing
+from catalode.readers.figures.by_hand.axis_draft import AxisDraft
+from catalode.readers.figures.by_hand.tracing import SeriesDraft, Tracing
 from catalode.workbench.kit import blocks
 from catalode.workbench.screens.papers import parts
 

@@ -7,7 +7,7 @@ from typing import Any
 from nicegui import ui
 
 from catalode.readers.articles.pdf.view import PageView
-from catalode.readers.figures.tracing import Tracing
+from catalode.readers.figures.by_hand.tracing import Tracing
 from catalode.workbench.kit import blocks
 from catalode.workbench.screens.papers import parts
 from catalode.workbench.screens.papers.canvas import Canvas, Mark, mark
@@ -66,11 +66,14 @@ class FigureTools:
 
     @contextmanager
     def working(self) -> Iterator[None]:
+        """Clicks are not taken meanwhile, since the series are about to change."""
         self.spinner.visible = True
+        self.canvas.classes("no-pointer-events")
         try:
             yield
         finally:
             self.spinner.visible = False
+            self.canvas.classes(remove="no-pointer-events")
 
     def _draw(self) -> None:
         tool, wanted = self.tool.value, self.tracing.next_tick

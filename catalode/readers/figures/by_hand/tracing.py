@@ -15,8 +15,9 @@ import numpy as np
 
 from catalode.errors import CatalodeError
 from catalode.readers.articles.pdf.view import PageView
-from catalode.readers.figures.axis_draft import AxisDraft, Place
 from catalode.readers.figures.boxes import Box
+from catalode.readers.figures.by_hand.axis_draft import AxisDraft, Place
+from catalode.readers.figures.by_hand.mending import Spot, without
 from catalode.readers.figures.calibration import has_second_y
 from catalode.readers.figures.digitise import (
     Find,
@@ -27,7 +28,6 @@ from catalode.readers.figures.digitise import (
     surroundings,
 )
 from catalode.readers.figures.digitised import Series, hex_colour
-from catalode.readers.figures.mending import Spot, without
 from catalode.readers.figures.panels import Panel
 from catalode.readers.figures.rulers import Side
 

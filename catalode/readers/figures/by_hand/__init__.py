@@ -1,0 +1,1 @@
+"""What a person does where the search falls short: setting ticks, and mending points."""

@@ -152,7 +152,7 @@ def repair(
 @dry_run_option
 @json_option
 def retry(collection: str | None, why: str | None, dry_run: bool, as_json: bool) -> None:
-    """Try the rows again, after a rule has changed or an error was waived.
+    """Try the rows again, after a change of rule or a waiver.
 
     \b
     Example:

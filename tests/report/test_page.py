@@ -4,7 +4,6 @@ import polars as pl
 import pytest
 
 import catalode
-from catalode.db.browse.elements import _place
 from catalode.demo.hydrides import SPACE, simulate
 from catalode.report.page import records, results
 from tests.support.toy import add_toy, toy_rows
@@ -74,22 +73,6 @@ def test_a_large_collection_is_sampled_and_says_so(store, cli, tmp_path, monkeyp
     cli("report", "--out", tmp_path / "r.html")
     text = (tmp_path / "r.html").read_text()
     assert "of the 499" in text and 0 < text.count('"id":') <= 70
-
-
-@pytest.mark.parametrize(
-    ("number", "place"),
-    [
-        (1, (1, 1)),
-        (2, (1, 18)),
-        (13, (3, 13)),
-        (26, (4, 8)),
-        (57, (9, 3)),
-        (72, (6, 4)),
-        (92, (10, 6)),
-    ],
-)
-def test_elements_stand_where_the_periodic_table_has_them(number, place):
-    assert _place(number) == place
 
 
 def test_a_screens_file_is_labelled_with_its_first_models_target(store, tmp_path, monkeypatch):

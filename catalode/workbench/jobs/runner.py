@@ -1,7 +1,6 @@
 """The server's queue of jobs. A thread sees each through, and only the server writes its state."""
 
 import json
-import os
 import secrets
 import shutil
 import threading
@@ -17,6 +16,7 @@ from catalode.api.store import Store
 from catalode.db.users import own_name
 from catalode.errors import CatalodeError
 from catalode.util.progress import Step
+from catalode.workbench.access.callers import without_folders
 from catalode.workbench.jobs import process
 from catalode.workbench.jobs.job import Job
 
@@ -147,14 +147,10 @@ def _run(path: Path, job: Job) -> None:
             child.wait()
         process.end(child.pid)
 
-    def shown(text: str) -> str:
-        for folder in (job.folder / "given", job.folder, path.parent):
-            text = text.replace(f"{folder}{os.sep}", "")
-        return text
-
     with _turns:
         if "state" in outcome:
-            job.message, job.notes = shown(outcome["message"]), list(map(shown, outcome["notes"]))
+            job.message = without_folders(outcome["message"], path)
+            job.notes = [without_folders(it, path) for it in outcome["notes"]]
             job.state = outcome["state"]
         elif job.active:
             job.state, job.message = "failed", process.cause_of_death(child.returncode)

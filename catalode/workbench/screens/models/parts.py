@@ -15,6 +15,7 @@ from catalode.ml.explain.explanation import Explanation
 from catalode.snapshot.task import CompiledTask, Variable
 from catalode.util.progress import listening
 from catalode.util.table_export import write_table
+from catalode.workbench.access.callers import without_folders
 from catalode.workbench.kit import blocks, files, plots
 from catalode.workbench.visit import Visit
 
@@ -61,7 +62,7 @@ async def ask_with_notes(visit: Visit, work: Callable[[Store], T]) -> tuple[T, l
 
     def noted(store: Store) -> tuple[T, list[str]]:
         with listening() as notes:
-            return work(store), notes
+            return work(store), [without_folders(it, store.path) for it in notes]
 
     return await visit.ask(noted)
 

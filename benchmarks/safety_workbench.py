@@ -4,6 +4,7 @@ reads beside it. The clients run on the same machine. Each edit adds one to one 
 curators collide, and a lost edit leaves a cell short. Then a server is sent SIGKILL at a random
 moment after the click that stores an edit, and the store must pass `check`."""
 
+import sys
 import tempfile
 from pathlib import Path
 from statistics import median
@@ -20,6 +21,8 @@ def measure() -> list[Figure]:
             found = crowd(server, curators=10, readers=10, seconds=60, shared_records=20)
         missing, faults = lost(store, found.edits), store.check()
         kills = kill_during_edits(store, 12)
+    for error in found.errors + faults:
+        print(error, file=sys.stderr)
     took = found.seconds
     return [
         Figure("Edits stored", len(found.edits)),

@@ -81,11 +81,13 @@ def _for_the_owner(handle: Callable[[str, dict], Any]) -> Callable[[str, Any], A
     return checked
 
 
-def _close_revoked() -> None:
-    """A page that cannot reconnect loads again, and so asks for a token."""
-    for sid, environ in list(core.sio.environ.items()):
+async def _close_revoked() -> None:
+    """Their pages load again, and so ask for a token."""
+    for line, environ in list(core.sio.environ.items()):
         if (owner := _socket_owner(environ)) and owner.revoked:
-            background_tasks.create(core.sio.eio.disconnect(sid), name="close a revoked socket")
+            if sid := core.sio.manager.sid_from_eio_sid(line, "/"):
+                await core.sio.emit("run_javascript", {"code": "location.reload()"}, to=sid)
+            background_tasks.create(core.sio.eio.disconnect(line), name="close a revoked socket")
 
 
 async def _download(request: Request) -> Response:

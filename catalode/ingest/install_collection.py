@@ -50,14 +50,24 @@ def install(tx: Transaction, bundle: Bundle, trusted: bool = False) -> None:
     fresh = [it for it in bundles if it.collection.name not in before]
     for each in bundles:
         define_collection(tx, each)
-    settle(tx, trusted)
-    follow_private(tx, before.get(bundle.collection.name), bundle.collection)
+    old = before.get(bundle.collection.name)
+    settle(tx, trusted or (old is not None and _leaves_tasks_alone(old, bundle)))
+    follow_private(tx, old, bundle.collection)
     for each in fresh:
         if each.seed:
             name = each.collection.name
             seed = (f"{name}/{each.seed.name}", each.seed.read_bytes())
             reading = ParsedFile.of(seed, each.collection, tx.mappings(name), ReadOptions())
             land(tx, keep(tx, reading, "seed"))
+
+
+def _leaves_tasks_alone(old: Collection, bundle: Bundle) -> bool:
+    """Whether only private headers and plain notes are new, which spares a check of every task."""
+    new = bundle.collection
+    notes = {n for n, it in new.fields.items() if n not in old.columns and it.role == "meta"}
+    rest = new.model_dump(exclude={"private": True, "fields": notes})
+    same = rest == old.model_dump(exclude={"private"})
+    return same and not (bundle.views or bundle.complete)
 
 
 def _with_lookups(tx: Transaction, bundle: Bundle) -> list[Bundle]:

@@ -10,6 +10,7 @@ from catalode.curate.importing.kept_mapping import keep_for_draft, keep_mapping
 from catalode.curate.importing.plan import Plan
 from catalode.curate.update_definition import update_collection
 from catalode.db.database import Database
+from catalode.db.tasks.compile_features import freeze
 from catalode.db.transaction import Transaction
 from catalode.errors import CatalodeError
 from catalode.ingest.install_collection import bundle_of, ensure, install, mappings_of
@@ -25,7 +26,7 @@ from catalode.mapping.headers.meaning import Headers
 from catalode.mapping.normalise import normalise
 from catalode.mapping.parsed_file import ParsedFile, ReadOptions, mapping_for, read_table
 from catalode.readers import named_bytes
-from catalode.readers.table import Table
+from catalode.readers.table import Table, written_unit
 from catalode.schema.collection import Collection
 from catalode.schema.collection_folder import Bundle
 from catalode.schema.editing.field_changes import set_role
@@ -84,7 +85,10 @@ class Arranged:
         if self.before is None:
             if name in tx.definitions("collection"):
                 raise CatalodeError(f"The store already has {name}. Choose another name.")
-            install(tx, self.bundle)
+            # A draft has no SQL of a user's, and no other task can rest on it yet.
+            install(tx, self.bundle, trusted=True)
+            for task in self.bundle.collection.tasks:
+                freeze(tx, task)
             return []
         (ensure_for_change if self.defines else ensure)(tx, name)
         check_unchanged(tx, self.before.collection)
@@ -235,4 +239,10 @@ def _new_field(plan: Plan, table: Table, header: str, name: str) -> Content:
     give_roles(guesses, plan.choices.within(table))
     guesses[0].name, guesses[0].role = name, "meta"
     settings = field_settings(guesses[0])
+    if (
+        guesses[0].unit
+        and header in _stated_units(plan, table)
+        and not written_unit(*alone.columns)
+    ):
+        settings["bare_aliases"] = settings.pop("aliases")  # Earlier files need the unit too.
     return {key: list(it) if isinstance(it, tuple) else it for key, it in settings.items() if it}

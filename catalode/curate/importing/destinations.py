@@ -57,14 +57,14 @@ def destinations(database: Database, plan: Plan) -> list[Destination]:
             for name, text in reader.definitions("collection").items():
                 held[name] = Bundle(text, mappings=reader.mapping_texts(name))
     bundles = {name: built_in(name) for name in built_in_names()} | held
-    plain = _first_table(plan, None)
+    plain, may_help = _first_table(plan, None)
     found = []
     for name, bundle in bundles.items():
         # Only a stored header row or encoding can make more of a file than its layout does.
         laid_out = any(
             it.header_row is not None or it.encoding for it in mappings_of(bundle).values()
         )
-        table = _first_table(plan, bundle) if laid_out or plain is None else plain
+        table = _first_table(plan, bundle)[0] if laid_out or may_help else plain
         fits, reason, share = _fit(table, bundle) if table else (False, "", 0.0)
         found.append(Destination(plan.into(name), name in held, fits, reason, share))
     found.sort(key=lambda it: (-it.share, not it.stored, it.plan.collection))
@@ -73,13 +73,14 @@ def destinations(database: Database, plan: Plan) -> list[Destination]:
     return [*(it for it in found if it.fits), new, *(it for it in found if not it.fits)]
 
 
-def _first_table(plan: Plan, bundle: Bundle | None) -> Table | None:
-    """Of sheets that are alike, any one shows where they belong."""
+def _first_table(plan: Plan, bundle: Bundle | None) -> tuple[Table | None, bool]:
+    """Or else none, and whether known headers may help. Of like sheets, any one will do."""
     try:
-        return read_tables(plan, bundle)[0][0].head(_SAMPLE_ROWS)
+        return read_tables(plan, bundle)[0][0].head(_SAMPLE_ROWS), False
     except CatalodeError as error:
+        unsettled = isinstance(error, Unsettled)
         sheets = [it for it in doubts_of(error)[0].answers if it.setting == "sheet"]
-        return _first_table(plan.answered(sheets[0]), bundle) if sheets else None
+        return _first_table(plan.answered(sheets[0]), bundle) if sheets else (None, unsettled)
 
 
 def _fit(table: Table, bundle: Bundle) -> tuple[bool, str, float]:

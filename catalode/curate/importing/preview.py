@@ -145,7 +145,9 @@ def _look(database: Database, arranged: Arranged, shown: Preview, quick: bool) -
         shown.doubts += [] if in_part else tried.doubts
         told |= set(tried.of_columns)
         readings.append(ParsedFile(collection, table, mapping, tried.batch))
-    if not (in_part or shown.doubts):
+    # A new role has every task of the store checked, which takes a while.
+    slow = in_part or (quick and arranged.before and arranged.plan.choices.roles)
+    if not (slow or shown.doubts):
         shown.summary = arranged.store(database, readings, dry_run=True)
         notes = (in_words(it) for it in shown.summary.notices if it not in told)
         shown.notes = list(filter(None, dict.fromkeys(notes)))

@@ -71,7 +71,9 @@ def test_choices_for_a_stored_collection_are_kept_and_reverted_with_the_file(lab
     assert columns(shown)["Mass (mg)"].cells == [("500", "0.5")]
 
     plan = answer(shown, "K").with_field("r2", "rate").with_field("Cycles", "cycles")
-    plan = plan.with_role("Cycles", "condition").changed(keep_mapping=True)
+    plan = (
+        plan.with_role("Cycles", "condition").with_unit("Cycles", "1/h").changed(keep_mapping=True)
+    )
     assert columns(lab.preview(plan))["rate"].fate == "left out"
     revision = lab.ingest_plan(plan).revision
     lab.ingest("runs", csv("Au,400,8,9,4", header="metal,T,rate,r2,Cycles", name="next.csv"))

@@ -87,9 +87,9 @@ class ColumnTable:
                     self._chip(_units(column), "Unit", column, self._unit_menu)
             with ui.element("td"):
                 if task and column.field_name == task.target:
-                    html.span("target").classes("chip fixed target")
-                elif read and column.fixed_role:
-                    html.span(column.role or "").classes("chip fixed")
+                    html.span("target").classes("chip still target")
+                elif read and column.still_role:
+                    html.span(column.role or "").classes("chip still")
                 elif read:
                     self._chip(column.role or "", "Role", column, self._role_menu).classes(
                         column.role

@@ -79,7 +79,8 @@ class FilePanel:
     def _settings(self, shown: Preview, file: FileView | None) -> None:
         way = shown.plan.reading
         if len(shown.files) > 1:
-            names = dict(enumerate(it.name for it in shown.files))
+            one_file = len(shown.plan.sources) == 1
+            names = dict(enumerate(it.sheet if one_file else it.name for it in shown.files))
             ui.select(names, label="Showing", value=self.at).on_value_change(
                 lambda it: self._turn(shown, it.value, self.view)
             )
@@ -91,6 +92,8 @@ class FilePanel:
             gases.on("keydown.enter", lambda: self._read(gases=_energies(gases.value)))
             return
         rows = file.header_rows if file else range(0)
+        if way.tables or way.article:  # The article's own step has settled its layout.
+            rows = None
         if rows is not None:
             found = "-".join(map(str, dict.fromkeys([rows[0], rows[-1]]))) if rows else None
             numbers = {0: "None"} | {row: str(row) for row in range(1, _HEADER_ROWS + 1)}

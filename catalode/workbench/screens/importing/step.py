@@ -2,11 +2,9 @@
 
 import asyncio
 from collections.abc import Callable
-from functools import partial
 
 from nicegui import ui
 
-from catalode.api.store import Store
 from catalode.curate.importing.destinations import Destination
 from catalode.curate.importing.plan import Plan
 from catalode.curate.importing.preview import Preview
@@ -33,7 +31,8 @@ class TableStep:
             self.files = FilePanel(self.adjust, self.read_again)
             self.command = blocks.stack()
             self.outcome = ui.element("section").classes("panel verdict")
-        with self.outcome:
+        with self.outcome, ui.row(align_items="center").classes("waiting"):
+            ui.spinner()
             blocks.soft("Reading the file…")
 
     async def start(self) -> None:
@@ -56,39 +55,36 @@ class TableStep:
         self.keep = keep
         await self._show(self.plan)
 
+    def _adopt(self, plan: Plan) -> Plan:
+        self.plan = plan.changed(keep_mapping=self.keep and plan.has_choices and not plan.new)
+        return self.plan
+
     async def _show(self, plan: Plan, suggest: bool = False, may_refuse: bool = False) -> None:
-        keep = self.keep and plan.has_choices and not plan.new
-        self.plan = plan = plan.changed(keep_mapping=keep)
+        plan = self._adopt(plan)
         self.root.classes("working")
 
         def outdated() -> bool:
             return self.plan is not plan or self.root.is_deleted
 
-        async with self.turn:
-            if suggest and not outdated():
+        async with self.turn:  # Of the clicks that wait here, only the last is worked out.
+            if not outdated() and (suggest or not self.places):
                 self.places = await self.visit.ask(lambda store: store.destinations(plan))
+                plan = plan if outdated() else self._adopt(self.places[0].plan)
+            if outdated():
+                return
+            shown = await self.visit.ask(lambda store: store.preview(plan, quick=True))
+            if outdated():
+                return
+            if may_refuse and not shown.collection and self.shown and self.shown.collection:
+                with self.root:
+                    ui.notify(shown.doubts[0].message, type="negative", multi_line=True)
+                shown = self.shown
+                self.plan = plan = shown.plan
+            self._draw(shown)
+            if not shown.complete:
+                shown = await self.visit.ask(lambda store: store.preview(plan))
                 if not outdated():
-                    best = self.places[0].plan
-                    self.plan = plan = best.changed(keep_mapping=best.has_choices and not best.new)
-            for quick in (True, False):
-                if outdated():
-                    return
-                shown = await self.visit.ask(partial(Store.preview, plan=plan, quick=quick))
-                if outdated():
-                    return
-                refused = may_refuse and not shown.collection and self.shown
-                if refused and refused.collection:
-                    self.plan = refused.plan
-                    self._draw(refused)
-                    with self.root:
-                        ui.notify(shown.doubts[0].message, type="negative", multi_line=True)
-                    if not refused.complete:
-                        plan = self.plan
-                        continue
-                    return
-                self._draw(shown, only_counts=not quick)
-                if shown.complete:
-                    return
+                    self._draw(shown, only_counts=True)
 
     def _draw(self, shown: Preview, only_counts: bool = False) -> None:
         """Counts that come later must not close a menu that has been opened meanwhile."""

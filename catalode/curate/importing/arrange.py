@@ -113,7 +113,7 @@ def arrange(database: Database, plan: Plan) -> Arranged:
     else:
         draft = _drafted(plan, reads[0][0])
         bundle = keep_for_draft(draft.bundle, *reads[0])
-    files = []
+    files: list[tuple[Table, Mapping]] = []
     for table, way in reads:
         # A draft has taken in the names, and the units of its own file.
         choices = replace(plan.choices, fields={}) if plan.new else plan.choices

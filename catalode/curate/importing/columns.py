@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any, Literal
 
 import polars as pl
@@ -170,11 +171,11 @@ class Describer:
 
     def _cells(self, column: Column, name: str | None) -> list[tuple[str, str | None]]:
         cells = self.table.frame[column.header]
-        if name not in self.batch.values:
+        if name is None or name not in self.batch.values:
             typed = as_text(cells.drop_nulls().head(_LOOKED_AT)).unique(maintain_order=True)
             return [(text, None) for text in typed.head(_SHOWN_CELLS)]
         texts = as_text(cells.gather(self.lines["index"])).to_list()
-        values = self.batch.values[str(name)].gather(self.lines["at"]).to_list()
+        values = self.batch.values[name].gather(self.lines["at"]).to_list()
         plain: dict[str, str] = {}
         odd: dict[str, str] = {}
         for line, text, value in zip(self.lines["line"].to_list(), texts, values, strict=True):
@@ -183,7 +184,7 @@ class Describer:
                 stored = " ".join(filter(None, [cell_text(value), note])) or "no value"
                 stored = text if note is None and _says(text, value) else stored
                 (plain if note is None else odd).setdefault(text, stored)
-        return [*(odd | plain).items()][:_SHOWN_CELLS]
+        return list(islice((odd | plain).items(), _SHOWN_CELLS))
 
 
 def _notes(batch: Batch, lines: pl.DataFrame) -> dict[tuple[int, str | None], str]:

@@ -16,7 +16,10 @@ from catalode.readers.table import Table
 from catalode.schema.collection_folder import Bundle
 from catalode.schema.mapping import Mapping
 
-_OF_ONE_FILE = {"sheet": None, "table": None, "article": None, "gases": {}, "rules": None}
+_OF_ONE_FILE: dict[str, object] = {
+    **dict.fromkeys(("sheet", "table", "article", "rules")),
+    "gases": {},
+}
 
 
 def keep_mapping(bundle: Bundle, table: Table, mapping: Mapping) -> tuple[Bundle, Mapping]:

@@ -12,7 +12,7 @@ from catalode.curate.importing.arrange import Arranged, arrange, contents, read_
 from catalode.curate.importing.columns import ColumnView, Describer
 from catalode.curate.importing.plan import Plan
 from catalode.db.database import Database
-from catalode.errors import CatalodeError
+from catalode.errors import CatalodeError, Forbidden
 from catalode.ingest.install_collection import bundle_of
 from catalode.ingest.summary import Summary
 from catalode.ingest.versions.recognise import replace_or_add
@@ -117,6 +117,8 @@ def preview(database: Database, plan: Plan, quick: bool) -> Preview:
         shown.sheets = plan.once("sheets", None, lambda: _sheets(plan))
         _look(database, arrange(database, plan), shown, quick)
     except CatalodeError as error:
+        if isinstance(error, Forbidden) or str(database.path) in str(error):
+            raise  # The store is at fault, and no answer about the file would help.
         shown.doubts += doubts_of(error)
         shown.files = shown.files or [_view(table) for table in _as_far_as_read(database, plan)]
     shown.doubts = [

@@ -88,7 +88,7 @@ class ColumnTable:
             with ui.element("td"):
                 if task and column.field_name == task.target:
                     html.span("target").classes("chip still target")
-                elif read and column.still_role:
+                elif read and column.fixed_role:
                     html.span(column.role or "").classes("chip still")
                 elif read:
                     self._chip(column.role or "", "Role", column, self._role_menu).classes(

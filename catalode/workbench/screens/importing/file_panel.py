@@ -98,9 +98,9 @@ class FilePanel:
             found = "-".join(map(str, dict.fromkeys([rows[0], rows[-1]]))) if rows else None
             numbers = {0: "None"} | {row: str(row) for row in range(1, _HEADER_ROWS + 1)}
             self._choice("Header row", "header_row", numbers, way.header_row, found)
-        self._choice("Decimal mark", "decimal", _MARKS, way.decimal, file and file.decimal)
+        self._choice("Decimal mark", "decimal", _MARKS, way.decimal, file.decimal if file else None)
         if not shown.sheets and rows is not None:
-            found = file and (file.encoding or "utf-8")
+            found = (file.encoding or "utf-8") if file else None
             self._choice("Encoding", "encoding", _ENCODINGS, way.encoding, found)
 
     def _sheets(self, shown: Preview) -> None:

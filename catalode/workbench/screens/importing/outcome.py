@@ -51,7 +51,8 @@ def show_outcome(
         if plan.has_choices and not plan.new:
             box = ui.checkbox("Read the next such file alike", value=plan.keep_mapping)
             box.props("dense").on_value_change(lambda it: set_keep(it.value))
-        button = ui.button("Import", icon="o_check", on_click=lambda: store(button))
+        button = ui.button("Import", icon="o_check")
+        button.on_click(lambda: store(button))
         button.classes("store").set_enabled(summary is not None)
 
 

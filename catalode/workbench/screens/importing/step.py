@@ -1,7 +1,8 @@
 """A table on its way in: every click changes the plan, and the page shows the plan's preview."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 
 from nicegui import ui
 
@@ -66,7 +67,8 @@ class TableStep:
         def outdated() -> bool:
             return self.plan is not plan or self.root.is_deleted
 
-        async with self.turn:  # Of the clicks that wait here, only the last is worked out.
+        # Of the clicks that wait here, only the last is worked out.
+        async with self.turn, self._trouble_shown():
             if not outdated() and (suggest or not self.places):
                 self.places = await self.visit.ask(lambda store: store.destinations(plan))
                 plan = plan if outdated() else self._adopt(self.places[0].plan)
@@ -85,6 +87,19 @@ class TableStep:
                 shown = await self.visit.ask(lambda store: store.preview(plan))
                 if not outdated():
                     self._draw(shown, only_counts=True)
+
+    @asynccontextmanager
+    async def _trouble_shown(self) -> AsyncIterator[None]:
+        """Such as a store that is read-only, or that a long command holds."""
+        try:
+            yield
+        except CatalodeError as error:
+            if not self.root.is_deleted:
+                self.root.classes(remove="working")
+                with self.outcome.clear():
+                    blocks.problem(error)
+                    again = ui.button("Try again", on_click=lambda: self._show(self.plan))
+                    again.props("outline").classes("self-end")
 
     def _draw(self, shown: Preview, only_counts: bool = False) -> None:
         """Counts that come later must not close a menu that has been opened meanwhile."""

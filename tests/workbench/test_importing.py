@@ -109,5 +109,5 @@ def test_a_question_is_answered_once_and_an_edited_file_replaces_its_source(page
 
     page.get_by_role("button", name="Entry sheet").click()
     with page.expect_download() as sheet:
-        page.get_by_role("menu").get_by_text("runs", exact=True).click()
+        page.locator(".q-menu").get_by_text("runs", exact=True).click()
     assert sheet.value.suggested_filename == "runs.xlsx"

@@ -42,7 +42,7 @@ async def import_files(visit: Visit) -> None:
             await _show_files(visit, paths)
 
     with blocks.heading("Import", "You will see how a file was read before anything is stored."):
-        await _entry_sheets(visit)
+        _entry_sheets(visit)
     zone = files.drop_zone(visit, "Drop files here, or click to choose", take, several=True)
     with blocks.stack() as body, blocks.columns("repeat(3, 1fr)"):
         for title, text in _WHAT_IS_READ.items():
@@ -51,17 +51,19 @@ async def import_files(visit: Visit) -> None:
                 blocks.soft(text)
 
 
-async def _entry_sheets(visit: Visit) -> None:
-    listed = await visit.ask(lambda store: store.list_collections())
-    listed = listed.filter(kind="records")
-
+def _entry_sheets(visit: Visit) -> None:
     async def download(name: str) -> None:
         await files.download(visit, f"{name}.xlsx", lambda store, path: store.template(name, path))
 
-    with ui.button("Entry sheet", icon="o_download").props("outline"), ui.menu():
+    async def offer() -> None:  # An import on this page may have added a collection.
+        listed = await visit.ask(lambda store: store.list_collections())
+        with names.clear():
+            for name in listed.filter(kind="records")["collection"]:
+                ui.menu_item(name, lambda it=name: download(it))
+
+    with ui.button("Entry sheet", icon="o_download", on_click=offer).props("outline"), ui.menu():
         blocks.soft("An empty workbook with units and drop-downs.").classes("q-px-md q-py-sm")
-        for name in listed["collection"]:
-            ui.menu_item(name, lambda it=name: download(it))
+        names = ui.list()
         blocks.command("template", "NAME")
 
 

@@ -13,9 +13,13 @@ from pathlib import Path
 import polars as pl
 
 import catalode
-from benchmarks.harness import Figure, data_folder
+from benchmarks.harness import Figure, Influence, data_folder
 from tests.support.published_hydrides import against_published
 
+INFLUENCE = Influence(
+    "yes",
+    "The formula reader and the mapping were written with this export at hand.",
+)
 RECORDS = 2722
 
 

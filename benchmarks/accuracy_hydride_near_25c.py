@@ -11,11 +11,15 @@ from pathlib import Path
 import numpy as np
 
 import catalode
-from benchmarks.harness import Figure, data_folder
+from benchmarks.harness import Figure, Influence, data_folder
 from catalode.ml.dataset import Dataset
 from catalode.ml.evaluation.cross_validate import fitter, validate
 from catalode.ml.evaluation.folds import draw_folds
 
+INFLUENCE = Influence(
+    "yes",
+    "This comparison is what decided that the rows are trained on.",
+)
 FILES = {
     "the export": "Sandia_Hydride_Database_final.csv",
     "the export and ML-HYDPARK": "ML-HYDPARK_v0.0.5.csv",

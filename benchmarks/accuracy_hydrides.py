@@ -7,10 +7,14 @@ the file names is predicted from the others. The shuffled target is scored on th
 
 import numpy as np
 
-from benchmarks.harness import Figure
+from benchmarks.harness import Figure, Influence
 from benchmarks.public_tables import coverage, public_snapshot
 from catalode.ml import Dataset, compare, cross_validate, train
 
+INFLUENCE = Influence(
+    "yes",
+    "The default for compositions, and its descriptors, were chosen on these rows.",
+)
 PUBLISHED = {
     "name": "gradient_boosting",
     "descriptors": ["magpie"],

@@ -1,31 +1,34 @@
-"""What to expect on a group that the model has not seen: given runs, and the 90% intervals.
+"""What to expect on a group that the model has not seen: the error, given runs, the intervals.
 
 The default model meets each `tidy.csv` of the folder `tables`, beside the public data, on its four
-grouped folds. Each fold's intervals, and the variances by which its runs adjust a prediction, are
-learned from the other folds. Runs are drawn at random from a group, and the error is that on the
-rest of it, over the error with no run given. A table counts if three groups have rows to spare.
+grouped folds. `peers.json` holds the errors of AutoGluon and ExtraTrees on the same folds, and
+`accuracy_default` says how much choosing the model on these tables flatters it.
 
-Fourteen of these tables played a part in the form of the adjustment: all that have three groups of
-four rows, except zif_orr, where three runs leave 0.61 of the error. Eleven forms were tried, which
-left 0.60 to 0.63, where a plain shift by the median left 0.73. Choosing the form with each table
-left out, and scoring on that table, left 0.62, and at worst 1.04 (higher_alcohols_active_learning).
-No table here played a part in the intervals that hold with no run given.
+Each fold's intervals, and the variances by which its runs adjust a prediction, are learned from the
+other folds. Runs are drawn at random from a group, and the error is that on the rest of it, over
+the error with no run given. A table counts if three groups have rows to spare.
+
+Eleven forms of the adjustment were tried on 14 of these tables, with an earlier default model. They
+left 0.60 to 0.63 of the error, where a plain shift by the median left 0.73. Choosing the form with
+each table left out, and scoring on that table, left 0.62, and at worst 1.04. No table here played a
+part in the intervals that hold with no run given.
 
 The hydrides are trained on the HYDPARK export, and tested on those compositions of ML-HYDPARK that
 it lacks, nearly all from one paper. The baseline is calibrated on chemical systems alone. These
 rows did play a part: five ways to leave papers out were tried on them, and covered 86 to 88%.
 """
 
+import json
 import tempfile
 from dataclasses import replace
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 from typing import Any
 
 import polars as pl
 
 import catalode
-from benchmarks.harness import Figure, data_folder
+from benchmarks.harness import Figure, Influence, data_folder
 from benchmarks.public_tables import public_snapshot
 from catalode.ml import Dataset, cross_validate, train
 from catalode.ml.features.target_transform import Link
@@ -35,6 +38,12 @@ from catalode.ml.uncertainty.calibration import Calibration
 from catalode.ml.uncertainty.domain import Domain
 from catalode.schema.collection import Collection
 from catalode.snapshot.snapshot import Snapshot
+
+INFLUENCE = Influence(
+    "yes",
+    "These tables chose the default model, and 14 of them the form of the adjustment. The "
+    "hydrides chose how papers are left out.",
+)
 
 
 def tidy_snapshot(path: Path) -> Snapshot:
@@ -63,7 +72,29 @@ def unseen_scores(snapshot: Snapshot) -> dict[str, Any]:
     rows = pl.DataFrame(
         {"grouped": grouped.predictions, "lower": found.lower, "upper": found.upper}
     )
-    return found.scores | {"given": Rehearsal.of(rows, data, domain.place(matrix), link).scores()}
+    given = Rehearsal.of(rows, data, domain.place(matrix), link).scores()
+    return grouped.scores | found.scores | {"given": given}
+
+
+def peers() -> dict[Path, dict[str, float]]:
+    """Each table's folder, with the errors of other tools on it."""
+    files = sorted((data_folder().parent / "tables").glob("*/peers.json"))
+    return {it.parent: json.loads(it.read_text()) for it in files}
+
+
+def beside_peers(tables: dict[str, dict[str, Any]]) -> list[Figure]:
+    figures = []
+    for peer, label in (("autogluon", "AutoGluon's"), ("extra_trees", "ExtraTrees'")):
+        ratios = {it.name: tables[it.name]["mae"] / own[peer] for it, own in peers().items()}
+        worst, aimed = max(ratios, key=ratios.__getitem__), peer == "autogluon"
+        what = f"MAE over {label}, on {len(ratios)} tables"
+        mean = geometric_mean(ratios.values())
+        figures += [
+            Figure(f"{what}: geometric mean", mean, goal="at most 0.92, aiming for 0.85" * aimed),
+            Figure(f"{what}: median", median(ratios.values())),
+            Figure(f"{what}: at worst ({worst})", ratios[worst], goal="at most 1.1" * aimed),
+        ]
+    return figures
 
 
 def given_runs(tables: dict[str, dict[str, Any]]) -> list[Figure]:
@@ -106,11 +137,11 @@ def other_compilation() -> Figure:
 
 
 def measure() -> list[Figure]:
-    folders = sorted(it.parent for it in (data_folder().parent / "tables").glob("*/peers.json"))
-    tables = {it.name: unseen_scores(tidy_snapshot(it / "tidy.csv")) for it in folders}
+    tables = {it.name: unseen_scores(tidy_snapshot(it / "tidy.csv")) for it in peers()}
     coverage = {name: 100 * it["coverage"] for name, it in tables.items()}
     lowest = min(coverage, key=coverage.__getitem__)
     return [
+        *beside_peers(tables),
         *given_runs(tables),
         Figure(
             f"Of {len(tables)} tables, those whose 90% intervals cover 85 to 95% of the rows",

@@ -1,14 +1,14 @@
 """Hydrogen evolution rates: pooled out-of-fold MAE on the paper's 481 modelled rows.
 
 The folds are fixed: ten random ones, and one for each of 13 papers. *Alone* is the modelling
-workbook by itself, which has no lamp and no mass, so the boosted trees stand alone. *Joined* is the
-same rows once the other two workbooks have given them a computed AcP. The baseline is scikit-
-learn's extra trees on the paper's five features. A *rig* fold leaves out all the papers that seem
-to share one. The last figures are for every record with a rate, on the snapshot's own folds.
+workbook by itself, which has no lamp and no mass, so the members that need none stand in. *Joined*
+is the same rows once the other two workbooks have given them a computed AcP. The baseline is
+scikit-learn's extra trees on the paper's five features. A *rig* fold leaves out all the papers that
+seem to share one. The last figures are for every record with a rate, on the snapshot's own folds.
 
 These very folds played a part in choosing the model, so all figures but those by rig are
-optimistic. About 50 single models and 30 blends of them were scored, most on all records, where
-they ran from 282 to over 600 with a paper left out. Among like models, differences of 10 there and
+optimistic. About 60 single models and 45 blends of them were scored, most on all records, where
+they ran from 275 to over 600 with a paper left out. Among like models, differences of 10 there and
 of 3 on random folds are chance. On the 481 rows, about half of the error with a paper left out is
 one paper, whose rates are ten times the others'.
 """
@@ -23,10 +23,14 @@ from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 import catalode
-from benchmarks.harness import Figure, data_folder, folds_file
+from benchmarks.harness import Figure, Influence, data_folder, folds_file
 from catalode.demo.photo_her import PUBLIC_FILES
 from catalode.ml import Dataset, cross_validate
 
+INFLUENCE = Influence(
+    "yes",
+    "The task's model was chosen on these very folds.",
+)
 UNIT = "µmol/h"
 GOALS = {"random": "at most 38", "grouped": "at most 90, aiming for 63"}
 WHOLE_GOALS = {"random": "at most 150", "grouped": "at most 285"}

@@ -15,10 +15,14 @@ from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 import catalode
-from benchmarks.harness import Figure, data_folder, folds_file
+from benchmarks.harness import Figure, Influence, data_folder, folds_file
 from catalode.demo.scr import PUBLIC_FILES
 from catalode.ml import cross_validate
 
+INFLUENCE = Influence(
+    "yes",
+    "The task's model and features were chosen on other draws of the folds of these rows.",
+)
 UNIT = "% points"
 SPLITS = {
     "random": ("random folds", "at most 4.3"),

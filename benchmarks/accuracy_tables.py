@@ -5,10 +5,14 @@ baseline is scikit-learn's ExtraTrees at its defaults, on the same folds and the
 The default also derives element descriptors from those that name elements or oxides.
 """
 
-from benchmarks.harness import Figure
+from benchmarks.harness import Figure, Influence
 from benchmarks.public_tables import coverage, public_snapshot
 from catalode.ml import cross_validate, train
 
+INFLUENCE = Influence(
+    "yes",
+    "WGS and methanol were among the 19 tables on which the default model was chosen.",
+)
 TABLES = {"wgs": "other/WGS.xlsx", "methanol": "other/Curated data_1234 datapoints.xlsx"}
 
 

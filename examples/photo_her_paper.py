@@ -159,7 +159,11 @@ class Paper:
 
     def transfer(self):
         """From P25 to twelve runs on another photocatalyst, anatase nanorods."""
-        base = self._task("p25", "photo_her", "grade = 'P25' AND paper <> 'AAO'")
+        # A model that has seen one powder cannot place another, so it reads nothing of the powder.
+        usual = self.store.definition("photo_her").tasks["photo_her"].model
+        members = [it | {"unless": []} for it in usual["members"] if "unless" in it]
+        p25 = "grade = 'P25' AND paper <> 'AAO'"
+        base = self._task("p25", "photo_her", p25, model=usual | {"members": members})
         nanorods = "FROM photo_her WHERE paper = 'AAO' AND grade = 'home-made'"
         twelve = f"run_id IN (SELECT run_id {nanorods} ORDER BY md5(run_id) LIMIT 12)"
         print(

@@ -88,6 +88,8 @@ class Learner(Definition):
     """Whether this member is fitted to what the others leave, and added with its own weight."""
     needs: list[str] = []
     """Features that at least half of the training rows must state, or this member is left out."""
+    unless: list[str] = []
+    """If half of the training rows state any of these features, this member is left out."""
 
     @model_validator(mode="before")
     @classmethod
@@ -142,6 +144,8 @@ class Recipe(Learner):
     """The most pairs that PADRE trains on."""
     full_effort_rows: PositiveInt = 1
     """With fewer rows, boosting and networks take fewer steps, in proportion."""
+    five_fold_rows: PositiveInt = 15_000
+    """With this many rows, `train` scores on five folds of each kind and not on ten."""
     merged: tuple[str, str] | None = None
     """For rows that merge replicates: the kept columns with their number and their range."""
     chosen_by: str | None = None

@@ -77,6 +77,8 @@ def _findings(model: Trained) -> Iterator[str]:
             f"No two rows differ in {group}, so the groups are rows of {grouping}. The scores and "
             f"intervals say nothing of another {group}."
         )
+    if scores.get("folds") == 5 and model.snapshot.rows["fold_grouped"].n_unique() > 5:
+        yield "To save time, the scores are from 5 folds and not 10, and so a little pessimistic."
     if floor := scores["noise_floor"]:
         yield f"The noise floor is the MAE that {floor['rows']:,} replicates' scatter allows."
     else:

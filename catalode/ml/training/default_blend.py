@@ -18,6 +18,8 @@ from catalode.ml.recipe import (
     Recipe,
 )
 
+# With this many rows to a group, groups are series of runs.
+_SERIES = 4
 # With fewer rows than this, steps are a poor guess at a slope, and the smooth member gains weight.
 _FEW_ROWS = 200
 # Past this many, the Gaussian process takes longer than all the others and adds little.
@@ -60,6 +62,11 @@ _FOCUSED = _reading(_member("relevance_svr", 2))
 _EVEN = _reading(_member("relevance_svr", 1.5, C=2, focus=0), ranks=True)
 _BOOSTING = _reading(_boosting(1.5, 200, 12, 0.2, within=0.5, colsample_bytree=0.5))
 _LARGE_BOOSTING = _reading(_boosting(6, 300, 32, 0.2, within=0.5, colsample_bytree=0.7))
+# What medians smooth over within a series. It matters near known runs, and little in a new group.
+_DETAIL = [
+    _reading(_boosting(1, 100, 24, 0.2, within=0), residual=True),
+    _reading(_member("local"), residual=True),
+]
 
 
 def members_of(recipe: Recipe, data: Dataset) -> list[Learner]:
@@ -103,6 +110,5 @@ def _default_blend(data: Dataset) -> list[Learner]:
         return [_MEDIAN, _PLAIN, _FOCUSED, _LARGE_BOOSTING]
     members = [_MEDIAN, _FOCUSED, _BOOSTING, _EVEN, _PLAIN]
     if len(data) <= _PROCESS_ROWS:
-        process = _member("gaussian_process", max(more, 1), steps=15, batch=300)
-        return [_reading(process), *members]
-    return members
+        members.insert(0, _reading(_member(_PROCESS.name, max(more, 1), steps=15, batch=300)))
+    return members + _DETAIL * (len(data) >= max(_SERIES * len(set(data.groups)), _FEW_ROWS))

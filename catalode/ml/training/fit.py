@@ -72,9 +72,13 @@ class Fitting:
             for each, weight in zip(voices, weights, strict=True)
             if weight > 0
         ]
+        left, counted = y, 0
         for each in learners:
             if each.residual:
-                left = y - sum(m.weight * self._predict(m, self.matrix) for m in members)
+                left = left - sum(
+                    m.weight * self._predict(m, self.matrix) for m in members[counted:]
+                )
+                counted = len(members)
                 members.append(self.member(each, left, each.weight))
         return members
 
@@ -92,7 +96,13 @@ class Fitting:
 
     def able(self, learners: list[Learner]) -> list[Learner]:
         """Those that have a column to learn from, and what they need."""
-        return [it for it in learners if len(self.columns(it)) and all(map(self._stated, it.needs))]
+        return [
+            it
+            for it in learners
+            if all(map(self._stated, it.needs))
+            and not any(map(self._stated, it.unless))
+            and len(self.columns(it))
+        ]
 
     def _stated(self, feature: str) -> bool:
         if feature not in self.data.features:

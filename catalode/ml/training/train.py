@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from catalode.errors import CatalodeError
-from catalode.ml.dataset import Dataset
+from catalode.ml.dataset import FOLDS, Dataset
 from catalode.ml.evaluation.cross_validate import Fitter, Validation, fitter, validate
 from catalode.ml.evaluation.folds import codes
 from catalode.ml.evaluation.metrics import merged_noise_floor, noise_floor
@@ -27,6 +27,7 @@ from catalode.util.arguments import Names, listed
 
 KINDS = ("random", "grouped")
 _BY_PAPER = ("calibration", "papers")
+_LISTED = "the folds of"
 FEWEST_ROWS, _FEWEST_REPLICATES = 5, 10
 # A model has skill if, with 95% confidence, it is better than the baseline by this share or more.
 _LEAST_GAIN = 0.01
@@ -66,6 +67,8 @@ def train(
     check_learnable(data, recipe)
     folds: dict[Any, np.ndarray] = {kind: data.folds(kind) for kind in (*KINDS, *leave_out)}
     folds |= {(kind, n): data.folds(kind, draw=n) for kind in KINDS for n in range(1, repeats)}
+    if len(data) >= recipe.five_fold_rows and not snapshot.grouping.startswith(_LISTED):
+        folds |= {key: each % (FOLDS // 2) for key, each in folds.items() if key not in leave_out}
     if base and budget:
         raise CatalodeError("A transfer has too few rows to search on. Give --from or --budget.")
 
@@ -92,7 +95,7 @@ def train(
     by_paper = None if papers is None else replace(results[_BY_PAPER], groups=papers)
     calibration = Calibration.of(grouped, by_paper, domain, matrix, predictor.link)
     scores = _scores(snapshot, data, recipe, results) | scores
-    scores["intervals"] = calibration.scores
+    scores |= {"intervals": calibration.scores, "folds": len(np.unique(grouped.folds))}
     if repeats > 1:
         scores["repeated"] = {kind: _repeated(results, kind, repeats) for kind in KINDS}
     if leave_out:

@@ -52,5 +52,6 @@ def explain_outcomes(comparison: Comparison) -> Iterator[tuple[str, Explanation]
             prediction=predicted[chosen],
             shown=pl.DataFrame(shown).fill_nan(None),
             rows=rows.select("record_id"),
+            sampled=[strategy],
         )
         yield strategy, explanation

@@ -76,7 +76,8 @@ def _fit(pool: Pool, method: str, count: int, seed: int, train: np.ndarray) -> P
     reduced = Dataset(features, variables, data.target, data.y, data.groups)
     # The recipe's settings that name features mean nothing for these columns.
     members = [
-        it.model_dump(exclude={"features", "descriptors", "needs"}) for it in pool.recipe.members
+        it.model_dump(exclude={"features", "descriptors", "needs", "unless"})
+        for it in pool.recipe.members
     ]
     recipe = pool.recipe.changed(
         features=None, descriptors=None, monotone={}, proportional_to=[], members=members

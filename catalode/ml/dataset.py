@@ -44,6 +44,12 @@ class Dataset:
         if isinstance(source, Dataset):
             return source
         source.check_relation()
+        task = source.task
+        known = {*task.collection.columns, *task.reads, *(it.name for it in task.features)}
+        if strange := [name for name in task.definition.optional if name not in known]:
+            raise unknown(
+                f"field or feature, in `optional` of {task.name}, named", strange[0], known
+            )
         return cls.unchecked(source)
 
     @classmethod

@@ -1,5 +1,6 @@
 """Catalode's models as a scikit-learn regressor."""
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from catalode.errors import CatalodeError
 from catalode.ml.dataset import Dataset
 from catalode.ml.evaluation.folds import codes
-from catalode.ml.features.encoder import NUMBERS
+from catalode.ml.features.encoder import COMPOSITIONS, NUMBERS
 from catalode.ml.recipe import ModelChoice
 from catalode.ml.trained import Trained
 from catalode.ml.training.fit import fit_rows
@@ -80,11 +81,25 @@ class Regressor(RegressorMixin, BaseEstimator):
         return [_series(it) for it in ([it for _, it in X.items()] if hasattr(X, "iloc") else X.T)]
 
     def _features(self, columns: list[pl.Series]) -> pl.DataFrame:
-        return pl.DataFrame(
+        features = pl.DataFrame(
             {
                 name: _as_numbers(name, column) if kind in NUMBERS else column.cast(pl.String)
                 for (name, kind), column in zip(self.feature_types_.items(), columns, strict=True)
             }
+        )
+        for name, kind in self.feature_types_.items():
+            if kind in COMPOSITIONS:
+                _warn_of_unreadable(features[name])
+        return features
+
+
+def _warn_of_unreadable(formulas: pl.Series) -> None:
+    written = (formulas.str.strip_chars() != "").fill_null(False).to_numpy()
+    if len(rows := np.flatnonzero(written & ~fraction_matrix(formulas).any(axis=1))):
+        warnings.warn(
+            f"{formulas.name} is taken as missing where it is no definite formula: in {len(rows)} "
+            f'of {len(formulas)} rows, first in row {rows[0]}, "{formulas[int(rows[0])]}".',
+            stacklevel=4,
         )
 
 

@@ -269,3 +269,10 @@ def test_a_transfer_is_not_scored_on_rows_that_its_base_has_seen(filled, store_o
     assert moved.scores["grouped"]["mae"] > 0.5
     with pytest.raises(CatalodeError, match="these very rows"):
         filled.train("simple", base=memoriser)
+
+
+def test_a_misspelt_optional_field_is_refused(filled):
+    snapshot = filled.snapshot("simple")
+    definition = snapshot.task.definition.model_copy(update={"optional": ["loadng"]})
+    with pytest.raises(CatalodeError, match=r"loadng.*loading"):
+        fit(replace(snapshot, task=replace(snapshot.task, definition=definition)))

@@ -167,3 +167,10 @@ def test_the_package_loads_without_scikit_learn():
         "import sys; from catalode.ml import Model, compare; assert 'sklearn' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_formula_that_cannot_be_read_is_named():
+    formulas = pl.DataFrame({"alloy": ["TiFe", "LaNi5", "Mg2Ni"]})
+    fitted = Regressor("ridge").fit(formulas, [1, 2, 3])
+    with pytest.warns(UserWarning, match='row 1, "LaNi5-xAlx"'):
+        fitted.predict(pl.DataFrame({"alloy": [None, "LaNi5-xAlx"]}))

@@ -31,7 +31,11 @@ class Link:
     @classmethod
     def choose(cls, y: np.ndarray, target: Variable, recipe: Recipe) -> Self:
         """The link that `recipe` names. For a blend that names none, the one that suits `y`."""
-        return cls._shaped(y, target, recipe).held_to(*limits(y, target))
+        link, (low, high) = cls._shaped(y, target, recipe), limits(y, target)
+        # Values that come down to zero and never pass it, as a yield's do, are held above it.
+        if recipe.name == "blend" and 0 <= y.min() < _READING_ERROR * np.ptp(y):
+            low = max(low, 0.0)
+        return replace(link, low=max(link.low, low), high=min(link.high, high))
 
     def held_to(self, low: float, high: float) -> Self:
         """The same link, giving no value beyond these. A logistic one has limits of its own."""

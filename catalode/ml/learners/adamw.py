@@ -77,7 +77,10 @@ class Descent:
             np.matmul(self._inputs[depth].T, pull, out=self._slopes[depth][0])
             pull.sum(axis=0, out=self._slopes[depth][1])
             if depth:
-                pull = pull @ (self.layers[depth][0].T / self._kept) * (self._inputs[depth] > 0)
+                pull = pull @ self.layers[depth][0].T
+                pull *= self._inputs[depth] > 0
+                if self._masks is not None:
+                    pull /= self._kept
         (values, gradient), rate = self._state, next(self._rates)
         values *= 1 - rate * self._decay
         values -= self._adam.step(gradient, rate)

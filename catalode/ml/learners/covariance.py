@@ -90,10 +90,13 @@ class Covariance:
 
     def gradient(self, x: np.ndarray, y: np.ndarray, sets: np.ndarray) -> tuple[np.ndarray, ...]:
         """Of the log marginal likelihood, by the logarithm of each scale and of each variance."""
-        factor = lapack.dpotrf(self.among(x, sets).T, lower=True, overwrite_a=True)[0]
-        half = lapack.dpotri(factor, lower=True, overwrite_c=True)[0].T
+        # In the precision of `x`. Single takes half the time, and serves with ample jitter.
+        factorise, invert = lapack.get_lapack_funcs(("potrf", "potri"), (x,))
+        among = self.among(x, sets).astype(x.dtype, copy=False)
+        factor = factorise(among.T, lower=True, overwrite_a=True)[0]
+        half = invert(factor, lower=True, overwrite_c=True)[0].T
         weights = (half @ y + y @ half - half.diagonal() * y).astype(np.float32)
-        x, half = x.astype(np.float32), half.astype(np.float32)
+        x, half = x.astype(np.float32), half.astype(np.float32, copy=False)
         # Each derivative is half the sum, over all pairs, of this times that of the covariance.
         surprise = np.outer(weights, weights)
         surprise -= half

@@ -61,6 +61,7 @@ _FOCUSED = _reading(_member("relevance_svr", 2))
 # It prefers no column and heeds no outlier, which is safest where the groups are few.
 _EVEN = _reading(_member("relevance_svr", 1.5, C=2, focus=0), ranks=True)
 _BOOSTING = _reading(_boosting(1.5, 200, 12, 0.2, within=0.5, colsample_bytree=0.5))
+GENERAL = [_MEDIAN, _FOCUSED, _BOOSTING, _EVEN, _PLAIN]
 _LARGE_BOOSTING = _reading(_boosting(6, 300, 32, 0.2, within=0.5, colsample_bytree=0.7))
 # What medians smooth over within a series. It matters near known runs, and little in a new group.
 _DETAIL = [
@@ -108,7 +109,7 @@ def _default_blend(data: Dataset) -> list[Learner]:
         return [_with(_PROCESS, weight=_PROCESS.weight + more), _DEEP]
     if len(data) > _MANY_ROWS:
         return [_MEDIAN, _PLAIN, _FOCUSED, _LARGE_BOOSTING]
-    members = [_MEDIAN, _FOCUSED, _BOOSTING, _EVEN, _PLAIN]
+    members = GENERAL.copy()
     if len(data) <= _PROCESS_ROWS:
         members.insert(0, _reading(_member(_PROCESS.name, max(more, 1), steps=15, batch=300)))
     return members + _DETAIL * (len(data) >= max(_SERIES * len(set(data.groups)), _FEW_ROWS))

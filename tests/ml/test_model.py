@@ -271,8 +271,8 @@ def test_a_transfer_is_not_scored_on_rows_that_its_base_has_seen(filled, store_o
         filled.train("simple", base=memoriser)
 
 
-def test_a_misspelt_optional_field_is_refused(filled):
-    snapshot = filled.snapshot("simple")
-    definition = snapshot.task.definition.model_copy(update={"optional": ["loadng"]})
+def test_a_misspelt_optional_field_is_refused(store_of, runs):
+    store = store_of(runs(12))
+    store.add_task("lax", "runs", target="rate", features=["loading"], optional=["loadng"])
     with pytest.raises(CatalodeError, match=r"loadng.*loading"):
-        fit(replace(snapshot, task=replace(snapshot.task, definition=definition)))
+        store.train("lax")

@@ -58,7 +58,9 @@ class Block:
         if self.kind == "number":
             return [self.feature]
         joint = " = " if self.kind == "category" else ": "
-        title = f"{self.feature} and other elements" if self.pooled else self.feature
+        title = self.feature
+        if self.slots:
+            title += " and other elements" if self.pooled else " (elements)"
         return [f"{title}{joint}{label}" for label in self.labels]
 
     @property

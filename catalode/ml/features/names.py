@@ -22,7 +22,7 @@ Slots = list[list[str]]
 
 # The other heavy elements are in no catalyst, and their symbols are words: At, Ac, No.
 _SYMBOL = "|".join(sorted([*SYMBOLS[: INDEX["Po"]], "Th", "U"], key=len, reverse=True))
-_COUNT = r"\d*\.?\d+"
+_COUNT = r"\d+(?:\.\d+)?|\.\d+"
 _ATOM = re.compile(rf"({_SYMBOL})({_COUNT})?")
 _FORMULA = re.compile(rf"(?<![A-Za-z])(?:(?:{_SYMBOL})(?:{_COUNT}|[xyδ])?)+(?![A-Za-z])")
 _ABBREVIATION = re.compile(r"[A-Z]{2,}")
@@ -131,9 +131,11 @@ def _with_amounts(frame: pl.DataFrame, features: list[str]) -> Slots:
         if not 0 <= place < frame.width or not (column := frame[:, place]).dtype.is_numeric():
             return []
         agrees = (column > 0).fill_null(False).to_numpy() == present[feature]
+        if agrees.mean() < _AGREEMENT:
+            return []
         # A property of the element, such as its atomic number, has one value for each.
         varies = frame.n_unique([feature, column.name]) > frame[feature].n_unique()
-        return [column.name] * bool(agrees.mean() >= _AGREEMENT and varies)
+        return [column.name] if varies else []
 
     steps = sorted(range(-1, 2 * len(features) + 1), key=lambda it: abs(it - 0.1))
     partial = [it for it in features if 1 - _AGREEMENT < present[it].mean() < _AGREEMENT]

@@ -72,8 +72,15 @@ def test_a_new_name_is_placed_by_its_metal_and_loading_and_explained_as_one_term
     assert curve.mean == pytest.approx([12, 10], abs=0.05)
 
 
+def test_no_two_columns_share_a_name():
+    oxides = [f"Sr{n}TiO{n + 2}" for n in range(1, 40)]
+    columns = table({"oxide": oxides}, range(39)).encoded()[0].columns
+    assert sum(it.endswith(": mean electronegativity") for it in set(columns)) == 2
+    assert len(set(columns)) == len(columns)
+
+
 def test_a_feature_that_is_left_out_reaches_no_pooled_column():
     data = table({"a": ["Li", "Mg", "Na", "Li"], "b": ["Mg", "Li", "Li", "Na"]}, [1, 2, 3, 4])
-    assert "a and other elements: Li" in fit(data, READING).columns
+    assert "a and other elements: Mg" in fit(data, READING).columns
     only = fit(data, READING | {"features": ["a"]})
     assert len(only.estimate(data.features.select("a"))) == 4

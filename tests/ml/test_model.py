@@ -11,6 +11,7 @@ from catalode import CatalodeError
 from catalode.ml import Model, fit, magpie, train
 from catalode.ml.explain.explainer import Explainer
 from catalode.ml.prediction import assess
+from catalode.schema.collection import Collection
 
 
 @pytest.fixture
@@ -271,8 +272,12 @@ def test_a_transfer_is_not_scored_on_rows_that_its_base_has_seen(filled, store_o
         filled.train("simple", base=memoriser)
 
 
-def test_a_misspelt_optional_field_is_refused(store_of, runs):
-    store = store_of(runs(12))
-    store.add_task("lax", "runs", target="rate", features=["loading"], optional=["loadng"])
+def test_a_misspelt_optional_field_is_refused(store):
+    task = {"target": "y", "features": ["loading"], "optional": ["loadng"]}
+    fields = {"loading": {"role": "recipe"}, "y": {"role": "outcome"}}
+    store.add_collection(
+        Collection.from_dict({"name": "t", "fields": fields, "tasks": {"t": task}})
+    )
+    store.ingest("t", pl.DataFrame({"loading": range(6), "y": [3, 1, 4, 1, 5, 9]}))
     with pytest.raises(CatalodeError, match=r"loadng.*loading"):
-        store.train("lax")
+        store.train("t")

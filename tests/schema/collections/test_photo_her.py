@@ -177,7 +177,8 @@ def model(request, tmp_path_factory):
         store = catalode.open(tmp_path_factory.mktemp("photo_her") / "simulated.duckdb")
         store.ingest("photo_her", simulate())
     members = store.definition("photo_her").tasks["photo_her"].model["members"]
-    few = [it | {"parameters": it["parameters"] | {"n_estimators": 12}} for it in members]
+    trees = [it for it in members if "parameters" in it]
+    few = [it | {"parameters": it["parameters"] | {"n_estimators": 12}} for it in trees]
     return store.train("photo_her", model={"members": few})
 
 

@@ -10,6 +10,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 _NO_PROXY = build_opener(ProxyHandler({}))
 PATIENCE_MS = 60_000
+_LONGER_THAN_A_LOCK = 180
 MARKUP = "</script><img src=x onerror='console.error(1)'><b>{{7*7}}</b>"
 """A cell that would raise a console error if a page took it for HTML."""
 
@@ -111,7 +112,7 @@ class Tab:
     def until(self, found):
         """Take the server's messages until `found()` gives something."""
         while not (result := found()):
-            packet = self.socket.recv(PATIENCE_MS / 1000)
+            packet = self.socket.recv(_LONGER_THAN_A_LOCK)
             if packet == "2":
                 self.socket.send("3")
             elif packet == "1":
@@ -155,7 +156,11 @@ def open_socket(server, headers, page_id=None):
         query |= {"implicit_handshake": "true", "next_message_id": 0}
     address = f"ws{server.origin[4:]}/_nicegui_ws/socket.io/?{urlencode(query)}"
     socket = connect(
-        address, additional_headers=headers, proxy=None, max_size=None, open_timeout=60
+        address,
+        additional_headers=headers,
+        proxy=None,
+        max_size=None,
+        open_timeout=_LONGER_THAN_A_LOCK,
     ).__enter__()
     socket.recv()
     socket.send("40")

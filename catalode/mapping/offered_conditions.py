@@ -40,15 +40,17 @@ class Offer(NamedTuple):
     quote: str
 
 
+def offered(table: Table, collection: Collection, mapping: Mapping) -> dict[str, Offer]:
+    """By field, of those that no column fills."""
+    offers = _offers(table.context, collection)
+    return {name: offer for name, offer in offers.items() if name not in mapping.fields}
+
+
 def with_conditions(
     table: Table, collection: Collection, mapping: Mapping
 ) -> tuple[Mapping, list[str]]:
     """The mapping with the conditions that it accepts, and a notice that offers the others."""
-    offers = {
-        name: offer
-        for name, offer in _offers(table.context, collection).items()
-        if name not in mapping.fields
-    }
+    offers = offered(table, collection, mapping)
     wanted = mapping.article.accept if mapping.article else ()
     for name in (name for name in wanted if name != "all" and name not in offers):
         raise CatalodeError(

@@ -242,7 +242,7 @@ def _new_field(plan: Plan, table: Table, header: str, name: str) -> Content:
     if (
         guesses[0].unit
         and header in _stated_units(plan, table)
-        and not written_unit(*alone.columns)
+        and not written_unit(alone.columns[0])
     ):
         settings["bare_aliases"] = settings.pop("aliases")  # Earlier files need the unit too.
     return {key: list(it) if isinstance(it, tuple) else it for key, it in settings.items() if it}

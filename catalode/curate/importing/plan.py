@@ -62,7 +62,8 @@ class Plan:
 
     def into(self, collection: str, new: bool = False) -> Plan:
         """For another collection. Only how the files are read, and what is private, carry over."""
-        reading = dataclasses.replace(self.reading, units={}, mapping=None)
+        article = {key: it for key, it in (self.reading.article or {}).items() if key != "accept"}
+        reading = dataclasses.replace(self.reading, units={}, mapping=None, article=article or None)
         choices = Choices(private=self.choices.private)
         blank = Plan(sources=self.sources, reading=reading, choices=choices, _done=self._done)
         return blank.changed(collection=collection, new=new)
@@ -105,6 +106,15 @@ class Plan:
         plan, kind = self._unsaid(header), "private" if private else "leave_out"
         plan = plan.changed(group=None) if plan.group == header else plan
         return plan._choosing(**{kind: (*getattr(plan.choices, kind), header)})
+
+    @property
+    def accepted(self) -> tuple[str, ...]:
+        """The fields that a condition in an article's caption or footnotes fills."""
+        return tuple((self.reading.article or {}).get("accept", ()))
+
+    def accepting(self, name: str, accept: bool = True) -> Plan:
+        fields = (*(it for it in self.accepted if it != name), *[name] * accept)
+        return self.read_with(article=(self.reading.article or {}) | {"accept": fields})
 
     def answered(self, answer: Answer) -> Plan:
         column, value = answer.column or "", answer.value

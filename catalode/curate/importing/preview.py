@@ -17,6 +17,7 @@ from catalode.ingest.install_collection import bundle_of
 from catalode.ingest.summary import Summary
 from catalode.ingest.versions.recognise import replace_or_add
 from catalode.mapping.normalise import attempt
+from catalode.mapping.offered_conditions import Offer, offered
 from catalode.mapping.parsed_file import ParsedFile
 from catalode.readers import archives
 from catalode.readers.doubts import Answer, Doubt, Unsettled, doubts_of
@@ -66,17 +67,13 @@ class Preview:
     summary: Summary | None = None
     notes: list[str] = field(default_factory=list)
     """The summary's notices, without what they say of columns and of the command line."""
+    offers: dict[str, Offer] = field(default_factory=dict)
+    """By field, the conditions in an article's caption and footnotes, for `Plan.accepting`."""
 
     @property
     def complete(self) -> bool:
         """False for the quick preview of a large file, whose rows are still to be counted."""
         return bool(self.summary or self.doubts)
-
-    @property
-    def offers_conditions(self) -> bool:
-        """Whether an article's caption states conditions that the table lacks."""
-        accepted = (self.plan.reading.article or {}).get("accept")
-        return bool(accepted) or any(note.startswith(_OFFER) for note in self.notes)
 
     @property
     def task(self) -> Task | None:
@@ -145,13 +142,16 @@ def _look(database: Database, arranged: Arranged, shown: Preview, quick: bool) -
         columns = Describer(arranged, table, mapping, tried.batch).columns()
         shown.files.append(replace(_view(whole, collection), columns=columns))
         shown.doubts += [] if in_part else tried.doubts
+        shown.offers |= offered(table, collection, mapping) if table.context else {}
         told |= set(tried.of_columns)
         readings.append(ParsedFile(collection, table, mapping, tried.batch))
     # A new role has every task of the store checked, which takes a while.
     slow = in_part or (quick and arranged.before and arranged.plan.choices.roles)
     if not (slow or shown.doubts):
         shown.summary = arranged.store(database, readings, dry_run=True)
-        notes = (in_words(it) for it in shown.summary.notices if it not in told)
+        notes = (
+            in_words(it) for it in shown.summary.notices if it not in told and _OFFER not in it
+        )
         shown.notes = list(filter(None, dict.fromkeys(notes)))
 
 

@@ -161,6 +161,18 @@ def test_headers_that_differ_in_case_alone_keep_their_fields_apart(store, csv, f
     assert store.rows("SELECT tact, tact_1 FROM t")[1] == [(1, 800), (2, 700), (3, 600)]
 
 
+def test_a_captions_condition_is_offered_and_taken_by_itself(lab, tmp_path):
+    cells = "<tr><th>metal</th><th>rate</th></tr><tr><td>Pt</td><td>1.8</td></tr>"
+    caption = "<caption>Table 1. Rates measured at 303 K.</caption>"
+    (tmp_path / "t.html").write_text(f"<html><body><table>{caption}{cells}</table></body></html>")
+    shown = lab.preview(lab.destinations(tmp_path / "t.html")[0].plan)
+    assert shown.offers["temperature_c"].value == "303 K"
+    plan = shown.plan.accepting("temperature_c")
+    assert plan.words()[-2:] == ["--accept", "temperature_c"]
+    lab.ingest_plan(plan)
+    assert lab.rows("SELECT temperature_c FROM runs")[1] == [(29.85,)]
+
+
 def test_leaving_out_a_header_with_a_star_spares_its_likes(store, csv):
     path = csv("Pt,1.1,3.9", "Au,1.6,4.6", header="Metal,E(*OH),E(*OOH)")
     store.ingest("t", path, new=True, leave_out="E(*OH)", fields={"E(*OOH)": "ooh"})

@@ -62,11 +62,11 @@ class FilePanel:
         with self.notes.clear():
             for note in shown.notes:
                 blocks.soft(note)
-            if shown.offers_conditions:
-                article = shown.plan.reading.article or {}
-                box = ui.checkbox("Use the caption's conditions", value=bool(article.get("accept")))
-                box.props("dense").on_value_change(
-                    lambda it: self._read(article=article | {"accept": ("all",) * it.value})
+            for name, offer in shown.offers.items():
+                text = f'Set {name} to {offer.value}, since the article says "{offer.quote}"'
+                box = ui.checkbox(text, value=name in shown.plan.accepted).props("dense")
+                box.on_value_change(
+                    lambda it, name=name: self.adjust(lambda plan: plan.accepting(name, it.value))
                 )
 
     def _turn(self, shown: Preview, at: int, view: str) -> None:
@@ -89,7 +89,12 @@ class FilePanel:
         if file and file.has_structures:
             stated = ", ".join(f"{gas}={energy}" for gas, energy in (way.gases or {}).items())
             gases = ui.input("Gases' energies (eV)", value=stated, placeholder="H2=-6.77")
-            gases.on("keydown.enter", lambda: self._read(gases=_energies(gases.value)))
+            gases.props("debounce=0").on(
+                "keydown.enter",
+                lambda: self.adjust(
+                    lambda plan: plan.read_with(gases=_energies(gases.value or ""))
+                ),
+            )
             return
         rows = file.header_rows if file else range(0)
         if way.tables or way.article:  # The article's own step has settled its layout.

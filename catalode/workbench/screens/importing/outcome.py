@@ -66,7 +66,7 @@ def _counts(summary: Summary) -> None:
 
 def _causes(summary: Summary) -> None:
     for cause in summary.causes[:_MOST_LINES]:
-        what = cause.what if cause.what in _FATES else f"accepted with a {cause.what}"
+        what = cause.what if cause.what in _FATES else f"{cause.what}{'s' * (cause.count > 1)}"
         with ui.element("div").classes("cause"):
             html.b(f"{cause.count:,} {what}: {cause.cause}. ").classes(cause.what)
             html.span(f"Such as {cause.example}").classes("soft")

@@ -19,20 +19,16 @@ from benchmarks.accuracy_new_groups import peers, tidy_snapshot
 from benchmarks.harness import Figure, Influence
 from catalode.ml import Dataset, cross_validate
 from catalode.ml.features.target_transform import Link
-from catalode.ml.training.default_blend import GENERAL
+from catalode.ml.training.default_blend import FOR_SERIES, GENERAL
 
 INFLUENCE = Influence(
     "partly", "A table left out had no say in the votes. All had a say in the list of candidates."
 )
 VOTES = 8
-READING = GENERAL[0].model_dump(include={"descriptors", "names_only"})
-RIVALS = {
-    "mixed_ridge": {"alpha": 60, "group_variance": 1.2, "bumps": 250},
-    "mixed_boosting": {"n_estimators": 300, "num_leaves": 8, "learning_rate": 0.12, "within": 0.75},
-}
+RIDGE = {"name": "mixed_ridge", "parameters": {"alpha": 60, "group_variance": 1.2, "bumps": 250}}
 CANDIDATES = [
-    *(it.model_dump() for it in GENERAL),
-    *(READING | {"name": name, "parameters": parameters} for name, parameters in RIVALS.items()),
+    *(it.model_dump() for it in (*GENERAL, *FOR_SERIES) if not it.residual),
+    GENERAL[0].model_dump() | RIDGE,
 ]
 
 

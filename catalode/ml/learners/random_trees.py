@@ -47,7 +47,7 @@ def random_trees(
         rows = np.sort(random.permutation(len(y))[:_ROWS_PER_TREE])
         draws = random.random(_DRAWS + 2 * x.shape[1], np.float32)
         left, *splits, value, cover = grow(x, guide, y, weights, rows, chances, draws, leaf_size)
-        trees.append(Tree(left, left + 1, *splits, left < 0, share * value, cover))  # type: ignore[call-arg]
+        trees.append(Tree._make((left, left + 1, *splits, left < 0, share * value, cover)))
     return MedianForest(join(trees), np.ones(count)) if average == "median" else join(trees)
 
 

@@ -63,9 +63,9 @@ _EVEN = _reading(_member("relevance_svr", 1.5, C=2, focus=0), ranks=True)
 _BOOSTING = _reading(_boosting(1.5, 200, 12, 0.2, within=0.5, colsample_bytree=0.5))
 GENERAL = [_MEDIAN, _FOCUSED, _BOOSTING, _EVEN, _PLAIN]
 _LARGE_BOOSTING = _reading(_boosting(6, 300, 32, 0.2, within=0.5, colsample_bytree=0.7))
-# What medians smooth over within a series. It matters near known runs, and little in a new group.
-_DETAIL = [
-    _reading(_boosting(1, 100, 24, 0.2, within=0), residual=True),
+# Trends from comparisons inside each series, and near known runs the detail that medians lose.
+FOR_SERIES = [
+    _reading(_member("mixed_boosting", 2, n_estimators=200, learning_rate=0.17, within=0.75)),
     _reading(_member("local"), residual=True),
 ]
 
@@ -112,4 +112,4 @@ def _default_blend(data: Dataset) -> list[Learner]:
     members = GENERAL.copy()
     if len(data) <= _PROCESS_ROWS:
         members.insert(0, _reading(_member(_PROCESS.name, max(more, 1), steps=15, batch=300)))
-    return members + _DETAIL * (len(data) >= max(_SERIES * len(set(data.groups)), _FEW_ROWS))
+    return members + FOR_SERIES * (len(data) >= max(_SERIES * len(set(data.groups)), _FEW_ROWS))

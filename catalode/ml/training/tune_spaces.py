@@ -7,6 +7,7 @@ import optuna
 from catalode.errors import CatalodeError
 from catalode.ml.dataset import Dataset
 from catalode.ml.features.encoder import COMPOSITIONS
+from catalode.ml.learners.random_trees import TREES
 from catalode.ml.recipe import LEARNERS, Learner, Recipe
 
 # A tuple is a range, on a log scale. A list holds choices.
@@ -24,6 +25,12 @@ _SPACES: dict[str, dict[str, Any]] = {
     "mixed_ridge": {"alpha": (0.3, 300.0), "group_variance": (0.03, 10.0)},
     "knn": {"n_neighbors": (1, 25), "weights": ["distance", "uniform"]},
     "svr": {"C": (0.3, 50.0), "gamma": (1e-3, 0.5), "epsilon": (0.02, 0.3)},
+    "relevance_svr": {"C": (0.5, 20.0), "gamma": (0.1, 4.0), "focus": (0.1, 1.0)},
+    "random_trees": {
+        "max_features": (0.1, 1.0),
+        "leaf_size": (1, 8),
+        "average": ["median", "mean"],
+    },
     "mlp": {"alpha": (1e-3, 3.0), "activation": ["relu", "tanh"]},
     "gaussian_process": {"group_effects": [False, True], "steps": (10, 50)},
     "decision_tree": _FOREST,
@@ -78,6 +85,10 @@ def estimated_seconds(learner: Learner, rows: int, columns: int) -> float:
         work = given.get("n_estimators", 400) * (1e-4 + 1e-7 * leaves * columns + 1e-9 * cells)
     elif learner.name in ("svr", "knn", "local"):
         work = (6e-10 if learner.name == "svr" else 6e-11) * min(rows, 8000) * cells
+    elif learner.name == "relevance_svr":
+        work = 3e-8 * min(rows, 2500) ** 2 + 2e-7 * cells
+    elif learner.name == "random_trees":
+        work = given.get("n_estimators", TREES) * (1e-4 + 5e-7 * rows + 1e-8 * cells)
     elif learner.name in ("linear", "ridge", "lasso", "mixed_ridge"):
         work = 1e-9 * cells * columns
     else:

@@ -169,7 +169,11 @@ def measure_each(
                 found.samples.append(Sample([path], shown, own_name, sample.part, result))
     if not found.samples:
         listed = _listed("Not read", [f"  {reason}" for reason in found.failed.values()][:20])
-        raise CatalodeError(f"There is no {name} file to measure.\n{listed}".strip())
+        raise CatalodeError(
+            f"No sample could be measured.\n{listed}"
+            if listed
+            else f"There is no {name} file to measure."
+        )
     return found
 
 

@@ -38,7 +38,7 @@ _OF_A_PLOT = 600
 """The characters that its labels, titles and legend have at most."""
 _LONG_SCAN = 40
 """So many even steps are an instrument's, whatever the headers say."""
-_LIGHT = r"lamp(?! ?(change|switch))|(?<![a-z])(led|solar|sun(light)?)(?![a-z])"
+_LIGHT = r"LED|(?i:lamp(?! ?(change|switch))|irradiance|(?<![a-z])(led|solar|sun(light)?)(?![a-z]))"
 _AGAINST_TIME = {
     "nox": r"(?<![a-z])no[x2]?(?![a-z0-9.]).*(pp[mb]|g/m)|(?<![a-z])no[x2](?![a-z0-9.])",
     "tas": r"(?<![a-z])[mδd]*o\.?d\b|δa|delta ?(a|od)",
@@ -134,7 +134,7 @@ def _is_lamp(file: Signals, quantities: set[str | None]) -> bool:
     """By what the readings are of or, where nothing says, by a word in the name or the settings."""
     if quantities:
         return quantities <= {"power", "photons", "counts"}
-    return bool(re.search(_LIGHT, f"{file.table.name} {file.preamble}".lower()))
+    return bool(re.search(_LIGHT, f"{file.table.name} {file.preamble}"))
 
 
 def _is_height_map(file: Signals) -> bool:

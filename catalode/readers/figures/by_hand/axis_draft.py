@@ -112,12 +112,17 @@ class AxisDraft:
         values = between(self.scale, first, last, shares)
         if self.scale == "linear":  # A tick is not placed better than this.
             values = values.round(2 - int(np.floor(np.log10(abs(last - first)))))
+        digits = {"linear": 6, "log": 2, "reciprocal": 3}[self.scale]
         others = np.minimum(abs(shares), abs(shares - 1)) > 0.02
-        return [(labels[at], float(f"{values[at]:.3g}") + 0) for at in np.flatnonzero(others)]
+        return [
+            (labels[at], float(f"{values[at]:.{digits}g}") + 0) for at in np.flatnonzero(others)
+        ]
 
     def given(self, placed: bool = False, skewed: bool = False) -> AxisGiven:
         """As little as gives these ticks again. They must have their places and values."""
-        given = AxisGiven(None, self.chosen_scale, self.title, self.side)
+        given = AxisGiven(None, self.chosen_scale, None, self.side)
+        if self.title != self._reader(given).title:
+            given = replace(given, title=self.title)
         values = np.array(self.values, dtype=float)
         if placed or skewed or self.moved or not self._fits_labels:
             places = np.array(self.places) if skewed else self._along(self.places)

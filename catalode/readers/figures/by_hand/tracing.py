@@ -224,7 +224,7 @@ class Tracing:
             "keep": list(kept) if list(kept) != [*range(1, max(count, *kept) + 1)] else None,
             "names": [it.name.strip() or f"series {at}" for at, it in enumerate(kept.values(), 1)],
         }
-        options = {name: value for name, value in options.items() if value}
+        options = {name: value for name, value in options.items() if value or value == ""}
         return options if search.automatic or search.bars else options | {"search": False}
 
     @property

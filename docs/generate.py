@@ -16,13 +16,15 @@ from catalode.science.derivation import derivations
 
 DOCS = Path(__file__).parent
 RESULTS = DOCS.parent / "benchmarks" / "results"
-PUBLISHED = {
-    "hydrides": (
+PUBLISHED = [
+    (
+        "hydrides",
         "MAE of ln P 1.07, in ten random folds of 806 rows",
         "accuracy_hydrides",
         ["MAE of ln P, random folds", "MAE of ln P, unseen chemical systems"],
     ),
-    "photo_her": (
+    (
+        "photo_her",
         "MAE 7.25 µmol/h on its training rows, and 11.37 on its test rows",
         "accuracy_photo_her",
         [
@@ -31,17 +33,29 @@ PUBLISHED = {
             "MAE, a paper left out, joined, with the computed AcP",
         ],
     ),
-    "adsorption": (
+    (
+        "adsorption",
         "MAE 0.104 eV on a random test set, from relaxed geometry",
         "accuracy_adsorption",
         ["MAE, random folds", "MAE, unseen element pairs"],
     ),
-    "scr": (
+    (
+        "adsorption",
+        "R² 0.913 for CGCNN, 0.921 for OGCNN and 0.922 for extra trees, from relaxed geometry",
+        "accuracy_graphs",
+        [
+            f"{network}: R², {case}"
+            for network in ("cgcnn", "ogcnn")
+            for case in ("a random fifth", "relaxed structures")
+        ],
+    ),
+    (
+        "scr",
         "RMSE 6.32 points of conversion, on a random split",
         "accuracy_scr",
         ["MAE, random folds", "MAE, unseen catalysts"],
     ),
-}
+]
 MARK = "<!-- `make docs` writes the rest of this page. -->"
 
 
@@ -127,7 +141,7 @@ def benchmarks() -> Iterator[str]:
 
 def papers() -> Iterator[str]:
     rows = []
-    for name, (published, benchmark, figures) in PUBLISHED.items():
+    for name, published, benchmark, figures in PUBLISHED:
         result = json.loads((RESULTS / f"{benchmark}.json").read_text())
         ours = [_figure(**it)[:3] for it in result["figures"] if it["what"] in figures]
         rows += [[f"`{name}`", published, *ours[0]], *(["", "", *row] for row in ours[1:])]

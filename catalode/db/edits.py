@@ -13,10 +13,12 @@ from catalode.errors import CatalodeError
 from catalode.schema.collection import Collection
 from catalode.util.sql_sandbox import quote
 from catalode.validation.checks import validate
-from catalode.validation.derive import as_given
+from catalode.validation.derive import COMPUTED, as_given
 
 CELL = ["record_id", "field"]
 _SAME_FINDING = [*CELL, "severity", "cause", "message"]
+_ROUNDING = 1e-11
+"""Relative. The same arithmetic differs by less, as rows are taken singly or together."""
 _NO_CELLS = pl.Schema({"record_id": pl.Int64(), "field": pl.String()})
 
 
@@ -142,7 +144,25 @@ def propose(
     findings = findings.rename({"line": "record_id"})
     known = attached_to(reader, "findings", base)
     new_findings = findings.join(known, _SAME_FINDING, "anti", nulls_equal=True)
-    return Proposal(collection, edits, before, records.drop("line"), findings, new_findings)
+    records = _steadied(collection, records.drop("line"), before)
+    return Proposal(collection, edits, before, records, findings, new_findings)
+
+
+def _steadied(collection: Collection, records: pl.DataFrame, before: pl.DataFrame) -> pl.DataFrame:
+    """A computed number that differs from the stored one only by rounding stays as it is stored."""
+    held = aligned(before, records)
+
+    def steady(name: str) -> pl.Expr:
+        same = (pl.col(name) - held[name]).abs() <= _ROUNDING * held[name].abs()
+        if name in collection.given:
+            same &= pl.col(COMPUTED).str.contains(f",{name},", literal=True)
+        return pl.when(same).then(held[name]).otherwise(name).alias(name)
+
+    return records.with_columns(
+        steady(name)
+        for name, it in collection.columns.items()
+        if it.type == "number" and (name in collection.fillable or name not in collection.given)
+    )
 
 
 def apply(tx: Transaction, proposal: Proposal) -> None:

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from catalode.errors import CatalodeError
+from catalode.ml.search.space import sql
 from catalode.ml.search.space.definition import Space
 from catalode.ml.search.space.lattice import Lattice
 
@@ -96,6 +97,9 @@ def test_excluded_elements_leave_mixtures_and_lists():
     assert space.at(np.arange(space.size)).rows() == [("Fe", "Ni")]
 
 
+FINE = '{ elements = ["Fe", "Ti", "V", "Cr", "Mn", "Ni"], step = 1e-4 }'
+
+
 @pytest.mark.parametrize(
     ("toml", "message"),
     [
@@ -109,12 +113,21 @@ def test_excluded_elements_leave_mixtures_and_lists():
         ('[vary.formula]\nelements = ["Fe", "Ti"]\nstep = 0.3', "multiple of 0.3"),
         ('[vary.formula]\nelements = ["Fe", "Ti"]\nstep = 1e-9', "too fine"),
         ('[vary.formula]\nelements = ["Fe", "Ti"]\nstep = 0.1\neach = [0, 0.2]', "no composition"),
+        ('per = "x"\nvary.x = { from = 1, to = 1e8, step = 1 }', "1,000 values at most"),
+        ("".join(f"vary.x{n} = {FINE}\n" for n in range(40)), "together are too fine"),
         ("[vary]\nx = [1]\n[objective]\nmaximise = 'a'\nminimise = 'b'", "one of"),
     ],
 )
 def test_a_faulty_space_is_explained(toml, message):
     with pytest.raises(CatalodeError, match=message):
         Space.from_toml(toml)
+
+
+def test_endless_sql_is_stopped(monkeypatch):
+    monkeypatch.setattr("catalode.util.limits.QUERY_SECONDS", 0.1)
+    space, endless = Space.load({"vary": {"x": [1]}}), "SELECT sum(range) FROM range(1e15::BIGINT)"
+    with pytest.raises(CatalodeError, match="A constraint took more than"):
+        sql.evaluate(space, endless, pl.DataFrame({sql.ID: [0]}), [], "A constraint")
 
 
 def test_the_manual_shows_the_demos_space():

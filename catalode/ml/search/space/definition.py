@@ -18,12 +18,12 @@ from catalode.ml.search.space.dimensions import (
     product_decode,
     product_nudge,
 )
-from catalode.ml.search.space.mixtures import Mixture, Sublattices
+from catalode.ml.search.space.mixtures import MOST_STATES, Mixture, Sublattices
 from catalode.ml.search.space.objective import Objective
 from catalode.schema.base import Definition, Name
 from catalode.science.elements import INDEX
 
-_MOST_SWEPT = 10_000
+_MOST_SWEPT, _MOST_RANKINGS = 10_000, 1_000
 
 
 def _kind(given: Any) -> str | None:
@@ -99,12 +99,7 @@ class Space(Definition):
     @property
     def mixtures(self) -> list[tuple[str, Mixture]]:
         """Every mixture, with the name under which it or its formula stands."""
-        return [
-            (name, part)
-            for name, each in self.vary.items()
-            for part in (each.sites.values() if isinstance(each, Sublattices) else [each])
-            if isinstance(part, Mixture)
-        ]
+        return _mixtures(self.vary)
 
     @property
     def size(self) -> int | None:
@@ -156,6 +151,16 @@ class Space(Definition):
         return [given] if isinstance(given, dict | Objective) else given
 
     @model_validator(mode="after")
+    def _countable(self) -> Self:
+        """This comes before anything asks for a size."""
+        mixtures = [*self.mixtures, *_mixtures(self.sweep)]
+        if sum(it.states for _, it in mixtures) > 2 * MOST_STATES:
+            raise ValueError("these mixtures together are too fine. Take coarser steps.")
+        for name in (name for name, it in mixtures if not it.size):
+            raise ValueError(f"no composition of {name} meets its limits and adds up to the total.")
+        return self
+
+    @model_validator(mode="after")
     def _consistent(self) -> Self:
         results = [*self.columns, *(each.name for each in self.objectives if each.name)]
         if twice := [name for name, n in Counter([*self.named, *results]).items() if n > 1]:
@@ -165,6 +170,10 @@ class Space(Definition):
         ranked = self.vary.get(self.per or "")
         if self.per and not (isinstance(ranked, Choices | Span) and ranked.size):
             raise ValueError("per must name a list or a grid under [vary].")
+        if ranked and (ranked.size or 0) > _MOST_RANKINGS:
+            raise ValueError(
+                f"the field that per names can have {_MOST_RANKINGS:,} values at most."
+            )
         return self
 
     @model_validator(mode="after")
@@ -180,6 +189,15 @@ class Space(Definition):
 
 
 SpaceLike = Space | dict[str, Any] | str | Path
+
+
+def _mixtures(dimensions: dict[str, Varied]) -> list[tuple[str, Mixture]]:
+    return [
+        (name, part)
+        for name, each in dimensions.items()
+        for part in (each.sites.values() if isinstance(each, Sublattices) else [each])
+        if isinstance(part, Mixture)
+    ]
 
 
 def _without(table: Any, excluded: list[Any]) -> Any:

@@ -11,7 +11,7 @@ from pydantic import Field, FiniteFloat, field_validator, model_validator
 from catalode.ml.search.space.dimensions import Dimension, product_at, product_decode, product_nudge
 from catalode.ml.search.space.lattice import Lattice
 
-_MOST_STEPS, _MOST_COMPONENTS, _MOST_STATES = 10_000, 120, 5_000_000
+_MOST_STEPS, _MOST_COMPONENTS, MOST_STATES = 10_000, 120, 5_000_000
 
 Amount = Annotated[FiniteFloat, Field(ge=0)]
 Limits = tuple[Amount, Amount]
@@ -54,6 +54,11 @@ class Mixture(Dimension):
     @property
     def width(self) -> int:
         return self.lattice.width
+
+    @property
+    def states(self) -> int:
+        """What counting its compositions costs, in time and in memory."""
+        return len(self.lattice.limits) * self.lattice.total[1] * self.lattice.present[1]
 
     def columns(self, name: str) -> list[str]:
         return self.fields or [name]
@@ -117,17 +122,14 @@ class Mixture(Dimension):
     @model_validator(mode="after")
     def _countable(self) -> Self:
         lattice = self.lattice
-        states = len(lattice.limits) * lattice.total[1] * lattice.present[1]
         if len(lattice.limits) > _MOST_COMPONENTS:
             raise ValueError(f"a mixture has at most {_MOST_COMPONENTS} components.")
-        if lattice.total[1] > _MOST_STEPS or states > _MOST_STATES:
+        if lattice.total[1] > _MOST_STEPS or self.states > MOST_STATES:
             raise ValueError("the step is too fine. Take a coarser one, or lower max_elements.")
         if any(low > high for low, high in (lattice.total, *lattice.limits)):
             raise ValueError(
                 f"total and each [lowest, highest] must hold a multiple of {self.step}."
             )
-        if not self.size:
-            raise ValueError("no composition meets these limits and adds up to the total.")
         return self
 
 

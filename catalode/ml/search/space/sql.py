@@ -1,14 +1,17 @@
 """A space's SQL, evaluated once for each candidate, with the element table at hand."""
 
 import re
-from collections.abc import Collection
+import threading
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 import polars as pl
 
 from catalode.errors import CatalodeError
 from catalode.ml.search.space.definition import Space
 from catalode.science.elements import element_table
-from catalode.util.sql_sandbox import literal, quote, scratch, single_query, sql_errors
+from catalode.util import limits
+from catalode.util.sql_sandbox import Connection, literal, quote, scratch, single_query, sql_errors
 from catalode.validation.sql_expressions import mentioned
 
 ID = "_id"
@@ -47,7 +50,7 @@ def evaluate(
     frames = {"candidates": rows.select(ID, *(name for name in used if name != ID))}
     if mentioned(sql, ["elements", *_MACROS]):
         frames["elements"] = _elements(space)
-    with scratch(**frames) as connection, sql_errors(where + advice):
+    with scratch(**frames) as connection, sql_errors(where + advice), _in_time(connection, where):
         if mentioned(sql, _MACROS):
             connection.execute(_element_macros(frames["elements"], sql))
         result = connection.sql(single_query(select, where)).pl().sort(ID)
@@ -57,6 +60,30 @@ def evaluate(
     if value.dtype.is_float() or value.dtype.is_decimal():
         return value.cast(pl.Float64).round_sig_figs(_DIGITS)
     return value
+
+
+@contextmanager
+def _in_time(connection: Connection, where: str) -> Iterator[None]:
+    late = threading.Event()
+
+    def stop() -> None:
+        late.set()
+        connection.interrupt()
+
+    timer = threading.Timer(limits.QUERY_SECONDS, stop)
+    timer.daemon = True
+    timer.start()
+    try:
+        yield
+    except Exception:
+        if late.is_set():
+            raise CatalodeError(
+                f"{where} took more than {limits.QUERY_SECONDS} seconds for one batch of "
+                "candidates, which is the limit. Simplify it."
+            ) from None
+        raise
+    finally:
+        timer.cancel()
 
 
 def _elements(space: Space) -> pl.DataFrame:

@@ -46,19 +46,25 @@ class Curation(StoreBase):
 
         return self._decide("revert", why, dry_run, seen, lambda tx: revert(tx, revision))
 
-    def retract(self, paper: str, why: str, dry_run: bool = False) -> Change:
+    def retract(
+        self, paper: str, why: str, dry_run: bool = False, seen: int | None = None
+    ) -> Change:
         """Remove a paper's records from every collection, by its DOI or its exact reference."""
         from catalode.curate.retract import retract
 
-        return self._change("retract", reason(why), dry_run, lambda tx: retract(tx, paper))
+        return self._decide("retract", reason(why), dry_run, seen, lambda tx: retract(tx, paper))
 
     def retry(
-        self, collection: str | None = None, why: str | None = None, dry_run: bool = False
+        self,
+        collection: str | None = None,
+        why: str | None = None,
+        dry_run: bool = False,
+        seen: int | None = None,
     ) -> Change:
         """Try the rows in quarantine again, after a rule has changed or a finding was waived."""
         from catalode.curate.retry import retry
 
-        return self._change("retry", why, dry_run, lambda tx: retry(tx, collection))
+        return self._decide("retry", why, dry_run, seen, lambda tx: retry(tx, collection))
 
     def causes(
         self, among: Among, collection: str | None = None, as_of: int | None = None

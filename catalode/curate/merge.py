@@ -63,7 +63,7 @@ def merge(
             for record, message in refused.select("record_id", "message").head(_SHOWN).rows()
         ]
         if records and notices:
-            raise CatalodeError(f"{notices[0]} Keep one of them, or --take other values.")
+            raise CatalodeError(f"{notices[0]} Keep one of them, or take other values.")
         gone = gone.join(refused.select(kept="record_id"), "kept", "anti")
         apply(tx, proposal.without(refused))
     delete(tx, collection, gone.select("record_id", merged_into="kept", merged_at=tx.revision))

@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from catalode.curate.retract import follow_marks
 from catalode.curate.statement import as_reading, check_settable, update
 from catalode.db.edits import delete, recheck_dependents
 from catalode.db.history.provenance import concerns, history_of, locate
@@ -103,12 +104,13 @@ def add(tx: Transaction, collection: Collection, values: Mapping[str, Any]) -> l
     stored = land(tx, kept)
     if stored.is_empty():
         raise _why_not(tx, kept.source_id)
+    notices = follow_marks(tx, collection)
     recheck_dependents(tx, collection.name)
     record_id = stored["record_id"][0]
     tx.detail = f"added record {record_id} to {collection.name}"
     units = {name: f" {it.unit}" if it.unit else "" for name, it in collection.columns.items()}
     held = values_at(tx, collection, record_id, tx.revision, digits=10)
-    return [f"  {name} = {text}{units[name]}" for name, text in held.items() if text]
+    return [f"  {name} = {text}{units[name]}" for name, text in held.items() if text] + notices
 
 
 def _why_not(tx: Transaction, source_id: int) -> CatalodeError:

@@ -39,20 +39,56 @@ def retract(tx: Transaction, paper: str) -> list[str]:
         doi = read_doi(paper)
     except Unreadable:
         doi = None
-    papers, notices = sorted({paper, doi or paper}), []
+    papers = sorted({paper, doi or paper})
+    notices = _take_out(tx, papers)
+    _mark_publication(tx, doi)
+    if not (tx.changed or notices):
+        raise CatalodeError(f'No record has "{paper}" as its doi or its reference.')
+    _keep_out(tx, papers)
+    tx.detail = f"retracted {paper}"
+    return notices
+
+
+def follow_marks(tx: Transaction, changed: Collection) -> list[str]:
+    """After a change by hand: a publication that it has marked as retracted is retracted."""
+    if changed.name != PUBLICATIONS or "retracted" not in changed.columns:
+        return []
+    marked = f"SELECT doi FROM _store.{records_table(PUBLICATIONS)} WHERE retracted AND"
+    now, before = f"{marked} rev_from = $1 AND rev_to IS NULL", f"{marked} rev_to = $1"
+    for doi, revision in tx.rows(
+        f"""SELECT paper, rev_from FROM _store.retractions
+            WHERE rev_to IS NULL AND paper IN ({before} EXCEPT {now})""",
+        tx.revision,
+    ):
+        raise CatalodeError(
+            f"Nothing was changed, because revision {revision} has retracted {doi}, and removed "
+            "its records. Undo that revision with `catalode revert`, and they return."
+        )
+    papers = [doi for (doi,) in tx.rows(f"{now} EXCEPT {before} ORDER BY 1", tx.revision)]
+    if not papers:
+        return []
+    notices = _take_out(tx, papers)
+    _keep_out(tx, papers)
+    return [
+        *(f"{doi} is retracted: its records go, and later rows stay out." for doi in papers),
+        *notices,
+    ]
+
+
+def _take_out(tx: Transaction, papers: list[str]) -> list[str]:
+    notices = []
     for name, collection in tx.collections().items():
         if not collection.lookup:
             notices += _part_merged(tx, collection, papers)
             delete(tx, collection, citing(tx, collection, papers))
             recheck_dependents(tx, name)
-    _mark_publication(tx, doi)
-    if not (tx.changed or notices):
-        raise CatalodeError(f'No record has "{paper}" as its doi or its reference.')
+    return notices
+
+
+def _keep_out(tx: Transaction, papers: list[str]) -> None:
     retraction = pl.DataFrame({"paper": papers})
     tx.retire("retractions", retraction)
     tx.add("retractions", retraction)
-    tx.detail = f"retracted {paper}"
-    return notices
 
 
 def _mark_publication(tx: Transaction, doi: str | None) -> None:

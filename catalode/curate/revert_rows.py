@@ -19,7 +19,7 @@ from catalode.validation.derive import as_given
 def refuse(revision: int, reason: str) -> NoReturn:
     raise CatalodeError(
         f"Revision {revision} cannot be reverted: {reason}. "
-        "Revert the later revision first, or use `catalode curate`."
+        "Revert the later revision first, or correct the records with `catalode curate`."
     )
 
 

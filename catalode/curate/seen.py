@@ -1,4 +1,4 @@
-"""Refusing a change that would end something which its author has not seen."""
+"""Refusing a change that would end, or rest on, something which its author has not seen."""
 
 from catalode.db.transaction import Transaction
 from catalode.errors import CatalodeError
@@ -23,6 +23,9 @@ def refuse_unseen(tx: Transaction, seen: int | None) -> None:
                 UNION ALL SELECT 2, 'the findings', rev_from FROM _store.findings WHERE {ended}
                 UNION ALL SELECT 3, 'the definition of ' || name, rev_from FROM _store.definitions
                 WHERE {ended} AND kind <> 'generated'
+                UNION ALL SELECT 3, 'the definition of ' || name, rev_from FROM _store.definitions
+                WHERE kind = 'collection' AND rev_from < $2 AND name IN (
+                    SELECT collection FROM record_versions WHERE $2 IN (rev_from, rev_to))
             ) JOIN revisions USING (revision) WHERE revision > $1
             ORDER BY rank, revision LIMIT 1""",
         *(seen, tx.revision),

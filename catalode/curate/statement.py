@@ -6,6 +6,7 @@ from dataclasses import replace
 import polars as pl
 from sqlglot import exp
 
+from catalode.curate.retract import follow_marks
 from catalode.db.edits import (
     CELL,
     apply,
@@ -157,6 +158,7 @@ def update(
         refuse(proposal.errors)
         apply(tx, proposal)
         check_keys(tx, collection)
+        notices += follow_marks(tx, collection)
     return notices
 
 

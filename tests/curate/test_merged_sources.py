@@ -2,6 +2,8 @@
 
 import pytest
 
+from catalode import CatalodeError
+
 HEADER = "metal,T (°C),mass_g,rate,doi"
 A, B, C = (f"10.1000/{name}" for name in "abc")
 
@@ -16,12 +18,15 @@ def ingest(lab, csv):
 
 
 @pytest.fixture
-def merged(lab, ingest):
+def merged(lab, ingest, once):
     """Record 3, of paper A, has taken its mass from record 7, of paper B."""
-    ingest("a", f"Pt,300,,5,{A}")
-    ingest("b", f"Pt,300,2,5.1,{B}")
-    lab.merge("runs", 3, 7, why="one run", combine=True)
-    return lab
+
+    def make():
+        ingest("a", f"Pt,300,,5,{A}")
+        ingest("b", f"Pt,300,2,5.1,{B}")
+        lab.merge("runs", 3, 7, why="one run", combine=True)
+
+    return once(make)
 
 
 def platinum(store):
@@ -85,6 +90,17 @@ def test_a_retraction_takes_only_its_own_paper_out_of_a_merge(merged, ingest, pa
     merged.revert(revision + 1)
     merged.revert(revision)
     assert platinum(merged) == before
+
+
+def test_marking_a_publication_by_hand_retracts_it(merged, ingest):
+    merged.ingest("publications", ("papers.csv", f"doi,title\n{B},T\n".encode()))
+    merged.curate("UPDATE publications SET retracted = true", "see the notice")
+    assert platinum(merged) == [(3, None, 5, A)]
+    with pytest.raises(CatalodeError, match="revision 8 has retracted"):
+        merged.curate("UPDATE publications SET retracted = false", "a slip")
+    merged.revert(8)
+    merged.add_record("publications", {"doi": A, "retracted": "yes"}, "see the notice")
+    assert platinum(merged) == [(7, 2, 5.1, B)]
 
 
 def test_a_copy_without_a_doi_goes_with_the_paper_and_a_taken_doi_hides_none(lab, ingest):

@@ -8,10 +8,12 @@ HOT, NEGATIVE = 1, 3
 
 
 @pytest.fixture
-def looked(lab, csv):
-    lab.ingest("runs", csv("Pt,950,1,5", "Pd,20,x,6", "Pt,30,1,-1"))
-    lab.ingest("runs", csv("Pt,950,1,5.1", "PD,40,1,7", "Rh,1,1,1", name="theirs.csv"))
-    return lab
+def looked(lab, csv, once):
+    def make():
+        lab.ingest("runs", csv("Pt,950,1,5", "Pd,20,x,6", "Pt,30,1,-1"))
+        lab.ingest("runs", csv("Pt,950,1,5.1", "PD,40,1,7", "Rh,1,1,1", name="theirs.csv"))
+
+    return once(make)
 
 
 def correct(record, change="rate = 9"):
@@ -42,15 +44,20 @@ def undo(it, **seen):
     return it.revert(5, **seen)
 
 
+def retry(it, **seen):
+    return it.retry(**seen)
+
+
 def more(it):
     it.ingest("runs", ("more.csv", "metal,T (°C),mass_g,rate\nAu,7,3,-1\n".encode()))
 
 
-def test_a_change_of_what_has_changed_meanwhile_is_refused(looked):
+def test_a_change_of_what_has_changed_meanwhile_is_refused(looked, redefine):
     before = looked.path.read_bytes()
     for quick, *slow in [
         (mend, mend, waive),
         (more, mend, waive),
+        (lambda _: redefine("range = [0, 1000]", "range = [-5, 1000]"), retry),
         (correct(3), mend_rate, merge),
         (correct(5, "rate = '5.1 ± 1'"), merge, undo),
         (lambda it: it.join_synonyms("runs", "metal", {"Pd": "PD"}), join),

@@ -59,6 +59,7 @@ lookup = true
 key = ["metal"]
 fields = { metal.type = "text", work_ev.unit = "eV", note.type = "text" }
 """
+_PREPARED = {}
 
 
 @pytest.fixture
@@ -88,6 +89,20 @@ def blank_lab(tmp_path_factory):
 def lab(store, blank_lab):
     store.path.write_bytes(blank_lab)
     return store
+
+
+@pytest.fixture
+def once(lab):
+    """`lab` as `make()` leaves it. Later tests get a copy of the first one's result."""
+
+    def prepared(make):
+        if make.__code__ not in _PREPARED:
+            make()
+            _PREPARED[make.__code__] = lab.path.read_bytes()
+        lab.path.write_bytes(_PREPARED[make.__code__])
+        return lab
+
+    return prepared
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ def check_same_fields(tx: Transaction, revision: int) -> None:
                 refuse(
                     revision,
                     f"records have come in or changed since it gave {name}.{field} another unit or "
-                    "name, which `catalode collection set` can change back",
+                    "name, which you can change back with `catalode collection set`",
                 )
         elif (field := _reshaped(after, now)) and tx.rows(
             f"SELECT 1 FROM {table} WHERE rev_to = {revision} LIMIT 1"

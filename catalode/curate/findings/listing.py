@@ -21,8 +21,8 @@ _MISALIGNED = (
     "wrong headers. Put them right with `catalode repair`."
 )
 NOT_WAIVED = {
-    "conflict": "A conflict cannot be waived, since a field holds one value. Correct the row with "
-    "`catalode repair`, or the record with `catalode curate` and retry.",
+    "conflict": "A conflict cannot be waived, since a field holds one value. Mend the row with "
+    "`catalode repair`, or correct the record with `catalode curate` and try again.",
     "too many cells": _MISALIGNED,
     "too few cells": _MISALIGNED,
 }

@@ -56,7 +56,7 @@ def read_sheets(path: str | Path) -> list[Table]:
     sheets = [read(path, sheet=n, header_row=1) for n in names if n.startswith(SHEET_PREFIX)]
     if not sheets or not all({SOURCE, ROW} <= set(sheet.frame.columns) for sheet in sheets):
         raise CatalodeError(
-            f"{path} is not a repair workbook. Make one with `catalode quarantine export`, "
+            f"{path} is not a repair workbook. Export one with `catalode quarantine export`, "
             f"and keep its sheet names and its columns {SOURCE} and {ROW}."
         )
     return sheets

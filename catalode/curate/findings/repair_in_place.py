@@ -50,7 +50,9 @@ def repair_in_place(
 def _changes(found: Finding, cells: Mapping[str, str]) -> dict[str, str]:
     texts = dict(found.cells.select("header", "text").rows())
     if not texts:
-        raise CatalodeError("This finding is in no row of a file. Use `catalode curate`.")
+        raise CatalodeError(
+            "This finding is in no row of a file. Correct its record with `catalode curate`."
+        )
     for header in sorted(cells.keys() - texts.keys()):
         raise unknown(f"column of {found.line['file']} named", header, texts)
     changes = {

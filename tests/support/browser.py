@@ -2,7 +2,16 @@ import shutil
 
 import pytest
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+# This list replaces Playwright's own, so it begins with those that keep Chromium off the network.
+# The rest start processes for an address bar that nobody sees, or for a page that may never come.
+_UNWANTED = """AimEnabled DestroyProfileOnBrowserClose HttpsFirstBalancedModeAutoEnable
+    HttpsUpgrades LensOverlay MediaRouter NetworkTimeServiceQuerying OptimizationHints PaintHolding
+    PreconnectToSearch WebUIOmniboxPopup WebUIOmniboxAimPopup PreloadTopChromeWebUI
+    SpareRendererForSitePerProcess RenderDocument"""
+QUIET = [
+    *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
+    f"--disable-features={','.join(_UNWANTED.split())}",
+]
 
 
 @pytest.fixture(scope="session")

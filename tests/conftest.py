@@ -7,7 +7,12 @@ from hypothesis import settings
 
 import catalode
 
-pytest_plugins = ["tests.support.lab", "tests.support.explained", "tests.support.browser"]
+pytest_plugins = [
+    "tests.support.lab",
+    "tests.support.explained",
+    "tests.support.browser",
+    "tests.support.modelled",
+]
 
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")

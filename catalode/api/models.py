@@ -42,7 +42,7 @@ class Models(StoreBase):
         return [it for it in listed(self.models_folder) if task in (None, it.task)]
 
     def model(self, name: str) -> KeptModel:
-        """One of `models`. Its `load()` gives the model itself."""
+        """One of `models`, by its name or its `version`. Its `load()` gives the model itself."""
         from catalode.ml.storage.shelf import find
 
         return find(self.models_folder, name)

@@ -60,7 +60,8 @@ class Input:
         """What training held, in a few words."""
         if self.span:
             low, high = (f"{float(f'{end:.4g}'):g}" for end in self.span)
-            return f"only {low}" if low == high else f"{low} to {high}"
+            numbers = f"only {low}" if low == high else f"{low} to {high}"
+            return f"{numbers} {self.field.unit or ''}".strip()
         return ", ".join(self.known[:4]) + ", …" * (len(self.known) > 4)
 
 
@@ -100,11 +101,12 @@ class Inputs:
         return cls(task.target, fields)
 
     def table(self) -> pl.DataFrame:
-        return pl.DataFrame(
+        rows = [
             {"input": it.name, "type": it.field.type, "unit": it.field.unit}
             | {"optional": it.optional, "typical": it.text, "in training": it.seen}
             for it in self.fields
-        )
+        ]
+        return pl.DataFrame(rows, infer_schema_length=None)
 
 
 def _essential(task: CompiledTask, rows: pl.DataFrame) -> pl.DataFrame:

@@ -56,7 +56,7 @@ def in_words(model: Model) -> list[str]:
     ]
     if floor := scores["noise_floor"]:
         least = amount(floor["mae"], unit)
-        sentences.append(f"The scatter of replicates allows no model to do better than {least}.")
+        sentences.append(f"For comparison, the scatter among replicates alone amounts to {least}.")
     return sentences
 
 

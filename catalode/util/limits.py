@@ -18,6 +18,10 @@ QUERY_BYTES = 200_000_000
 QUERY_MEMORY = 2_000_000_000
 QUERIES_AT_ONCE = 2
 """A user's further queries wait."""
+SEARCH_SECONDS = 3_600
+"""A screen or a campaign's suggestion in the workbench."""
+SEARCH_MEMORY_SHARE = 0.5
+"""Of the computer's memory, for the same."""
 UNPACKED_BYTES = 1_000_000_000
 """All members of an archive or a workbook together."""
 ARCHIVE_MEMBERS = 200_000

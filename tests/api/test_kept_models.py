@@ -1,18 +1,19 @@
 import json
+import shutil
 
 import polars as pl
 import pytest
 
 import catalode
+from catalode.ml.inputs import Inputs
 from catalode.ml.search.space.choices import SpaceForm, strategy_for
 from catalode.schema.collection_folder import Bundle
-from tests.support.modelled import HEADER, runs
 
 
 @pytest.fixture
-def filled(lab, csv):
-    lab.ingest("runs", csv(*runs(), header=HEADER))
-    return lab
+def filled(store, modelled):
+    shutil.copy(modelled.path, store.path)
+    return store
 
 
 def test_a_kept_model_names_its_trainer_and_only_a_curator_deletes_it(filled, cli):
@@ -36,8 +37,24 @@ def test_a_kept_model_names_its_trainer_and_only_a_curator_deletes_it(filled, cl
     assert not list(filled.models_folder.iterdir())
 
 
+def test_what_belongs_to_a_model_does_not_pass_to_another_of_its_name(filled, modelled):
+    folder = filled.models_folder / "same"
+    filled.train("runs", folder, "ridge")
+    old = filled.model("same")
+    old.load()
+    old.explanation.mkdir()
+    shutil.copytree(modelled.model("plain").folder, folder, dirs_exist_ok=True)
+    new = filled.model("same")
+    assert (new.load().recipe.name, new.who, new.explanation.exists()) == ("linear", None, False)
+    for deed in (old.load, lambda: filled.delete_model(old.version)):
+        with pytest.raises(catalode.CatalodeError, match="deleted or trained anew"):
+            deed()
+    filled.delete_model(new.version)
+    assert not list(filled.models_folder.iterdir())
+
+
 def test_inputs_are_the_given_fields_with_one_real_rows_values(filled):
-    metal, celsius, mass = filled.inputs("runs").fields
+    metal, celsius, mass = (inputs := filled.inputs("runs")).fields
     assert (sorted(metal.known), celsius.span, mass.label) == (
         ["Au", "Pt"],
         (200, 500),
@@ -45,18 +62,20 @@ def test_inputs_are_the_given_fields_with_one_real_rows_values(filled):
     )
     same = "FROM runs WHERE metal = ? AND temperature_c = ? AND mass_g = ?"
     assert filled.sql(same, metal.typical, celsius.typical, mass.typical).height
+    many = Inputs(inputs.target, [metal] * 200 + [celsius])
+    assert many.table().row(-1)[-1] == "200 to 500 degC"
 
 
 def test_a_field_that_follows_from_another_is_not_asked_for(store):
     from catalode.demo.nox_coatings import simulate
 
-    store.ingest("nox_coatings", simulate())
+    store.ingest("nox_coatings", simulate().head(12))
     names = [it.name for it in store.inputs("nox_coatings").fields]
     assert names == ["precursor", "deposition_c", "bubbler_c", "time_min"]
 
 
-def test_a_form_gives_the_space_that_it_describes(filled):
-    inputs = filled.inputs("runs")
+def test_a_form_gives_the_space_that_it_describes(modelled):
+    inputs = modelled.inputs(modelled.model("plain").load())
 
     def space(celsius, **aim):
         choices = {"metal": {"value": "gold"}, "temperature_c": celsius}
@@ -78,9 +97,10 @@ def test_a_form_gives_the_space_that_it_describes(filled):
 
 
 def test_a_form_makes_formulas_site_by_site(store):
-    rows = {"formula": ["TiFe", "TiMn2", "ZrMn2"], "capacity_wt_pct": [1.8, 1.9, 1.7]}
-    store.ingest("hydrides", pl.DataFrame(rows))
-    inputs = store.inputs("hydrides_capacity")
+    fields = 'formula = { type = "formula", role = "recipe" }, y.role = "outcome"'
+    store.add_collection(Bundle(f'name = "t"\nfields = {{ {fields} }}\ntasks.t.target = "y"'))
+    store.ingest("t", pl.DataFrame({"formula": ["TiFe", "TiMn2", "ZrMn2"], "y": [1.8, 1.9, 1.7]}))
+    inputs = store.inputs("t")
     assert set(inputs.fields[0].known[:2]) == {"Ti", "Mn"}
     sites = [{"components": ["Ti", "Zr"], "step": 0.5}, {"components": ["Mn"], "total": 2}]
     form = SpaceForm.from_dict({"inputs": {"formula": {"how": "mixture", "sites": sites}}})

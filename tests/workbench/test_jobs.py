@@ -6,6 +6,7 @@ import psutil
 import pytest
 
 import catalode
+from catalode.util import limits
 from catalode.workbench.jobs import process, runner
 
 # In place of a long job: a process with a worker of its own, whose number it reports as a step.
@@ -19,7 +20,7 @@ def train(store, job):
     for _ in track([0], "Waiting", helper.pid):
         helper.wait()
 
-worker.KINDS["train"] = train
+worker.KINDS.update(train=train, screen=train)
 worker.catalode.open = lambda *_: None
 worker.main(*map(worker.Path, sys.argv[1:]))
 """
@@ -69,8 +70,10 @@ def test_jobs_take_turns_and_end_with_their_workers(store, busy, monkeypatch):
     monkeypatch.setattr(runner, "AT_ONCE", 1)
     monkeypatch.setattr(runner, "MOST_WAITING", 2)
     first, second, third = (
-        runner.start(store, "train", "t", "", {}, runner.next_name(store, "t")) for _ in range(3)
+        runner.start(store, "train", "t", "", {"seed": n}, runner.next_name(store, "t"))
+        for n in range(3)
     )
+    assert runner.start(store, "train", "t", "", {"seed": 1}, "t-4").id == second.id
     assert third.writes == "t-3"
     with pytest.raises(catalode.CatalodeError, match="2 jobs are waiting"):
         runner.start(store, "train", "t", "", {})
@@ -85,6 +88,15 @@ def test_jobs_take_turns_and_end_with_their_workers(store, busy, monkeypatch):
     assert "ran out of memory" in outcome(second).message
     assert ended(running)
     assert [it.state for it in runner.listed(store)] == ["cancelled", "failed", "cancelled"]
+
+
+@pytest.mark.parametrize(("limit", "said"), [("SECONDS", "minutes"), ("MEMORY_SHARE", "memory")])
+def test_a_search_is_ended_at_its_limits(store, busy, monkeypatch, limit, said):
+    job = runner.start(store, "screen", "t", "", {})
+    running = family(job)
+    monkeypatch.setattr(limits, f"SEARCH_{limit}", 0)
+    assert f"{said}, the limit" in outcome(job).message
+    assert ended(running)
 
 
 def test_a_killed_server_leaves_no_process_and_its_job_says_so(store):

@@ -2,11 +2,12 @@ import re
 import shlex
 
 import httpx
+import openpyxl
 from playwright.sync_api import expect
 
 from catalode.readers import read
 from catalode.workbench.access.users import Users
-from tests.support.workbench import MARKUP, bearer
+from tests.support.workbench import MARKUP, Tab, bearer
 
 NAME = "<img src=x onerror=console.error(1)>.csv"
 HEADER = f'metal,T (°C),mass_g,rate,doi,"{MARKUP}"'
@@ -35,7 +36,7 @@ def downloaded(page, name):
     return coming.value.path().read_bytes()
 
 
-def test_rows_are_mended_waived_and_undone(page, lab, csv, cli, column, tmp_path):
+def test_rows_are_mended_waived_and_undone(page, server, lab, csv, cli, column, tmp_path):
     rows = ["Pt,1,1,-1,,a", f'Pt,2,1,-1,,"{MARKUP}"', "Pt,3,1,-3,,", f'Au,4,"{MARKUP}",4,,']
     path = csv(*rows, "Au,950,1,5,,", name=NAME, header=HEADER)
     lab.ingest("runs", path)
@@ -44,7 +45,7 @@ def test_rows_are_mended_waived_and_undone(page, lab, csv, cli, column, tmp_path
     expect(page.locator(".open")).to_contain_text(NAME)
     page.get_by_label("rate").fill("1")
     page.get_by_text("Also 1 other row with the same cell").click()
-    press(page, "Mend")
+    page.get_by_role("button", name="Mend", exact=True).evaluate("it => {it.click(); it.click()}")
     store_it(page)
     expect(page.get_by_role("link", name="Quarantine (1)")).to_be_visible()
     assert column("rate") == [4, 5, 1, 1]
@@ -53,6 +54,7 @@ def test_rows_are_mended_waived_and_undone(page, lab, csv, cli, column, tmp_path
     press(page, "Waive")
     store_it(page, lambda words: cli(*words))
     expect(page.locator(".notice.bad")).to_contain_text("no such open finding")
+    expect(page.locator(".notice.bad")).not_to_contain_text("catalode")
     assert (column("rate")[-1], lab.log().height) == (-3, 6)
     press(page, "Cancel")
     press(page, "Waive")
@@ -64,20 +66,18 @@ def test_rows_are_mended_waived_and_undone(page, lab, csv, cli, column, tmp_path
     press(page, "Workbook")
     (book := tmp_path / "repair.xlsx").write_bytes(downloaded(page, "Rows with this cause"))
     assert read(book).frame["mass_g"].to_list() == [MARKUP]
-    lab.repair_finding(lab.findings(cause="not a number")["finding_id"].item(), {"mass_g": "2"})
-    lab.extract("repair-7.xlsx", mended := tmp_path / "mended.xlsx")
-    lab.revert(7)
-    press(page, "Close")
-    page.get_by_role("button", name="not a number").click()
-    expect(page).to_have_url(re.compile("not\\+a\\+number"))
-    press(page, "Workbook")
-    page.locator("input[type=file]").set_input_files(mended)
+    mended = openpyxl.load_workbook(book)
+    next(it for row in mended.active for it in row if it.value == MARKUP and it.row > 1).value = 2
+    mended.save(book)
+    page.locator("input[type=file]").set_input_files(book)
     store_it(page)
     expect(page.get_by_role("heading", name="implausible value")).to_be_visible()
     assert column("mass_g")[0] == 2
+    page.get_by_role("button", name="implausible value").click()
+    expect(page).to_have_url(re.compile("implausible\\+value"))
 
     page.visit("/review/log?action=repair")
-    expect(page.locator(".rows tr")).to_have_count(4)
+    expect(page.locator(".rows tr")).to_have_count(3)
     page.get_by_role("link", name="5", exact=True).click()
     expect(page.get_by_text(f"Reason: {MARKUP}")).to_be_visible()
     page.wait_for_function("() => window.did_handshake")
@@ -85,18 +85,17 @@ def test_rows_are_mended_waived_and_undone(page, lab, csv, cli, column, tmp_path
     assert downloaded(page, "CSV").count(b"added") == 2
     press(page, "Undo")
     store_it(page)
-    expect(page.get_by_role("link", name="Undone by revision 10")).to_be_visible()
+    expect(page.get_by_role("link", name="Undone by revision 8")).to_be_visible()
     assert lab.quarantine().height == 2
 
-    page.visit("/review/quarantine?as_of=4")
-    expect(page.get_by_role("link", name="Quarantine (3)")).to_be_visible()
-    expect(page.get_by_role("button", name=re.compile("Mend|Waive"))).to_have_count(0)
+    with Tab(server, server.token, "/review/quarantine?as_of=4") as tab:
+        assert tab.having("Quarantine (3)") and not tab.having("Mend") + tab.having("Waive")
     page.visit("/review/sources/2")
     expect(page.get_by_role("heading", name=NAME)).to_be_visible()
     assert downloaded(page, "The file as it came") == path.read_bytes()
 
 
-def test_repeats_are_merged_spellings_joined_and_a_paper_retracted(page, lab, csv, cli):
+def test_repeats_are_merged_spellings_joined_and_a_paper_retracted(page, lab, csv):
     spelled = [f'"{it}",{n},1,1,,' for n, it in enumerate([MARKUP, MARKUP, MARKUP.upper()])]
     lab.ingest("runs", csv("Pt,300,2,5,,", "Au,9,1,7,,", *spelled, name=NAME, header=HEADER))
     lab.ingest("runs", csv("Pt,300,2,8,10.1000/b,", "Au,9,1,7.1,,", name="b.csv", header=HEADER))
@@ -131,9 +130,10 @@ def test_repeats_are_merged_spellings_joined_and_a_paper_retracted(page, lab, cs
     store_it(page)
     assert lab.sql("FROM runs WHERE metal = 'Pt'").is_empty()
 
-    lab.path.unlink()
-    page.visit("/review")
-    expect(page.get_by_role("heading", name="This store is empty")).to_be_visible()
+
+def test_an_empty_store_says_how_to_begin(server, store):
+    with Tab(server, server.token, "/review") as tab:
+        assert tab.having("This store is empty")
 
 
 def test_a_reader_is_offered_no_change_no_file_and_no_private_cell(server, lab, csv, redefine):

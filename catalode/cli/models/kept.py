@@ -29,17 +29,12 @@ def list_models(task: str | None, style: str) -> None:
     Example:
       catalode model list hydrides
     """
+    from catalode.ml.storage.shelf import table
+
     store = current_store()
-    header = "model task method mae baseline_mae rows revision who time_utc simulated"
-    rows = [
-        (
-            *(it.name, it.task, it.method, float(f"{it.mae:.3g}"), float(f"{it.baseline_mae:.3g}")),
-            *(it.rows, it.revision, it.who, f"{it.time:%Y-%m-%d %H:%M}", it.simulated),
-        )
-        for it in store.models(task)
-    ]
-    print_rows(header.split(), rows, style)
-    if not rows:
+    rows = table(store.models(task))
+    print_rows(rows.columns, rows.rows(), style)
+    if rows.is_empty():
         note(f"To keep one: catalode train TASK --out {store.models_folder / 'NAME'}")
 
 

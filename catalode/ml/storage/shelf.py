@@ -1,11 +1,14 @@
 """The folder of models beside a store. Each is an ordinary model folder, listed without loading.
 
-`NAME.json` says who trained the model `NAME` and when, and `NAME.shap` is its explanation.
+A name can pass from one model to another, so what belongs to a model goes by its *version*: the
+name and a checksum of its manifest. `VERSION.json` says who trained it and when, and
+`VERSION.shap` is its explanation.
 """
 
 from __future__ import annotations
 
 import json
+import re
 import shutil
 import tomllib
 from dataclasses import dataclass
@@ -16,6 +19,7 @@ from typing import TYPE_CHECKING, Any
 
 from catalode.errors import CatalodeError, unknown
 from catalode.util.progress import note
+from catalode.util.safe_write import checksum
 
 if TYPE_CHECKING:
     import polars as pl
@@ -23,11 +27,14 @@ if TYPE_CHECKING:
     from catalode.ml.model import Model
 
 _LOADED_AT_ONCE = 4
+_VERSION = re.compile(r"(.+)\.[0-9a-f]{8}")
+_BESIDE = (".json", ".shap")
 
 
 @dataclass(frozen=True)
 class KeptModel:
     name: str
+    version: str
     folder: Path
     task: str
     method: str
@@ -48,10 +55,12 @@ class KeptModel:
     def read(cls, folder: Path) -> KeptModel:
         about, scores = _json(folder / "snapshot/manifest.json"), _json(folder / "scores.json")
         recipe = tomllib.loads((folder / "recipe.toml").read_text(encoding="utf-8"))
-        label = _json(_label(folder)) if _label(folder).exists() else {}
+        version = _version(folder)
+        label = _json(path) if (path := folder.with_name(f"{version}.json")).exists() else {}
         written = label.get("time", (folder / "model.json").stat().st_mtime)
         return cls(
             name=folder.name,
+            version=version,
             folder=folder,
             task=about["task"],
             method="padre:" * recipe.get("padre", False) + recipe.get("name", "blend"),
@@ -69,7 +78,7 @@ class KeptModel:
     @property
     def explanation(self) -> Path:
         """Where the workbench looks for the folder that `explain` writes of this model."""
-        return _explanation(self.folder)
+        return self.folder.with_name(f"{self.version}.shap")
 
     def shap_values(self) -> tuple[pl.DataFrame, pl.DataFrame] | None:
         """From that folder, if it is there: each row's SHAP values, and the terms' own values."""
@@ -87,13 +96,19 @@ class KeptModel:
         return path.read_text(encoding="utf-8").strip() if path.exists() else ""
 
     def load(self) -> Model:
-        return _loaded(self.folder, (self.folder / "model.json").stat().st_mtime_ns)
+        """The model, unless it has been deleted or replaced since it was listed."""
+        try:
+            if _version(self.folder) == self.version:
+                return _loaded(self.folder, self.version)
+        except OSError:
+            pass
+        raise _gone(self.name)
 
 
 def listed(shelf: Path) -> list[KeptModel]:
     """The newest first."""
     found = []
-    for manifest in shelf.glob("*/model.json"):
+    for manifest in shelf.glob("[!.]*/model.json"):
         try:
             found.append(KeptModel.read(manifest.parent))
         except (OSError, ValueError, KeyError, TypeError):
@@ -101,44 +116,67 @@ def listed(shelf: Path) -> list[KeptModel]:
     return sorted(found, key=lambda it: (it.time, it.name), reverse=True)
 
 
+def table(models: list[KeptModel]) -> pl.DataFrame:
+    import polars as pl
+
+    header = "model task method mae baseline_mae unit rows revision who time_utc simulated"
+    rows = [
+        (
+            *(it.name, it.task, it.method, float(f"{it.mae:.3g}"), float(f"{it.baseline_mae:.3g}")),
+            *(it.unit, it.rows, it.revision, it.who, f"{it.time:%Y-%m-%d %H:%M}", it.simulated),
+        )
+        for it in models
+    ]
+    return pl.DataFrame(rows, header.split(), orient="row", infer_schema_length=None)
+
+
 def find(shelf: Path, name: str) -> KeptModel:
-    """A name is only ever compared with the list, so it can lead nowhere else."""
-    models = {it.name: it for it in listed(shelf)}
-    if name not in models:
-        raise unknown("model", name, models)
-    return models[name]
+    """By name or version. That is only ever compared with the list, so it can lead nowhere else."""
+    models = listed(shelf)
+    for model in models:
+        if name in (model.name, model.version):
+            return model
+    if version := _VERSION.fullmatch(name):
+        raise _gone(version[1])
+    raise unknown("model", name, [it.name for it in models])
 
 
 def sign(folder: Path, who: str) -> None:
-    """Note who has just trained this model. What explained an earlier one of its name goes."""
-    shutil.rmtree(_explanation(folder), ignore_errors=True)
+    """Note who has just trained this model. What belonged to earlier ones of its name goes."""
+    _clear_beside(folder)
     label = {"who": who, "time": datetime.now(UTC).timestamp()}
-    _label(folder).write_text(json.dumps(label), encoding="utf-8")
+    folder.with_name(f"{_version(folder)}.json").write_text(json.dumps(label), encoding="utf-8")
 
 
 def remove(model: KeptModel) -> None:
     """Of a link to a folder elsewhere, only the link goes."""
     try:
         model.folder.unlink() if model.folder.is_symlink() else shutil.rmtree(model.folder)
-        _label(model.folder).unlink(missing_ok=True)
+        _clear_beside(model.folder)
     except OSError as error:
         raise CatalodeError(f"Cannot delete the model {model.name}: {error.strerror}.") from error
-    shutil.rmtree(model.explanation, ignore_errors=True)
 
 
 @lru_cache(_LOADED_AT_ONCE)
-def _loaded(folder: Path, _written: int) -> Model:
+def _loaded(folder: Path, _version: str) -> Model:
     from catalode.ml.model import Model
 
     return Model.load(folder)
 
 
-def _label(folder: Path) -> Path:
-    return folder.with_name(f"{folder.name}.json")
+def _version(folder: Path) -> str:
+    return f"{folder.name}.{checksum(folder / 'model.json')[:8]}"
 
 
-def _explanation(folder: Path) -> Path:
-    return folder.with_name(f"{folder.name}.shap")
+def _gone(name: str) -> CatalodeError:
+    return CatalodeError(f"The model {name} has been deleted or trained anew. Open it again.")
+
+
+def _clear_beside(folder: Path) -> None:
+    for path in folder.parent.iterdir():
+        version = _VERSION.fullmatch(path.stem)
+        if path.suffix in _BESIDE and version and version[1] == folder.name:
+            shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink()
 
 
 def _json(path: Path) -> Any:

@@ -17,7 +17,7 @@ class Job:
     kind: str
     """One of `worker.KINDS`."""
     subject: str
-    """The task that it trains on, or the model or campaign that it uses."""
+    """The task that it trains on, or the campaign or the model's version that it uses."""
     title: str
     who: str
     time: float
@@ -47,3 +47,8 @@ class Job:
     @property
     def active(self) -> bool:
         return self.state in ("waiting", "running")
+
+    @property
+    def unsettled(self) -> bool:
+        """Whether a page has still to tell of it."""
+        return self.active or self.state == "failed"

@@ -7,6 +7,10 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
+from catalode.util import limits
+
 WORKER = ["-m", "catalode.workbench.jobs.worker"]
 
 
@@ -26,6 +30,19 @@ def end(pid: int) -> None:
     else:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(pid, signal.SIGKILL)
+
+
+def excess(pid: int, seconds: float) -> str | None:
+    """Which limit of a search this process has passed, after running for so long."""
+    remedy = "Narrow the space, or run the command in a terminal."
+    if seconds > limits.SEARCH_SECONDS:
+        return f"It took more than {limits.SEARCH_SECONDS // 60} minutes, the limit. {remedy}"
+    most = limits.SEARCH_MEMORY_SHARE * psutil.virtual_memory().total
+    with suppress(psutil.Error):
+        head = psutil.Process(pid)
+        if sum(it.memory_info().rss for it in (head, *head.children(recursive=True))) > most:
+            return f"It needed more than {most / 1e9:.1f} GB of memory, the limit. {remedy}"
+    return None
 
 
 def cause_of_death(code: int) -> str:

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +19,12 @@ from catalode.errors import CatalodeError
 from catalode.util.progress import Step
 from catalode.workbench.access.callers import without_folders
 from catalode.workbench.jobs import process
-from catalode.workbench.jobs.job import Job
+from catalode.workbench.jobs.job import Job, State
 
 AT_ONCE, MOST_WAITING = 2, 20
 KEPT = 200
 """Finished jobs, and so the results of screens. Models and campaigns' rounds stay."""
+_SEARCHES, _WATCH_SECONDS = ("screen", "suggest"), 0.25
 _STOPPED = "The server stopped before it was finished. Start it again."
 
 _turns = threading.Condition()
@@ -40,11 +42,17 @@ def start(
     writes: str | None = None,
     files: Mapping[str, bytes] | None = None,
 ) -> Job:
-    """Queue a job for this store's user. `files` go into its folder."""
+    """Queue a job for this store's user. `files` go into its folder.
+
+    If the very same work is under way, as after a double click, that job is given instead.
+    """
     store.database.require_curator("start a job")
     folder = _jobs(store) / secrets.token_hex(8)
     job = Job(folder, kind, subject, title, _who(store), time.time(), arguments, writes)
     with _turns:
+        for other in _active.values():
+            if other.active and _does_the_same(other, job, files or {}):
+                return replace(other)
         if len(_active) >= AT_ONCE + MOST_WAITING:
             raise CatalodeError(f"{MOST_WAITING} jobs are waiting, which is the limit. Try later.")
         if writes and writes in _being_written(store):
@@ -64,6 +72,13 @@ def start(
     for old in [it for it in listed(store) if not it.active][KEPT:]:
         shutil.rmtree(old.folder, ignore_errors=True)
     return replace(job)
+
+
+def _does_the_same(other: Job, job: Job, files: Mapping[str, bytes]) -> bool:
+    work = attrgetter("folder.parent", "kind", "subject", "arguments")
+    return work(other) == work(job) and all(
+        (other.folder / name).read_bytes() == content for name, content in files.items()
+    )
 
 
 def next_name(store: Store, task: str) -> str:
@@ -95,12 +110,8 @@ def now(folder: Path) -> Job | None:
 
 def cancel(store: Store, job: Job) -> None:
     store.database.require_curator("cancel a job")
+    _stop(job.folder, "cancelled", f"{_who(store)} cancelled it.")
     with _turns:
-        if (live := _active.get(job.folder)) and live.active:
-            live.state, live.message = "cancelled", f"{_who(store)} cancelled it."
-            if job.folder in _processes:
-                process.end(_processes[job.folder])
-            _turns.notify_all()
         _turns.wait_for(lambda: job.folder not in _active)
 
 
@@ -108,6 +119,11 @@ def remove(store: Store, job: Job) -> None:
     """Forget a job, and any result in its own folder."""
     cancel(store, job)
     shutil.rmtree(job.folder, ignore_errors=True)
+
+
+def remove_all(store: Store, subject: str) -> None:
+    for job in listed(store, subject=subject):
+        remove(store, job)
 
 
 def _see_through(path: Path, job: Job) -> None:
@@ -134,6 +150,8 @@ def _run(path: Path, job: Job) -> None:
             return
         child = process.launch(path, job.folder)
         job.state, _processes[job.folder] = "running", child.pid
+    if job.kind in _SEARCHES:
+        threading.Thread(target=_hold_to_limits, args=[job], daemon=True).start()
     outcome: dict[str, Any] = {}
     with child:
         assert child.stdout
@@ -154,6 +172,24 @@ def _run(path: Path, job: Job) -> None:
             job.state = outcome["state"]
         elif job.active:
             job.state, job.message = "failed", process.cause_of_death(child.returncode)
+
+
+def _hold_to_limits(job: Job) -> None:
+    """A space is its author's own TOML and SQL, and can ask for any amount of work."""
+    began = time.monotonic()
+    while pid := _processes.get(job.folder):
+        if excess := process.excess(pid, time.monotonic() - began):
+            _stop(job.folder, "failed", excess)
+        time.sleep(_WATCH_SECONDS)
+
+
+def _stop(folder: Path, state: State, message: str) -> None:
+    with _turns:
+        if (live := _active.get(folder)) and live.active:
+            live.state, live.message = state, message
+            if folder in _processes:
+                process.end(_processes[folder])
+            _turns.notify_all()
 
 
 def _who(store: Store) -> str:

@@ -20,8 +20,8 @@ from catalode.workbench.jobs.job import Job
 if TYPE_CHECKING:
     from catalode.api.store import Store
 
-SPACE, CANDIDATES, PLOT = "space.toml", "candidates.parquet", "candidates.png"
-"""Files in the folder of a screen."""
+SPACE, GIVEN, CANDIDATES, PLOT = "space.toml", "given", "candidates.parquet", "candidates.png"
+"""In the folder of a screen. `GIVEN` is a folder, which holds the runs under their file's name."""
 
 
 def train(store: Store, job: Job) -> str:
@@ -31,7 +31,7 @@ def train(store: Store, job: Job) -> str:
 
 def explain(store: Store, job: Job) -> str:
     kept = store.model(job.subject)
-    store.explain(kept.folder, out=kept.explanation)
+    store.explain(kept.load(), out=kept.explanation)
     return ""
 
 
@@ -39,8 +39,8 @@ def screen(store: Store, job: Job) -> str:
     from catalode.report.plots.search import screen_figure
     from catalode.util.table_export import dump_table
 
-    model, given = store.model(job.subject).folder, job.arguments.get("given")
-    options: dict[str, Any] = job.arguments | {"given": given and job.folder / "given" / given}
+    model, given = store.model(job.subject).load(), job.arguments.get("given")
+    options: dict[str, Any] = job.arguments | {"given": given and job.folder / GIVEN / given}
     found = store.screen(model, job.folder / SPACE, **options)
     dump_table(found.candidates, job.folder / CANDIDATES, ".parquet")
     screen_figure(found).savefig(job.folder / PLOT)

@@ -51,8 +51,7 @@ def scatter(
         for (name,), part in series.items()
     ]
     if diagonal and points.height:
-        values = pl.concat([points[x], points[y]])
-        ends = [[end, end] for end in (values.min(), values.max())]
+        ends = [[end, end] for end in (points[x].min(), points[x].max())]
         style = {"symbol": "none", "silent": True, "lineStyle": {"color": GREY, "width": 1}}
         drawn.append({"type": "line", "data": ends, "animation": False, **style})
     chart = ui.echart(

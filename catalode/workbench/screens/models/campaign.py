@@ -1,19 +1,24 @@
 """One campaign: its next round, its sheets, their results, and its progress."""
 
+from functools import partial
 from pathlib import Path
 
 from nicegui import html, ui
 
+from catalode.api.store import Store
 from catalode.campaign.results import ResultsForm
 from catalode.campaign.status import Status
+from catalode.errors import CatalodeError
 from catalode.util.table_export import write_table
 from catalode.util.tabulate import cell_text
 from catalode.workbench.jobs import runner
 from catalode.workbench.kit import blocks, files, plots
 from catalode.workbench.kit.frame import screen
 from catalode.workbench.kit.tables import grid, table
+from catalode.workbench.kit.waiting import action, filling
+from catalode.workbench.kit.wording import counted, without_commands
 from catalode.workbench.screens.models import parts
-from catalode.workbench.screens.models.progress import follow
+from catalode.workbench.screens.models.progress import follow, follow_latest
 from catalode.workbench.screens.models.space import FILE
 from catalode.workbench.visit import Visit
 
@@ -28,23 +33,28 @@ _ROUND_HEADERS = {
 
 @screen("/models/campaign/{name}", "Models")
 async def campaign(visit: Visit) -> None:
+    parts.only_at_present(visit)
     found = await visit.ask(lambda store: store.campaign(visit.names["name"]))
     with blocks.heading(found.name, f"A campaign on {', '.join(found.tasks)}"):
         blocks.link_button("All campaigns", "/models/campaigns").props("flat")
         files.download_button(
             visit, "Its space", FILE, lambda _, it: it.write_text(found.space, encoding="utf-8")
         )
+    marks = blocks.stack()
     await _Page(visit, found.name).show()
+    if (await visit.ask(lambda store: store.inputs(found.tasks[0]))).simulated:
+        with marks:
+            blocks.notice(parts.SIMULATED)
 
 
 class _Page:
     def __init__(self, visit: Visit, name: str) -> None:
         self.visit, self.name = visit, name
-        self.marks, self.news, self.body = blocks.stack(), blocks.stack(), blocks.stack()
+        self.news, self.body = blocks.stack(), blocks.stack()
 
     async def show(self) -> None:
         visit, name = self.visit, self.name
-        async with parts.filling(self.body, "Gathering its results…"):
+        async with filling(self.body, "Gathering its results…"):
             status = await visit.ask(lambda store: store.campaign_status(name))
             pending = status.experiments.filter(state="pending")
             if status.campaign.rounds:
@@ -56,9 +66,6 @@ class _Page:
             await self._next_round(status, first_choice=pending.is_empty())
             if status.campaign.rounds:
                 await self._progress(status)
-            if (await visit.ask(lambda store: store.inputs(status.campaign.tasks[0]))).simulated:
-                with self.marks.clear():
-                    blocks.notice(parts.SIMULATED)
 
     async def _next_round(self, status: Status, first_choice: bool) -> None:
         visit, name, number = self.visit, self.name, len(status.campaign.rounds) + 1
@@ -85,22 +92,21 @@ class _Page:
         )
         with blocks.panel(f"Round {number}", lead):
             with blocks.stack() as jobs:
-                if earlier and earlier[0].state not in ("done", "cancelled"):
-                    follow(visit, earlier[0], self._suggested)
+                follow_latest(visit, earlier, self._suggested)
             if not visit.may_change:
                 blocks.soft("A curator can ask for it.")
                 return
             with ui.element("div").classes("model-line"):
                 size = ui.number("Experiments", value=5, min=1, max=_MOST_IN_A_ROUND, precision=0)
                 size.on_value_change(show_command).classes("narrow")
-                parts.action("Suggest a round", suggest).props("" if first_choice else "outline")
+                action("Suggest a round", suggest).props("" if first_choice else "outline")
             command = blocks.stack()
             show_command()
 
     async def _suggested(self) -> None:
         jobs = await self.visit.ask(lambda store: runner.listed(store, "suggest", self.name))
         with self.news.clear():
-            parts.show_notes(jobs[0].notes)
+            parts.show_notes(jobs[0].notes if jobs else ())
         await self.show()
 
     async def _open_round(self, number: int, pending: list[str]) -> None:
@@ -129,22 +135,31 @@ class _Page:
                     lambda s, it: s.campaign_sheet(name, it, number),
                 )
                 if typed:
-                    parts.action("Store the results", store_typed)
+                    action("Store the results", store_typed)
             if visit.may_change:
-                with ui.element("div").classes("small-drop"):
+                with ui.element("div").classes("model-drop"):
                     files.drop_zone(visit, "Or drop the filled sheet here", self._record)
                 blocks.command("campaign", "record", name, sheet)
 
     async def _record(self, paths: list[Path]) -> None:
-        summaries = await self.visit.ask(
-            lambda store: [store.campaign_record(self.name, path) for path in paths]
-        )
+        """Each file is a revision of its own, so those before a refused one stay stored."""
+        summaries, refusal = [], None
+        try:
+            for path in paths:
+                record = partial(Store.campaign_record, name=self.name, source=path)
+                summaries.append(await self.visit.ask(record))
+        except CatalodeError as error:
+            refusal = without_commands(error)
+            if not summaries:  # What was typed stays in its boxes.
+                raise CatalodeError(refusal) from None
         with self.news.clear():
             if stored := sum(it.accepted for it in summaries):
-                blocks.success(f"Stored {stored:,} row{'s' * (stored > 1)} of results.")
+                blocks.success(f"Stored {counted(stored, 'row')} of results.")
             for it in (cause for summary in summaries for cause in summary.causes):
                 if it.what not in ("skipped", "note"):
-                    blocks.notice(f"{it.what.capitalize()}: {it.example}")
+                    blocks.notice(without_commands(f"{it.what.capitalize()}: {it.example}"))
+            if refusal:
+                blocks.problem(refusal)
             if any(it.quarantined for it in summaries):
                 ui.link("Mend the rows in quarantine", "/review/quarantine")
         await self.show()
@@ -160,7 +175,7 @@ class _Page:
                 parts.export(self.visit, f"{self.name}-experiments", status.experiments)
             blocks.command("campaign", "status", self.name, "--plot", "progress.png")
         if status.experiments["result"].count():
-            async with parts.filling(figure, "Drawing…"):
+            async with filling(figure, "Drawing…"):
                 png = await self.visit.ask(lambda _: plots.as_png(status.figure()))
                 parts.picture(png, "The best result of each round", 960)
 
@@ -173,7 +188,7 @@ def _best(status: Status) -> dict[str, str]:
 def _results_form(form: ResultsForm) -> list[_Fields]:
     """The rows, each with its fields by the column that they fill."""
     shown, typed = form.brief, []
-    with ui.element("div").classes("rows results-form"), ui.element("table"):
+    with ui.element("div").classes("rows model-results-form"), ui.element("table"):
         with ui.element("tr"):
             for header in (*shown.columns, *form.to_measure.values(), "Failed"):
                 html.th(header)

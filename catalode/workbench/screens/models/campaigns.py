@@ -9,6 +9,8 @@ from catalode.ml.inputs import Inputs
 from catalode.workbench.kit import blocks
 from catalode.workbench.kit.frame import screen
 from catalode.workbench.kit.tables import table
+from catalode.workbench.kit.waiting import action, filling
+from catalode.workbench.kit.wording import option
 from catalode.workbench.screens.models import parts
 from catalode.workbench.screens.models.space import FILE, SpaceEditor
 from catalode.workbench.screens.models.tasks import choose_method, task_owners
@@ -23,6 +25,7 @@ _NEW = "/models/campaigns/new"
 
 @screen("/models/campaigns", "Models")
 async def campaigns(visit: Visit) -> None:
+    parts.only_at_present(visit)
     blocks.title("Models", _ABOUT)
     if not await task_owners(visit):
         return
@@ -32,7 +35,8 @@ async def campaigns(visit: Visit) -> None:
         with blocks.panel():
             table(rows, {"campaign": lambda it: f"/models/campaign/{it['campaign']}"})
             blocks.command("campaign", "status")
-        place = blocks.actions()
+        with blocks.actions() as place:
+            parts.export(visit, "campaigns", rows)
     else:
         text = "It needs a task, and the recipes that your lab could make."
         with blocks.empty("o_science", "There is no campaign yet", text):
@@ -48,7 +52,7 @@ async def new_campaign(visit: Visit) -> None:
     if not (owners := await task_owners(visit)):
         return
     if not visit.may_change:
-        blocks.problem("Only a curator can start a campaign.")
+        blocks.problem("Only a curator can start a campaign, at the latest revision.")
         return
     task = visit.query.get("task")
     with blocks.panel("What is to be improved?"), ui.element("div").classes("model-line"):
@@ -58,32 +62,33 @@ async def new_campaign(visit: Visit) -> None:
         choice.on_value_change(lambda it: ui.navigate.to(visit.link(_NEW, task=it.value)))
         blocks.soft(owners[task].tasks[task].description if task else "")
     if task:
-        async with parts.filling(blocks.stack(), "Reading the task's inputs…"):
-            _form(visit, task, await visit.ask(lambda store: store.inputs(task)))
+        async with filling(blocks.stack(), "Reading the task's inputs…"):
+            await _form(visit, task, await visit.ask(lambda store: store.inputs(task)))
 
 
-def _form(visit: Visit, task: str, inputs: Inputs) -> None:
+async def _form(visit: Visit, task: str, inputs: Inputs) -> None:
     def show_command() -> None:
-        model = ["--model", method.value] if method.value else []
+        model = option("model", method.value or None)
         with command.clear():
             blocks.command("campaign", "start", name.value, task, FILE, *model)
 
     async def start() -> None:
-        space, model = editor.space(), method.value or None
+        space, model = await editor.space(), method.value or None
         made = await visit.ask(lambda it: it.campaign_start(name.value, task, space, model=model))
         ui.navigate.to(f"/models/campaign/{made.name}")
 
     if inputs.simulated:
         blocks.notice(parts.SIMULATED)
     with blocks.panel("What could the lab make?"):
-        editor = SpaceEditor(inputs, lambda: None)
+        editor = SpaceEditor(visit, inputs)
         command = blocks.stack()
         with blocks.actions():
             name = ui.input("Name", value=f"{task}_campaign", on_change=show_command)
             method = choose_method().on_value_change(show_command).style("width: 190px")
-            editor.download_button(visit)
-            parts.action("Start the campaign", start)
+            editor.download_button()
+            action("Start the campaign", start)
     show_command()
+    await editor.watch()
 
 
 def _listing(store: Store) -> pl.DataFrame:

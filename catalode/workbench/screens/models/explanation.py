@@ -1,21 +1,22 @@
 """What drives a model: the SHAP values of its training rows, and of one record."""
 
-from functools import partial
 from typing import Any
 
 import polars as pl
 from nicegui import ui
 
 from catalode.api.store import Store
+from catalode.ml.explain.explanation import Explanation
 from catalode.ml.model import Model
 from catalode.ml.storage.shelf import KeptModel
 from catalode.report import scores
 from catalode.workbench.jobs import runner
 from catalode.workbench.kit import blocks, plots
 from catalode.workbench.kit.frame import screen
+from catalode.workbench.kit.waiting import action, filling
 from catalode.workbench.screens.models import parts
 from catalode.workbench.screens.models.model import open_view
-from catalode.workbench.screens.models.progress import follow
+from catalode.workbench.screens.models.progress import follow, follow_latest
 from catalode.workbench.visit import Visit
 
 
@@ -38,8 +39,11 @@ async def explanation(visit: Visit) -> None:
     async def show_record() -> None:
         record = view["record"] = int(number.value or 0)
         visit.remember(**view)
-        explain = partial(Store.explain, model=model, waterfalls=record, sample=1)
-        async with parts.filling(result, "Working out its SHAP values…"):
+
+        def explain(store: Store) -> Explanation:
+            return store.explain(kept.load(), waterfalls=record, sample=1)
+
+        async with filling(result, "Working out its SHAP values…"):
             await parts.show_waterfall(visit, explain, f"SHAP values of record {record}", record)
             ui.link(f"Open record {record}", parts.record_address(record))
             folder = parts.beside_store(kept.folder)
@@ -51,7 +55,8 @@ async def explanation(visit: Visit) -> None:
         with ui.element("div").classes("model-line"):
             first = asked or scores.errors(model)["record_id"][0]
             number = ui.number("Record", value=first, precision=0, format="%d")
-            parts.action("Explain this record", show_record).props("outline")
+            number.on("keydown.enter", show_record, [])
+            action("Explain this record", show_record).props("outline")
         result = blocks.stack()
     if asked:
         await show_record()
@@ -60,18 +65,17 @@ async def explanation(visit: Visit) -> None:
 async def _offer(visit: Visit, kept: KeptModel, when_done: parts.Refresh) -> None:
     async def start() -> None:
         title, name = f"Explaining {kept.name}", kept.explanation.name
-        job = await visit.ask(lambda it: runner.start(it, "explain", kept.name, title, {}, name))
+        job = await visit.ask(lambda it: runner.start(it, "explain", kept.version, title, {}, name))
         with jobs.clear():
             follow(visit, job, when_done)
 
-    earlier = await visit.ask(lambda store: runner.listed(store, "explain", kept.name))
+    earlier = await visit.ask(lambda store: runner.listed(store, "explain", kept.version))
     with blocks.panel("Across the training rows", scores.SHAP):
         with blocks.stack() as jobs:
-            if earlier and earlier[0].state not in ("done", "cancelled"):
-                follow(visit, earlier[0], when_done)
+            follow_latest(visit, earlier, when_done)
         if visit.may_change:
             with ui.element("div").classes("model-line"):
-                parts.action("Explain the model", start)
+                action("Explain the model", start)
                 blocks.soft("This is worked out once, and kept for everyone.")
             _command(kept)
         else:

@@ -9,6 +9,7 @@ from nicegui import ui
 from catalode.ml.inputs import Input
 from catalode.util.table_export import write_table
 from catalode.workbench.kit import files
+from catalode.workbench.kit.wording import counted
 from catalode.workbench.screens.models.parts import Refresh
 from catalode.workbench.visit import Visit
 
@@ -36,17 +37,16 @@ def write_recipes(recipes: list[Recipe], path: Path) -> Path:
 class GivenRuns:
     """A few measured runs, dropped as a file or added singly, to which predictions are adjusted."""
 
-    def __init__(self, visit: Visit, changed: Refresh) -> None:
-        self.path: Path | None = None
+    def __init__(self, visit: Visit, changed: Refresh, path: Path | None = None) -> None:
         self._visit, self._changed, self._typed = visit, changed, list[Recipe]()
         text = "Optional: drop a file of a few runs that you have measured"
-        with ui.element("div").classes("small-drop") as self._empty:
+        with ui.element("div").classes("model-drop") as self._empty:
             files.drop_zone(visit, text, self._dropped)
         with ui.element("div").classes("model-line") as self._filled:
             self._name = ui.label()
             ui.button("Download", on_click=self._download).props("flat dense")
             ui.button("Leave them out", on_click=lambda: self._dropped([])).props("flat dense")
-        self._filled.set_visibility(False)
+        self._show(path)
 
     @property
     def words(self) -> list[str]:
@@ -54,20 +54,25 @@ class GivenRuns:
 
     async def add(self, run: Recipe) -> None:
         self._typed.append(run)
-        path = write_recipes(self._typed, self._visit.new_folder() / "runs.csv")
-        await self._use(path, f"Adjusting to your typed runs: {len(self._typed)}.")
+        await self._use(write_recipes(self._typed, self._visit.new_folder() / "runs.csv"))
 
     async def _dropped(self, paths: list[Path]) -> None:
         self._typed.clear()
-        path = paths[0] if paths else None
-        await self._use(path, f"Adjusting to the runs in {path.name}." if path else "")
+        await self._use(paths[0] if paths else None)
 
-    async def _use(self, path: Path | None, text: str) -> None:
-        self.path, self._name.text = path, text
-        self._empty.set_visibility(path is None)
-        self._filled.set_visibility(path is not None)
+    async def _use(self, path: Path | None) -> None:
+        self._show(path)
         if waiting := self._changed():
             await waiting
+
+    def _show(self, path: Path | None) -> None:
+        self.path = path
+        self._empty.set_visibility(path is None)
+        self._filled.set_visibility(path is not None)
+        if self._typed:
+            self._name.text = f"Adjusting to {counted(len(self._typed), 'typed run')}."
+        elif path:
+            self._name.text = f"Adjusting to the runs in {path.name}."
 
     async def _download(self) -> None:
         if path := self.path:

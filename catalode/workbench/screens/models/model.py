@@ -14,6 +14,8 @@ from catalode.workbench.jobs import runner
 from catalode.workbench.kit import blocks, files, plots
 from catalode.workbench.kit.frame import screen
 from catalode.workbench.kit.tables import table
+from catalode.workbench.kit.waiting import action, filling
+from catalode.workbench.kit.wording import labelled
 from catalode.workbench.screens.models import parts
 from catalode.workbench.visit import Visit
 
@@ -23,6 +25,7 @@ _MOST_POINTS, _WORST = 5000, 10
 
 async def open_view(visit: Visit, current: str) -> tuple[KeptModel, Model]:
     """The model that the address names, under its heading and its caveats."""
+    parts.only_at_present(visit)
     kept = await visit.ask(lambda store: store.model(visit.names["name"]))
     by = f" by {kept.who}" if kept.who else ""
     lead = (
@@ -34,7 +37,10 @@ async def open_view(visit: Visit, current: str) -> tuple[KeptModel, Model]:
     with blocks.heading(kept.name, lead):
         blocks.link_button("Its task", visit.link("/models", task=kept.task)).props("flat")
         files.download_button(
-            visit, "Download", kept.name, lambda _, path: shutil.copytree(kept.folder, path)
+            visit,
+            "Download",
+            kept.name,
+            lambda store, path: shutil.copytree(store.model(kept.version).folder, path),
         )
         if visit.may_change:
             ui.button("Delete", on_click=lambda: _delete(visit, kept)).props("outline")
@@ -64,7 +70,7 @@ async def model_scores(visit: Visit) -> None:
     _worst(visit, kept, model)
     with blocks.panel("Do the 90% intervals hold?", "They are tried on unseen groups."):
         coverage = blocks.stack()
-    async with parts.filling(coverage, "Drawing…"):
+    async with filling(coverage, "Drawing…"):
         parts.picture(await visit.ask(lambda _: _coverage(model)), "The intervals' coverage", 860)
     if change := await visit.ask(lambda store: _change_since(store, kept)):
         with changes:
@@ -75,7 +81,7 @@ def _parity(model: Model, kind: str, title: str) -> None:
     rows, target = model.out_of_fold.drop_nans(kind), model.task.target
     some = rows.gather_every(-(-rows.height // _MOST_POINTS))
     points = some.select(
-        pl.col("measured").alias(f"Measured {parts.labelled(target)}"),
+        pl.col("measured").alias(f"Measured {labelled(target.name, target.unit)}"),
         pl.col(kind).alias("Predicted"),
         "record_id",
     )
@@ -127,10 +133,8 @@ def _change_since(store: Store, kept: KeptModel) -> str | None:
 
 def _delete(visit: Visit, kept: KeptModel) -> None:
     def delete(store: Store) -> None:
-        for job in runner.listed(store, subject=kept.name):
-            if job.kind in ("explain", "screen"):
-                runner.remove(store, job)
-        store.delete_model(kept.name)
+        runner.remove_all(store, kept.version)
+        store.delete_model(kept.version)
 
     async def agreed() -> None:
         await visit.ask(delete)
@@ -141,4 +145,4 @@ def _delete(visit: Visit, kept: KeptModel) -> None:
         blocks.command("model", "delete", kept.name)
         with blocks.actions():
             ui.button("Keep it", on_click=dialog.close).props("flat")
-            parts.action("Delete the model", agreed).props("color=negative")
+            action("Delete the model", agreed).props("color=negative")

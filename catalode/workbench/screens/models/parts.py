@@ -1,7 +1,7 @@
 """What the screens of models have in common."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import quote
@@ -12,18 +12,18 @@ from nicegui import ui
 from catalode.api.store import Store
 from catalode.errors import CatalodeError
 from catalode.ml.explain.explanation import Explanation
-from catalode.snapshot.task import CompiledTask, Variable
+from catalode.snapshot.task import CompiledTask
 from catalode.util.progress import listening
 from catalode.util.table_export import write_table
 from catalode.workbench.access.callers import without_folders
 from catalode.workbench.kit import blocks, files, plots
+from catalode.workbench.kit.wording import without_commands
 from catalode.workbench.visit import Visit
 
 T = TypeVar("T")
 Refresh = Callable[[], Awaitable[object] | None]
 SIMULATED = "These rows are simulated. Nothing that is learned from them is a measurement."
 SHORT_REFERENCE = pl.col("reference").str.replace(r"^(.{40}).{3,}$", "$1…")
-_being_filled: set[ui.element] = set()
 
 
 def model_address(name: str, view: str = "") -> str:
@@ -42,8 +42,10 @@ def section_tabs(visit: Visit, current: str) -> None:
     blocks.tabs({"Tasks": visit.link("/models"), "Campaigns": "/models/campaigns"}, current)
 
 
-def labelled(target: Variable) -> str:
-    return f"{target.name} ({target.unit})" if target.unit else target.name
+def only_at_present(visit: Visit) -> None:
+    """For a page that would show today's state under the banner of an earlier revision."""
+    if visit.as_of is not None:
+        raise CatalodeError("Models and campaigns are shown only as they are now.")
 
 
 def meaning(task: CompiledTask) -> str:
@@ -71,30 +73,7 @@ def show_notes(notes: Iterable[str], said: Iterable[str] = ()) -> None:
     """Those that the page has not `said` already."""
     for text in dict.fromkeys(it.removeprefix("Warning: ") for it in notes):
         if text not in said:
-            blocks.notice(text)
-
-
-@asynccontextmanager
-async def filling(place: ui.element, text: str) -> AsyncIterator[None]:
-    """What is made inside replaces what `place` held. A refusal stands there instead.
-
-    Each filling has a box of its own, so that a slow one cannot write over a newer one.
-    """
-    for older in list(place.default_slot.children):
-        older.set_visibility(False) if older in _being_filled else older.delete()
-    with place, blocks.stack() as box:
-        _being_filled.add(box)
-        with ui.row().classes("items-center waiting") as waiting:
-            ui.spinner(size="sm")
-            blocks.soft(text)
-        try:
-            await ui.context.client.connected(timeout=60)
-            yield
-        except CatalodeError as error:
-            blocks.problem(error)
-        finally:
-            _being_filled.discard(box)
-            waiting.delete() if box.visible else box.delete()
+            blocks.notice(without_commands(text))
 
 
 @contextmanager
@@ -136,14 +115,3 @@ def rounded(rows: pl.DataFrame, figures: int = 3) -> pl.DataFrame:
 def filled(rows: pl.DataFrame) -> pl.DataFrame:
     """Without the columns that hold nothing."""
     return rows[[column.name for column in rows if column.count()]]
-
-
-def action(text: str, work: Callable[[], Awaitable[object]], icon: str | None = None) -> ui.button:
-    """A button that turns until its work is done."""
-
-    async def clicked() -> None:
-        with blocks.busy(button):
-            await work()
-
-    button = ui.button(text, icon=icon, on_click=clicked)
-    return button

@@ -7,6 +7,7 @@ from nicegui import ui
 from catalode.workbench.jobs import runner
 from catalode.workbench.jobs.job import Job
 from catalode.workbench.kit import blocks
+from catalode.workbench.kit.wording import without_commands
 from catalode.workbench.screens.models.parts import Refresh
 from catalode.workbench.visit import Visit
 
@@ -15,6 +16,8 @@ _EVERY_SECONDS = 0.5
 
 def follow(visit: Visit, job: Job, when_done: Refresh) -> None:
     """Show a job until it is done. One that fails stays, until a curator dismisses it."""
+    if job.id in (it.props.get("data-job") for it in ui.context.slot.children):
+        return
 
     async def look() -> None:
         timer.deactivate()
@@ -34,7 +37,7 @@ def follow(visit: Visit, job: Job, when_done: Refresh) -> None:
         bar.value = share or 0
         bar.props["indeterminate"] = share is None and latest.state == "running"
         bar.set_visibility(latest.active)
-        why.text = latest.message
+        why.text = without_commands(latest.message)
         why.set_visibility(latest.state == "failed")
         button.text = "Cancel" if latest.active else "Dismiss"
 
@@ -45,7 +48,8 @@ def follow(visit: Visit, job: Job, when_done: Refresh) -> None:
             await visit.ask(lambda store: runner.remove(store, job))
             box.set_visibility(False)
 
-    with ui.element("div").classes("job") as box:
+    with ui.element("div").classes("model-job") as box:
+        box.props["data-job"] = job.id
         with ui.element("div").classes("heading"):
             with ui.element("div"):
                 ui.label(job.title)
@@ -57,6 +61,12 @@ def follow(visit: Visit, job: Job, when_done: Refresh) -> None:
     with ui.context.client.content:  # Within the box, it would be cancelled along with the box.
         timer = ui.timer(_EVERY_SECONDS, look)
     show(job)
+
+
+def follow_latest(visit: Visit, jobs: list[Job], when_done: Refresh) -> None:
+    """The newest of `jobs`, if it is under way or has failed."""
+    if jobs and jobs[0].unsettled:
+        follow(visit, jobs[0], when_done)
 
 
 def _doing(job: Job) -> tuple[str, float | None]:

@@ -1,7 +1,8 @@
 """The form of a space: what each input may be, and what makes a candidate good."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,8 @@ from catalode.ml.search.space.choices import Site, SpaceForm, ways_to_choose
 from catalode.ml.search.space.definition import Space
 from catalode.science.elements import INDEX
 from catalode.workbench.kit import blocks, files
+from catalode.workbench.kit.waiting import Latest
+from catalode.workbench.kit.wording import counted, labelled
 from catalode.workbench.screens.models import parts
 from catalode.workbench.screens.models.fields import value_field
 from catalode.workbench.visit import Visit
@@ -26,11 +29,12 @@ _MOST_SITES, _FIXED_IN_VIEW = 4, 4
 class SpaceEditor:
     """The fields write into `form`. For what they cannot say, the space is edited as TOML."""
 
-    def __init__(
-        self, inputs: Inputs, changed: Callable[[], object], saved: dict[str, Any] | None = None
-    ) -> None:
-        self.inputs, self._changed, saved = inputs, changed, saved or {}
+    def __init__(self, visit: Visit, inputs: Inputs, saved: dict[str, Any] | None = None) -> None:
+        self.visit, self.inputs, saved = visit, inputs, saved or {}
+        self._latest = Latest()
+        self._changed: Callable[[Space | None], object] = lambda _: None
         self.form = saved.get("form") or SpaceForm.to_start_from(inputs).model_dump()
+        self._form_of_text = deepcopy(self.form) if "toml" in saved else None
         with ui.element("div").classes("heading"):
             self._size = ui.label()
             self._as_text = ui.switch("Edit as TOML", value="toml" in saved).props("dense")
@@ -43,46 +47,58 @@ class SpaceEditor:
             blocks.soft("Here a space can also have constraints, sweeps and several objectives.")
         self._text.on_value_change(self._count)
         self._as_text.on_value_change(self._turn)
-        self._say_size()
 
-    def space(self) -> Space:
-        if self._as_text.value:
-            return Space.from_toml(self._text.value, "The space")
-        return SpaceForm.from_dict(self.form, "The form").space(self.inputs)
+    async def watch(self, changed: Callable[[Space | None], object] = lambda _: None) -> None:
+        """Count the candidates, now and after each edit. `changed` gets a sound space."""
+        self._changed = changed
+        await self._count()
 
     def saved(self) -> dict[str, Any]:
         """What brings this form back as it is now."""
-        return {"form": self.form} | ({"toml": self._text.value} if self._as_text.value else {})
+        text = {"toml": self._text.value} if self._as_text.value else {}
+        return {"form": deepcopy(self.form)} | text
 
-    def download_button(self, visit: Visit) -> None:
+    async def space(self, saved: dict[str, Any] | None = None) -> Space:
+        """Counting a large mixture takes a while, so it is kept off the other pages' way."""
+        saved = saved or self.saved()
+        return await self.visit.ask(lambda _: self._read(saved))
+
+    def download_button(self) -> None:
         def write(_: object, path: Path) -> None:
-            path.write_text(self.space().to_toml(), encoding="utf-8")
+            path.write_text(self._read(self.saved()).to_toml(), encoding="utf-8")
 
-        files.download_button(visit, f"As {FILE}", FILE, write)
+        files.download_button(self.visit, f"As {FILE}", FILE, write)
 
-    def _turn(self) -> None:
-        if self._as_text.value:
+    def _read(self, saved: dict[str, Any]) -> Space:
+        if "toml" in saved:
+            return Space.from_toml(saved["toml"], "The space")
+        return SpaceForm.from_dict(saved["form"], "The form").space(self.inputs)
+
+    async def _turn(self) -> None:
+        """Text that was typed stays, unless the form has been changed since."""
+        if self._as_text.value and self.form != self._form_of_text:
+            self._form_of_text, typed = deepcopy(self.form), self._text.value
             with suppress(CatalodeError):
-                self._text.value = SpaceForm.from_dict(self.form).space(self.inputs).to_toml()
-        self._count()
+                text = (await self.space({"form": self._form_of_text})).to_toml()
+                self._text.value = text if self._text.value == typed else self._text.value
+        await self._count()
 
-    def _count(self) -> None:
-        self._say_size()
-        self._changed()
-
-    def _say_size(self) -> None:
+    async def _count(self) -> None:
+        is_latest, space = self._latest.begin(), None
         try:
-            size = self.space().size
+            space = await self.space()
+            size = space.size
+            said = counted(size, "candidate") if size else "A continuous range of candidates"
         except CatalodeError as error:
-            self._size.classes(replace="notice").set_text(str(error))
-        else:
-            text = f"{size:,} candidates" if size else "A continuous range of candidates"
-            self._size.classes(replace="text-weight-medium").set_text(text)
+            said = str(error)
+        if is_latest():
+            self._size.classes(replace="text-weight-medium" if space else "notice").set_text(said)
+            self._changed(space)
 
     def _bound(self, field: Any, settings: dict[str, Any], name: str) -> Any:
-        def write(event: Any) -> None:
+        def write(event: Any) -> Awaitable[None]:
             settings[name] = event.value
-            self._count()
+            return self._count()
 
         field.value = settings[name]
         return field.on_value_change(write)
@@ -92,8 +108,8 @@ class SpaceEditor:
 
     def _aim(self) -> None:
         target = self.inputs.target
-        with ui.element("div").classes("choice"):
-            _name(parts.labelled(target), "The aim")
+        with ui.element("div").classes("model-choice"):
+            _name(labelled(target.name, target.unit), "The aim")
             with ui.element("div").classes("model-line").style("grid-column: span 2"):
                 aim = self._bound(ui.select(_AIMS), self.form, "aim").props("aria-label=Aim")
                 with ui.row().classes("model-line") as ends:
@@ -122,7 +138,7 @@ class SpaceEditor:
             with settings.clear():
                 self._settings(it, choice)
 
-        with ui.element("div").classes("choice"):
+        with ui.element("div").classes("model-choice"):
             _name(it.label, it.seen)
             how = ui.select({way: _WAYS[way] for way in ways_to_choose(it)})
             how.props["aria-label"] = f"How to set {it.name}"

@@ -1,12 +1,13 @@
 """The store's tasks, each with its rows, its models and the way to train another."""
 
 import polars as pl
-from nicegui import ui
+from nicegui import html, ui
 
 from catalode.api.store import Store
 from catalode.errors import unknown
 from catalode.ml.recipe import MODELS
 from catalode.ml.storage.shelf import KeptModel
+from catalode.ml.storage.shelf import table as model_table
 from catalode.report.scores import amount
 from catalode.schema.collection import Collection
 from catalode.snapshot.snapshot import Snapshot
@@ -15,6 +16,8 @@ from catalode.workbench.jobs.job import Job
 from catalode.workbench.kit import blocks, files
 from catalode.workbench.kit.frame import screen
 from catalode.workbench.kit.tables import table
+from catalode.workbench.kit.waiting import action, filling
+from catalode.workbench.kit.wording import labelled, option
 from catalode.workbench.screens.home import how_to_begin
 from catalode.workbench.screens.models import parts
 from catalode.workbench.screens.models.progress import follow
@@ -30,7 +33,7 @@ async def tasks(visit: Visit) -> None:
     if not owners:
         return
     parts.section_tabs(visit, "Tasks")
-    trained = [it.task for it in await visit.ask(lambda store: store.models())]
+    trained = [it.task for it in await _trained(visit)]
     name = visit.query.get("task") or next(it for it in (*trained, *owners) if it in owners)
     if name not in owners and name not in trained:
         raise unknown("task", name, owners)
@@ -40,7 +43,7 @@ async def tasks(visit: Visit) -> None:
             about, models = blocks.stack(), _Models(visit, name)
     await models.begin()
     with about, blocks.panel(name, owners[name].tasks[name].description if name in owners else ""):
-        async with parts.filling(blocks.stack(), "Gathering its rows…"):
+        async with filling(blocks.stack(), "Gathering its rows…"):
             models.snapshot = await visit.ask(lambda store: store.snapshot(name, as_of=visit.as_of))
             _about(visit, models.snapshot)
     models.form.set_visibility(models.snapshot is not None)
@@ -60,6 +63,12 @@ async def task_owners(visit: Visit) -> dict[str, Collection]:
     return owners
 
 
+async def _trained(visit: Visit, task: str | None = None) -> list[KeptModel]:
+    """At an earlier revision, those that learned from nothing later."""
+    models = await visit.ask(lambda store: store.models(task))
+    return [it for it in models if visit.as_of is None or it.revision <= visit.as_of]
+
+
 def choose_method() -> ui.select:
     methods = {_OWN: "The task's own"} | {name: name for name in MODELS}
     return ui.select(methods, value=_OWN, label="Method")
@@ -68,14 +77,15 @@ def choose_method() -> ui.select:
 def _task_list(
     visit: Visit, owners: dict[str, Collection], trained: list[str], current: str
 ) -> None:
-    groups: dict[str, list[str]] = {}
+    groups: dict[str, list[str]] = {"": []}
     for task in dict.fromkeys([*owners, *trained]):
-        groups.setdefault(owners[task].name if task in owners else "Not of this store", []).append(
-            task
-        )
-    with ui.element("nav").classes("panel task-list"):
+        owner = owners[task].name if task in owners else "Not of this store"
+        alone = task == owner and len(owners[task].tasks) == 1
+        groups.setdefault("" if alone else owner, []).append(task)
+    with ui.element("nav").classes("panel model-tasks"):
         for collection, names in groups.items():
-            blocks.soft(collection)
+            if collection:
+                blocks.soft(collection)
             for name in names:
                 with ui.link(target=visit.link("/models", task=name)) as link:
                     link.classes("current" * (name == current))
@@ -89,8 +99,9 @@ def _about(visit: Visit, snapshot: Snapshot) -> None:
     if snapshot.simulated:
         blocks.notice(parts.SIMULATED)
     ui.label(
-        f"It predicts {parts.labelled(target)}. Rows of one group ({snapshot.grouping}) are "
-        "held out together, so that a score tells what to expect of new work."
+        f"It predicts {labelled(target.name, target.unit)}. Rows of one group "
+        f"({snapshot.grouping}) are held out together, so that a score tells what to expect of "
+        "new work."
     )
     blocks.tiles(
         {
@@ -101,15 +112,15 @@ def _about(visit: Visit, snapshot: Snapshot) -> None:
         }
     )
     with parts.folded("Features, records left out, and the snapshot"):
-        features = pl.DataFrame(
-            {"feature": it.name, "type": it.type, "unit": it.unit, "role": it.role}
-            | {"rows that state it": snapshot.data[it.name].count()}
+        features = [
+            (it.name, it.type, it.unit or "", it.role, snapshot.data[it.name].count())
             for it in task.features
-        )
-        table(features)
+        ]
+        header = ["feature", "type", "unit", "role", "rows that state it"]
+        table(pl.DataFrame(features, header, orient="row"))
         if reasons := list(snapshot.exclusions.items())[:20]:
             table(pl.DataFrame(reasons, ["left out because", "records"], orient="row"))
-        as_of = ["--as-of", visit.as_of] if visit.as_of else []
+        as_of = option("as-of", visit.as_of)
         blocks.command("snapshot", task.name, "--out", f"{task.name}-snapshot", *as_of)
     with blocks.actions():
         parts.export(visit, f"{task.name}-rows", snapshot.data)
@@ -123,37 +134,46 @@ class _Models:
     def __init__(self, visit: Visit, task: str) -> None:
         self.visit, self.task = visit, task
         self.snapshot: Snapshot | None = None
-        with blocks.panel("Trained models"):
+        with blocks.panel():
+            with ui.element("header").classes("heading items-center"):
+                html.h2("Trained models")
+                self.export = blocks.actions()
             self.listing, self.jobs, self.form = blocks.stack(), blocks.stack(), blocks.stack()
 
     async def begin(self) -> None:
         await self.list_them()
+        if self.visit.as_of is not None:
+            return
         jobs = await self.visit.ask(lambda store: runner.listed(store, "train", self.task))
         with self.jobs:
             for job in reversed(jobs):
-                if job.state not in ("done", "cancelled"):
+                if job.unsettled:
                     follow(self.visit, job, self.list_them)
         if self.visit.may_change:
             with self.form:
                 with ui.element("div").classes("model-line"):
                     self.method = choose_method().on_value_change(self._show_command)
-                    parts.action("Train a model", self._train)
+                    action("Train a model", self._train)
                     blocks.soft("The task's own is usually the most accurate. Ridge is quick.")
                 self.command = blocks.stack()
             await self._show_command()
 
     async def list_them(self) -> None:
-        models = await self.visit.ask(lambda store: store.models(self.task))
+        models = await _trained(self.visit, self.task)
+        self.export.clear()
         with self.listing.clear():
             if not models:
                 blocks.soft("None has been trained yet.")
                 return
             rows = pl.DataFrame(map(self._row, models))
             table(rows, {"model": lambda it: parts.model_address(it["model"])})
+        with self.export:
+            parts.export(self.visit, f"{self.task}-models", model_table(models))
 
     def _row(self, model: KeptModel) -> dict[str, str]:
-        same = self.snapshot and self.snapshot.id == model.snapshot
-        since = "" if self.snapshot is None else ", unchanged" if same else ", changed since"
+        since = ""
+        if self.snapshot and self.visit.as_of is None:
+            since = ", unchanged" if self.snapshot.id == model.snapshot else ", changed since"
         return {
             "model": model.name,
             "method": model.method + " (simulated data)" * model.simulated,
@@ -167,7 +187,7 @@ class _Models:
         out = await self.visit.ask(
             lambda store: store.models_folder / runner.next_name(store, self.task)
         )
-        method = ["--model", self.method.value] if self.method.value else []
+        method = option("model", self.method.value or None)
         with self.command.clear():
             blocks.command("train", self.task, *method, "--out", parts.beside_store(out))
 

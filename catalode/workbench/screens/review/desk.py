@@ -14,6 +14,9 @@ from catalode.errors import CatalodeError
 from catalode.util.table_export import write_table
 from catalode.workbench.kit import blocks, files
 from catalode.workbench.kit.changes import propose
+from catalode.workbench.kit.pager import page_buttons
+from catalode.workbench.kit.waiting import Latest
+from catalode.workbench.kit.wording import counted, option, without_commands
 from catalode.workbench.screens.home import how_to_begin
 from catalode.workbench.visit import Visit
 
@@ -60,7 +63,7 @@ class Desk(Generic[T]):
         self.visit, self.tab, self._load, self._draw = visit, tab, load, draw
         self.asked = Asked(dict(visit.query), visit.as_of, pl.DataFrame())
         self._body = blocks.stack().classes("review")
-        self._turn = 0
+        self._latest, self._changing = Latest(), False
 
     @property
     def seen(self) -> int:
@@ -77,13 +80,13 @@ class Desk(Generic[T]):
             asked = replace(self.asked, query=stated, status=status)
             return asked, [self._load(store, asked)] if status.height else []
 
-        self._turn = turn = self._turn + 1
+        is_latest = self._latest.begin()
         self._body.classes("asking")
         try:
             asked, loaded = await self.visit.ask(load)
         finally:
-            self._body.classes(remove="asking" * (turn == self._turn))
-        if turn != self._turn:
+            self._body.classes(remove="asking" * is_latest())
+        if not is_latest():
             return
         self.asked = asked
         with self._body.clear():
@@ -105,40 +108,44 @@ class Desk(Generic[T]):
     ) -> None:
         """Preview `make(store, why, dry_run, seen)`. Once it is stored, `show` the `query`."""
         seen = self.seen
+
+        def worded(store: Store, why: str, dry_run: bool) -> Change:
+            try:
+                change = make(store, why, dry_run, seen)
+            except CatalodeError as error:
+                error.args = (without_commands(error),)
+                raise
+            return replace(change, notices=list(map(without_commands, change.notices)))
+
+        if self._changing:  # A double click opens one preview.
+            return
         with self._body:
+            self._changing = True
             self._body.classes("asking")
             try:
-                made = await propose(
-                    self.visit,
-                    title,
-                    lambda store, why, dry_run: make(store, why, dry_run, seen),
-                    words,
-                )
+                made = await propose(self.visit, title, worded, words)
             except CatalodeError as error:
                 await self._refused(error, seen)
                 return
             finally:
+                self._changing = False
                 self._body.classes(remove="asking")
             if made:
                 await self.show(**query)
 
-    def pager(self, skip: int, size: int, total: int, things: str) -> None:
-        if total <= size:
-            return
-        page = skip // size + 1
-        with blocks.actions().classes("pager"):
-            blocks.soft(f"{things} {skip + 1:,} to {min(skip + size, total):,} of {total:,}")
-            steps = {"Previous page": (-1, skip > 0), "Next page": (1, skip + size < total)}
-            for name, (step, possible) in steps.items():
-                icon = "chevron_left" if step < 0 else "chevron_right"
-                button = ui.button(icon=icon, on_click=lambda to=page + step: self.show(page=to))
-                button.props(f'flat dense aria-label="{name}"').set_enabled(possible)
+    def pager(self, skip: int, size: int, total: int, thing: str) -> None:
+        if total > size:
+            with blocks.actions().classes("pager"):
+                blocks.soft(f"{skip + 1:,}–{min(skip + size, total):,} of {counted(total, thing)}")
+                page_buttons(skip // size + 1, -(-total // size), lambda it: self.show(page=it))
 
     def choice(self, label: str, name: str, options: Sequence[str], value: str | None) -> ui.select:
         """A list that sets one part of the address."""
         listed = list(dict.fromkeys([*options, *filter(None, [value])]))
         select = ui.select(listed, label=label, value=value).classes("narrowing")
-        return select.on_value_change(lambda it: self.show(**{name: it.value, "page": None}))
+        return select.on_value_change(
+            lambda it: self.show(**{name: it.value, "page": None, "records": None})
+        )
 
     def export(self, stem: str, rows: Callable[[Store], pl.DataFrame]) -> None:
         def write(store: Store, path: Path) -> None:
@@ -168,12 +175,3 @@ class Desk(Generic[T]):
                     ui.button("Look again", on_click=lambda: dialog.submit(True))
         if await dialog:
             await self.show()
-
-
-def option(name: str, value: object) -> list[object]:
-    """The words of a command's option, if it has a value."""
-    return [] if value in (None, False) else [f"--{name}", *([] if value is True else [value])]
-
-
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"

@@ -13,7 +13,8 @@ from catalode.errors import CatalodeError
 from catalode.workbench.kit import blocks, files
 from catalode.workbench.kit.frame import screen
 from catalode.workbench.kit.tables import Row
-from catalode.workbench.screens.review.desk import Asked, Desk, counted
+from catalode.workbench.kit.wording import counted
+from catalode.workbench.screens.review.desk import Asked, Desk
 from catalode.workbench.screens.review.mending import Opened, draw_opened, load_opened, waive
 from catalode.workbench.visit import Visit
 
@@ -95,7 +96,7 @@ def _draw(desk: Desk, listed: _Listed | None) -> None:
                 with blocks.actions():
                     _actions(desk, listed)
             _lines(desk, listed)
-            desk.pager(listed.skip, _PAGE, count, "Errors" if _is_held(desk) else "Findings")
+            desk.pager(listed.skip, _PAGE, count, "error" if _is_held(desk) else "finding")
             desk.command(desk.tab, "list", collection, "--cause", cause)
 
 
@@ -163,7 +164,7 @@ def _actions(desk: Desk, listed: _Listed) -> None:
 async def _retry(desk: Desk, collection: str | None) -> None:
     await desk.change(
         "Check the rows in quarantine again",
-        lambda store, why, dry_run, _: store.retry(collection, why, dry_run),
+        lambda store, why, dry_run, seen: store.retry(collection, why, dry_run, seen),
         ["quarantine", "retry", *filter(None, [collection])],
     )
 

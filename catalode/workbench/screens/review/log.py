@@ -10,7 +10,8 @@ from catalode.db.history.revision import Revision
 from catalode.workbench.kit import blocks
 from catalode.workbench.kit.frame import screen
 from catalode.workbench.kit.tables import Row, grid, table
-from catalode.workbench.screens.review.desk import Asked, Desk, option
+from catalode.workbench.kit.wording import option
+from catalode.workbench.screens.review.desk import Asked, Desk
 from catalode.workbench.visit import Visit
 
 _REVISIONS, _RECORDS, _CHARACTERS = 25, 100, 200
@@ -58,7 +59,7 @@ def _draw_log(desk: Desk, logs: tuple[pl.DataFrame, pl.DataFrame]) -> None:
                 ),
                 dict.fromkeys(["revision", "detail"], partial(_address, desk.visit)),
             )
-            desk.pager(skip, _REVISIONS, chosen.height, "Revisions, the newest first:")
+            desk.pager(skip, _REVISIONS, chosen.height, "revision")
     desk.command("log", *option("who", asked["who"]), *option("action", asked["action"]))
 
 
@@ -118,7 +119,7 @@ def _changes(desk: Desk, revision: Revision) -> None:
         filled = pl.DataFrame([it for it in revision.diff if it.count() or it.name == "record_id"])
         grid(filled, open_record, {"record_id": {"cellClass": "linked"}}, height=340)
     total = sum(revision.records.values())
-    desk.pager(desk.asked.skip(_RECORDS), _RECORDS, total, "Records")
+    desk.pager(desk.asked.skip(_RECORDS), _RECORDS, total, "record")
 
 
 async def _undo(desk: Desk, number: int) -> None:

@@ -9,8 +9,9 @@ from catalode.api.store import Store
 from catalode.curate.findings.listing import Among, Finding
 from catalode.db.history.cell import SourceRows
 from catalode.workbench.kit import blocks
+from catalode.workbench.kit.wording import counted, option, without_commands
 from catalode.workbench.screens.records.source import sheet
-from catalode.workbench.screens.review.desk import Desk, counted, option
+from catalode.workbench.screens.review.desk import Desk
 
 
 @dataclass
@@ -31,7 +32,7 @@ def load_opened(store: Store, finding_id: int, following: int | None, as_of: int
 def draw_opened(desk: Desk, opened: Opened) -> None:
     finding, line = opened.finding, opened.finding.line
     with blocks.stack():
-        ui.label(line["message"])
+        ui.label(without_commands(line["message"]))
         if opened.rows:
             marked = finding.cells.filter(pl.col("header").is_in(finding.headers))
             sheet(opened.rows, marked["column_letter"].to_list())
@@ -39,7 +40,8 @@ def draw_opened(desk: Desk, opened: Opened) -> None:
             if text != typed:
                 blocks.soft(f'{header} has been mended from "{typed or ""}" to "{text or ""}".')
         for header, message in finding.others.head(5).rows():
-            blocks.soft(f"Also in this row{f', under {header}' if header else ''}: {message}")
+            place = f", under {header}" if header else ""
+            blocks.soft(f"Also in this row{place}: {without_commands(message)}")
         if desk.visit.may_change:
             _form(desk, finding, opened.following)
         else:

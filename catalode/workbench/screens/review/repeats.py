@@ -12,8 +12,8 @@ from catalode.errors import CatalodeError
 from catalode.schema.collection import Collection
 from catalode.workbench.kit import blocks
 from catalode.workbench.kit.frame import screen
-from catalode.workbench.screens.records.editing import labelled
-from catalode.workbench.screens.review.desk import Asked, Desk, counted
+from catalode.workbench.kit.wording import counted, labelled, without_commands
+from catalode.workbench.screens.review.desk import Asked, Desk
 from catalode.workbench.visit import Visit
 
 _PAGE = 5
@@ -65,7 +65,7 @@ def _draw(desk: Desk, found: _Found) -> None:
                 text = f"Merge {counted(repeats.pairs.height, 'repeat')}"
                 ui.button(text, on_click=lambda: _merge_all(desk, name))
     if isinstance(repeats, CatalodeError):
-        blocks.notice(str(repeats))
+        blocks.notice(without_commands(repeats))
         return
     total = repeats.experiments.height
     if not total:
@@ -81,7 +81,7 @@ def _draw(desk: Desk, found: _Found) -> None:
     for reports in repeats.side_by_side():
         _Merger(desk, repeats.collection, reports)
     if not found.records:
-        desk.pager(found.skip, _PAGE, total, "Experiments")
+        desk.pager(found.skip, _PAGE, total, "experiment")
     desk.command("merge", name, *found.records)
 
 
@@ -144,7 +144,7 @@ class _Merger:
                         self._head(record)
                 for field in self.reports.values:
                     with ui.element("tr").classes("differs" * self.reports.differs(field)):
-                        html.th(labelled(field, self.collection.given[field]))
+                        html.th(labelled(field, self.collection.given[field].unit))
                         for record in self.reports.places:
                             self._value(field, record)
             if self.reports.more:

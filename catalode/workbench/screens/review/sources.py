@@ -69,7 +69,7 @@ def _draw_all(desk: Desk, kept: pl.DataFrame) -> None:
                     "revision": lambda it: visit.link(f"/review/log/{it['revision']}"),
                 },
             )
-            desk.pager(skip, _PAGE, chosen.height, "Files, the newest first:")
+            desk.pager(skip, _PAGE, chosen.height, "file")
     desk.command("sources")
 
 
@@ -114,7 +114,7 @@ def _draw_one(desk: Desk, source: _Source) -> None:
                 desk.export("set-aside", lambda store: store.sql(query, as_of=visit.as_of))
             repeated = {"repeats record": lambda it: visit.link(f"/record/{it['repeats record']}")}
             table(source.set_aside, repeated)
-            desk.pager(source.skip, _PAGE, line["read"] - line["accepted"], "Rows")
+            desk.pager(source.skip, _PAGE, line["read"] - line["accepted"], "row")
             desk.command("sql", " ".join(query.split()))
 
 
@@ -129,6 +129,6 @@ async def _retract(desk: Desk) -> None:
     if paper := (await dialog or "").strip():
         await desk.change(
             f"Retract {paper}",
-            lambda store, why, dry_run, _: store.retract(paper, why, dry_run),
+            lambda store, why, dry_run, seen: store.retract(paper, why, dry_run, seen),
             ["retract", paper],
         )

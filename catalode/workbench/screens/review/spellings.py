@@ -9,7 +9,8 @@ from catalode.api.store import Store
 from catalode.curate.synonyms import ALIKE
 from catalode.workbench.kit import blocks
 from catalode.workbench.kit.frame import screen
-from catalode.workbench.screens.review.desk import Asked, Desk, counted
+from catalode.workbench.kit.wording import counted
+from catalode.workbench.screens.review.desk import Asked, Desk
 from catalode.workbench.visit import Visit
 
 _PAGE = 20
@@ -61,7 +62,7 @@ def _draw(desk: Desk, found: _Found) -> None:
         with ui.element("div").classes("clusters"):
             for cluster in clusters[skip : skip + _PAGE]:
                 _cluster(desk, name, cluster)
-        desk.pager(skip, _PAGE, len(clusters), "Groups")
+        desk.pager(skip, _PAGE, len(clusters), "group")
     desk.command("synonyms", name)
 
 

@@ -16,20 +16,19 @@ from catalode.api.upkeep import Upkeep
 
 
 class Store(
-    Ingestion,  # ingest, template, sources, extract
-    Papers,  # tables, digitise
-    Records,  # show, crop, status, log, diff, findings, quarantine, export
-    Curation,  # curate, revert, retract, retry, export_for_repair, repair, waive,
-    # repeats, merge, synonyms, join_synonyms
-    Definitions,  # all that lists, adds or changes collections, views and tasks; lineage
-    Instruments,  # measure, measure_each, attach
-    Light,  # acp, lamps, add_lamp
-    Models,  # train, compare, predict, explain
-    Studies,  # features, study, two_stage
-    Screening,  # screen, design, pull_cathub, sites, screen_surfaces, export_structures
-    Campaigns,  # campaigns, and campaign_start, _suggest, _record, _status, _export, _replay
-    Reports,  # report
-    Upkeep,  # backup, check, mend, audit
+    Ingestion,  # Files in, with a preview, and out again
+    Papers,  # Articles' tables, and figures' points
+    Records,  # Browsing, tracing, editing and exporting records; the log
+    Curation,  # Statements, repairs, waivers, merges, spellings and reverts
+    Definitions,  # Collections, views and tasks; lineage
+    Instruments,  # Measuring from instruments' files, and attaching the values
+    Light,  # Lamps and active photons
+    Models,  # Training, comparing, predicting and explaining; the models beside the store
+    Studies,  # Feature selection, learning curves and two-stage models
+    Screening,  # Screens, designs and surfaces; Catalysis-hub
+    Campaigns,  # Rounds of suggested experiments
+    Reports,  # The HTML report
+    Upkeep,  # Backups, checks and the audit
 ):
     """One DuckDB file of records. Get one from `catalode.open`.
 

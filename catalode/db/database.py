@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from catalode.db import tables
-from catalode.db.locking import attached, shared
+from catalode.db.locking import attached, shared, writable
 from catalode.db.migrations import OlderFormat, copy_store, migrate, stored_format
 from catalode.db.reader import ReadSession
 from catalode.db.trouble import outcome, stored_revisions, uninterrupted
@@ -126,12 +126,6 @@ class Database:
             ExitStack() as closing,
             self._writable(dry_run) as connection,
         ):
-            # Trying these on every column takes a third of the time, and saves little space.
-            connection.execute(
-                "SET disabled_compression_methods = 'fsst,alprd,rle';"
-                "SET write_buffer_row_group_count = 1; SET allowed_configs = ['memory_limit']"
-            )
-            seal(connection)
             connection.begin()
             transaction = Transaction(connection, dry_run)
             yield transaction
@@ -191,6 +185,7 @@ class Database:
         if dry_run and not self.exists:
             with connect() as connection:
                 _furnish(connection)
+                _seal_for_writing(connection)
                 yield connection
             return
         if not self.exists:
@@ -200,8 +195,12 @@ class Database:
                 f"Cannot write {self.path}: the file or its folder is read-only. Nothing was "
                 "stored. `catalode backup` makes a copy that can be changed."
             )
-        with attached(self.path) as connection:
+
+        def prepare(connection: Connection) -> None:
             migrate(connection, self.path)
+            _seal_for_writing(connection)
+
+        with writable(self.path, prepare) as connection:
             yield connection
 
     def _create(self) -> None:
@@ -221,6 +220,15 @@ class Database:
 def _can_write(path: Path) -> bool:
     """DuckDB also writes its log beside the file. A read-only mark binds an administrator too."""
     return all(os.access(it, os.W_OK) and it.stat().st_mode & 0o222 for it in (path, path.parent))
+
+
+def _seal_for_writing(connection: Connection) -> None:
+    # Trying these on every column takes a third of the time, and saves little space.
+    connection.execute(
+        "SET disabled_compression_methods = 'fsst,alprd,rle';"
+        "SET write_buffer_row_group_count = 1; SET allowed_configs = ['memory_limit']"
+    )
+    seal(connection)
 
 
 def _furnish(connection: Connection) -> None:

@@ -5,8 +5,8 @@ import random
 import re
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import duckdb
@@ -34,6 +34,23 @@ def attached(path: Path, *options: str) -> Iterator[Connection]:
 
 
 @contextmanager
+def writable(path: Path, prepare: Callable[[Connection], None]) -> Iterator[Connection]:
+    """A connection that alone can write the file. Writers who follow each other share one
+    database, which the first of them attaches and `prepare`s."""
+    with turn(path, alone=True, heir=True) as turns, ExitStack() as unless_sound:
+        database, turns.left_open = turns.left_open, None
+        is_first = database is None
+        database = unless_sound.enter_context(closing(database or _take_spare(None)[1]))
+        if is_first:
+            _attach(database, path, ())
+            prepare(database)
+        with closing(database.cursor()) as connection:  # Closing it rolls back what is left.
+            yield connection.execute("USE _file")
+        unless_sound.pop_all()
+        turns.left_open = database
+
+
+@contextmanager
 def shared(path: Path, sealed: bool = True, megabytes: int | None = None) -> Iterator[Connection]:
     """A connection that reads the file at `path`, beside those of other threads.
 
@@ -47,11 +64,11 @@ def shared(path: Path, sealed: bool = True, megabytes: int | None = None) -> Ite
 
 
 @contextmanager
-def turn(path: Path, alone: bool) -> Iterator[Turns]:
+def turn(path: Path, alone: bool, heir: bool = False) -> Iterator[Turns]:
     """This thread's turn at the file."""
     turns = turns_at(path)
     try:
-        with turns.take(alone, _patience()), interruptible():
+        with turns.take(alone, _patience(), heir), interruptible():
             yield turns
     except (duckdb.Error, CatalodeError) as error:
         if damaged := damage(path, error):

@@ -13,47 +13,76 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from catalode.errors import CatalodeError
+from catalode.util.sql_sandbox import Connection
 
 _SIGN_SECONDS = 1
 """A waiting process renews its sign more often than this. An older one is a dead process's."""
 _GIVE_WAY_SECONDS = 4
 """A program that is not Catalode may hold the file for hours, and readers can share it."""
+_WRITERS_SECONDS, _READERS_SECONDS = 1.0, 0.4
+"""For so long, others of a kind may follow its first one while the other kind waits."""
 
 
 @dataclass(eq=False)
 class _Ticket:
     alone: bool
+    heir: bool
 
 
 class Turns:
-    """Readers go together, and a writer alone. After each writer, all waiting readers go."""
+    """Readers go together, and writers one by one. Each kind has the file for a spell, because
+    passing it from one to the other costs more than most calls do."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.left_open: Connection | None = None
+        """What a writer leaves for the next. It is closed unless an heir follows at once."""
         self._queue: list[_Ticket] = []
         self._moved = threading.Condition()
+        self._spell_began = 0.0
 
     @contextmanager
-    def take(self, alone: bool, patience: float) -> Iterator[None]:
-        ticket = _Ticket(alone)
+    def take(self, alone: bool, patience: float, heir: bool = False) -> Iterator[None]:
+        """An `heir` takes over what the writer before it has `left_open`."""
+        ticket = _Ticket(alone, heir)
         try:
             with self._moved:
-                self._queue.append(ticket)
+                self._join(ticket)
                 if not self._moved.wait_for(lambda: self._is_due(ticket), patience):
                     raise CatalodeError(
-                        f"{self.path} is still held by another thread of this process."
+                        f"{self.path} is still busy with other calls, after {patience:g} s. "
+                        "Try again later."
                     )
-            end = time.monotonic() + min(patience, _GIVE_WAY_SECONDS)
-            while self._others_wait(readers_too=alone) and time.monotonic() < end:
+            end = time.monotonic() + min(patience, _GIVE_WAY_SECONDS) * (not self.left_open)
+            while time.monotonic() < end and self._others_wait(readers_too=alone):
                 time.sleep(0.01)
             yield
         finally:
             with self._moved:
-                had_it = self._queue[0] is ticket
-                self._queue.remove(ticket)
-                if alone and had_it:
-                    self._queue.sort(key=lambda it: it.alone)
-                self._moved.notify_all()
+                self._leave(ticket)
+
+    def _join(self, ticket: _Ticket) -> None:
+        if not self._queue:
+            self._spell_began = time.monotonic()
+        reading = self._queue and not self._queue[0].alone
+        in_time = time.monotonic() - self._spell_began < _READERS_SECONDS
+        self._queue.insert(0 if reading and in_time and not ticket.alone else len(self._queue), ticket)
+
+    def _leave(self, ticket: _Ticket) -> None:
+        queue, had_it = self._queue, self._queue[0] is ticket
+        queue.remove(ticket)
+        self._moved.notify_all()
+        if not had_it:
+            return
+        if ticket.alone:
+            in_time = time.monotonic() - self._spell_began < _WRITERS_SECONDS
+            queue.sort(key=lambda it: it.alone != in_time)
+        if queue and queue[0].alone != ticket.alone:
+            self._spell_began = time.monotonic()
+        is_inherited = queue and queue[0].heir and not self._others_wait(readers_too=True)
+        if self.left_open and not is_inherited:
+            connection, self.left_open = self.left_open, None
+            connection.close()
 
     @property
     def writer_waits(self) -> bool:

@@ -1,6 +1,8 @@
 """One opening of one page: who is there, what the address says, and their way to the store."""
 
+import math
 import tempfile
+import time
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
@@ -48,7 +50,12 @@ class Visit:
 
     async def ask(self, work: Callable[[Store], T]) -> T:
         """Call the store as this user, without holding up anyone else's page."""
-        return await self._caller.ask(work)
+        # NiceGUI drops a page that is a minute old and has no socket, even if it is not yet sent.
+        self._client.created = math.inf
+        try:
+            return await self._caller.ask(work)
+        finally:
+            self._client.created = time.time()
 
     def link(self, path: str, /, **query: object) -> str:
         """The address of another view of the same revision. A list repeats its name."""

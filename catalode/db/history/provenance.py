@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from catalode.db.definitions.view_sql import across_collections
 from catalode.db.history.values import values_at
 from catalode.db.reader import ReadSession
 from catalode.errors import CatalodeError
@@ -128,11 +129,18 @@ def locate(reader: ReadSession, record: int | str) -> tuple[Collection, int]:
 
 
 def history_of(reader: ReadSession, record_id: int) -> pl.DataFrame:
+    changes = _lines_of(reader, "changes", *locate(reader, record_id))
     return reader.frame(
         "SELECT revision, time_utc, who, action, change, field, before, after, why "
-        "FROM changes JOIN revisions USING (revision) WHERE record_id = ? ORDER BY revision, field",
-        record_id,
+        f"FROM {changes} JOIN revisions USING (revision) ORDER BY revision, field"
     )
+
+
+def _lines_of(reader: ReadSession, view: str, collection: Collection, record_id: int) -> str:
+    """One record's lines of a view. Planning it for every collection would take far longer."""
+    own = f"WHERE record_id = {record_id:d}"
+    parts = (f"{n} AS (FROM ({sql}) {own})" for n, sql in across_collections([collection]).items())
+    return f"(WITH {', '.join(parts)} FROM ({reader.views()[view]}\n) {own})"
 
 
 def concerns(name: str) -> pl.Expr:
@@ -148,10 +156,10 @@ def show(reader: ReadSession, record: int | str) -> Record:
         orient="row",
     )
     fields = reader.frame(
-        "SELECT * EXCLUDE (collection, record_id) FROM provenance WHERE record_id = ? "
-        "AND (value IS NOT NULL OR as_typed IS NOT NULL OR qualifier IS NOT NULL "
-        "OR origin = 'curated')",
-        record_id,
+        "SELECT * EXCLUDE (collection, record_id) "
+        f"FROM {_lines_of(reader, 'provenance', collection, record_id)} "
+        "WHERE value IS NOT NULL OR as_typed IS NOT NULL OR qualifier IS NOT NULL "
+        "OR origin = 'curated'"
     )
     findings = reader.frame(
         "SELECT finding_id, severity, field, message, waived FROM findings WHERE record_id = ? "

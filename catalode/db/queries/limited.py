@@ -6,24 +6,25 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import date
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 import psutil
 
-from catalode.db.locking import turn
+from catalode.db.locking import shared
 from catalode.db.migrations import OlderFormat
-from catalode.db.turns import Turns
+from catalode.db.turns import turns_at
 from catalode.errors import CatalodeError, Forbidden
 from catalode.util import limits
 
 _ERRORS = {kind.__name__: kind for kind in (Forbidden, OlderFormat)}
-_IDLE_WORKERS = 3
+_IDLE_WORKERS = 8
 _IDLE_BYTES = 400_000_000
 _WATCH_SECONDS = 0.05
 _STOPPED = "The query was stopped."
@@ -40,11 +41,13 @@ _TOO_LARGE = (
 
 class _Worker:
     def __init__(self) -> None:
+        imports = os.pathsep.join(filter(None, sys.path))
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "catalode.db.queries.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            # This process holds the file for it, so it must give way to nobody.
+            env=os.environ | {"PYTHONPATH": imports, "CATALODE_LOCK_WAIT": "0"},
         )
         assert self._process.stdin and self._process.stdout
         self._requests, self._replies = self._process.stdin, self._process.stdout
@@ -117,29 +120,33 @@ def run_limited(
     """The rows of a user's query. It gives way to a waiting writer, and then starts again."""
     stated = {"path": str(path), "query": query, "parameters": parameters, "as_of": as_of}
     request = json.dumps(stated | {"limit": limit, "kept_files": kept_files}, default=_as_text)
-    end = time.monotonic() + limits.QUERY_SECONDS
 
-    def objection() -> str | None:
-        if _exiting.is_set() or (stop and stop.is_set()):
-            return _STOPPED
-        return _TOO_LONG.format(limits.QUERY_SECONDS) if time.monotonic() > end else None
+    def stopped() -> bool:
+        return _exiting.is_set() or bool(stop and stop.is_set())
 
     places = _running.setdefault(user, threading.Semaphore(limits.QUERIES_AT_ONCE))
     while not places.acquire(timeout=_WATCH_SECONDS):
-        if found := objection():
-            raise CatalodeError(found)
+        if stopped():
+            raise CatalodeError(_STOPPED)
+    head, body, seconds = {"error": _GAVE_WAY}, b"", float(limits.QUERY_SECONDS)
     try:
-        head, body = {"error": _GAVE_WAY}, b""
         while head.get("error") == _GAVE_WAY:
-            head, body = _attempt(path, request.encode(), objection)
+            with _worker() as worker, shared(path):  # Waiting for the file does not count.
+                start = time.monotonic()
+                objection = partial(_objection, worker, path, start, seconds, stopped)
+                head, body = worker.ask(request.encode(), objection)
+                seconds -= time.monotonic() - start
     finally:
         places.release()
+    if "Out of Memory Error" in head.get("error", ""):
+        raise CatalodeError(_TOO_LARGE.format(limits.QUERY_MEMORY / 1e9))
     if "error" in head:
         raise _ERRORS.get(head.get("kind", ""), CatalodeError)(head["error"])
     return pl.read_ipc_stream(body)
 
 
-def _attempt(path: Path, request: bytes, objection: Callable[[], str | None]) -> tuple[dict, bytes]:
+@contextmanager
+def _worker() -> Iterator[_Worker]:
     idle = _idle.setdefault(os.getpid(), [])
     try:
         worker = idle.pop()
@@ -147,25 +154,27 @@ def _attempt(path: Path, request: bytes, objection: Callable[[], str | None]) ->
         worker = _Worker()
     if not worker.alive:
         worker = _Worker()
-
-    def any_objection(turns: Turns, start: float) -> str | None:
-        if worker.memory > limits.QUERY_MEMORY:
-            return _TOO_LARGE.format(limits.QUERY_MEMORY / 1e9)
-        has_had_its_turn = time.monotonic() - start > limits.QUERY_TURN_SECONDS
-        return objection() or (_GAVE_WAY if has_had_its_turn and turns.writer_waits else None)
-
     try:
-        with turn(path, alone=False) as turns:
-            start = time.monotonic()
-            head, body = worker.ask(request, lambda: any_objection(turns, start))
+        yield worker
     finally:
         if worker.alive and len(idle) < _IDLE_WORKERS and worker.memory < _IDLE_BYTES:
             idle.append(worker)
         else:
             worker.end()
-    if "Out of Memory Error" in head.get("error", ""):
-        head["error"] = _TOO_LARGE.format(limits.QUERY_MEMORY / 1e9)
-    return head, body
+
+
+def _objection(
+    worker: _Worker, path: Path, start: float, seconds: float, stopped: Callable[[], bool]
+) -> str | None:
+    """Why a query, which had so many `seconds` left at its `start`, must end now."""
+    spent = time.monotonic() - start
+    if worker.memory > limits.QUERY_MEMORY:
+        return _TOO_LARGE.format(limits.QUERY_MEMORY / 1e9)
+    if stopped():
+        return _STOPPED
+    if spent > seconds:
+        return _TOO_LONG.format(limits.QUERY_SECONDS)
+    return _GAVE_WAY if spent > limits.QUERY_TURN_SECONDS and turns_at(path).writer_waits else None
 
 
 def _as_text(value: object) -> str:

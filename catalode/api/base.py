@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from catalode.db.database import Database
 from catalode.errors import CatalodeError, unknown
 from catalode.util.forks import refuse_stale_fork
-from catalode.util.sql_sandbox import quote, sql_errors
+from catalode.util.sql_sandbox import quote, showing, sql_errors
 
 if TYPE_CHECKING:
     import threading
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from catalode.db.history.diff import Change
+    from catalode.db.reader import ReadSession
     from catalode.db.transaction import Transaction
     from catalode.db.users import User
     from catalode.ml.recipe import ModelChoice
@@ -103,6 +105,24 @@ class StoreBase:
         with self.database.read(as_of) as reader, sql_errors("The query failed"):
             return reader.frame(query, *parameters)
 
+    @contextmanager
+    def _reading_view(self, name: str, as_of: int | None) -> Iterator[ReadSession]:
+        """A session for reading a view, which is SQL that someone wrote. For a named user it runs
+        once, as their own query and within their limits, and its rows then stand in for it."""
+        with self.database.read(as_of) as reader:
+            if not (self.user and reader.is_written(name)):
+                yield reader
+                return
+            revision = reader.latest
+        rows = self.sql(f"FROM {quote(name)}", as_of=as_of)
+        with self.database.read(as_of) as reader:
+            if reader.latest == revision:
+                with showing(reader.connection, {name: rows}):
+                    yield reader
+                return
+        with self._reading_view(name, revision) as reader:  # A change came in between.
+            yield reader
+
     def snapshot(
         self,
         task: str,
@@ -114,10 +134,8 @@ class StoreBase:
         """A task's training rows, frozen. With `folds`, exactly the source rows of that file."""
         from catalode.db.tasks.take_snapshot import take_snapshot
 
-        with self.database.read(as_of) as reader:
+        with self._reading_view(f"{task}_rows", as_of) as reader:
             snapshot = take_snapshot(reader, task, drop_outliers, folds)
-        if self.user and self.user.role == "reader":  # Its population is SQL, and may read files.
-            self.sql(f"FROM {quote(f'{task}_rows')}", as_of=as_of, limit=0)
         if out is not None:
             snapshot.save(out)
         return snapshot

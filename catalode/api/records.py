@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from catalode.api.base import StoreBase, reason
-from catalode.util.sql_sandbox import quote, sql_errors
+from catalode.util.sql_sandbox import sql_errors
 
 if TYPE_CHECKING:
     import polars as pl
@@ -60,8 +60,7 @@ class Records(StoreBase):
             ):
                 if name in reader.definitions("collection"):
                     return page_of(reader)
-            self._check_view(name, as_of)
-            with self.database.read(as_of) as reader:
+            with self._reading_view(name, as_of) as reader:
                 return page_of(reader)
 
     def show(self, record: int | str, as_of: int | None = None) -> Record:
@@ -152,6 +151,13 @@ class Records(StoreBase):
                    FROM definitions d WHERE kind = 'collection' ORDER BY records DESC, collection"""
             )
 
+    def simulated(self, as_of: int | None = None) -> set[str]:
+        """The collections that hold simulated records."""
+        from catalode.db.browse.simulated import holding_simulated
+
+        with self.database.read(as_of) as reader:
+            return holding_simulated(reader)
+
     def log(
         self, who: str | None = None, action: str | None = None, as_of: int | None = None
     ) -> pl.DataFrame:
@@ -200,22 +206,13 @@ class Records(StoreBase):
         from catalode.util.table_export import write_slices
 
         def annotated() -> Generator[pl.DataFrame]:  # The store is free again after the last one.
-            with self.database.read(as_of) as reader, sql_errors("The query failed"):
+            with self._reading_view(name, as_of) as reader, sql_errors("The query failed"):
                 for rows in slices(reader, Selection.of(reader, name, where, search, sort)):
                     yield with_annotations(reader, rows)
 
         name = name.lower()  # As in SQL.
-        self._check_view(name, as_of)
         with closing(annotated()) as parts:
             return write_slices(parts, out, "export")
-
-    def _check_view(self, name: str, as_of: int | None) -> None:
-        """A view is SQL that someone wrote, so it must first pass as a named user's own query."""
-        if self.user:
-            with self.database.read(as_of) as reader:
-                is_view = name not in reader.definitions("collection") and name in reader.views()
-            if is_view:
-                self.sql(f"SELECT max(hash(*COLUMNS(*))) FROM {quote(name)}", as_of=as_of)
 
     def _open(
         self, condition: str, collection: str | None, cause: str | None, as_of: int | None

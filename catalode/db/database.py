@@ -19,7 +19,8 @@ from catalode.db.reader import ReadSession
 from catalode.db.trouble import outcome, stored_revisions, uninterrupted
 from catalode.db.users import User, own_name
 from catalode.errors import CatalodeError, Forbidden
-from catalode.util.sql_sandbox import Connection, connect, define_macros, seal
+from catalode.util import limits
+from catalode.util.sql_sandbox import Connection, connect, define_macros, seal, time_limit
 
 if TYPE_CHECKING:
     import threading
@@ -35,6 +36,8 @@ class Database:
     def __init__(self, path: Path, user: User | None = None) -> None:
         self.path, self.user = path, user
         self._curator = user is None or user.role == "curator"
+        self._seconds = limits.QUERY_SECONDS if user else None
+        """For a feature's or a derived field's SQL, since others wait for the file meanwhile."""
 
     @property
     def exists(self) -> bool:
@@ -61,7 +64,7 @@ class Database:
         with shared(self.path, megabytes=megabytes) as connection:
             if stored_format(connection, self.path) == tables.FORMAT:
                 reader = ReadSession(connection, source_files=self._curator)
-                with reader.at(as_of):
+                with reader.at(as_of), time_limit(self._seconds):
                     yield reader
                 return
         with self._migrated() as database, database.read(as_of) as reader:
@@ -125,6 +128,7 @@ class Database:
             self._writing() as committing,
             ExitStack() as closing,
             self._writable(dry_run) as connection,
+            time_limit(self._seconds),
         ):
             connection.begin()
             transaction = Transaction(connection, dry_run)

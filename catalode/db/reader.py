@@ -107,6 +107,13 @@ class ReadSession:
         """The SQL of every view, generated ones too, each after those that it reads."""
         return dict(json.loads(self.definitions("generated").get("views", "{}")))
 
+    def is_written(self, view: str) -> bool:
+        """Whether a view holds someone's SQL: it is a saved one, or reads a task's population."""
+        tasks = (it for owner in self.collections().values() for it in owner.tasks.items())
+        written = {name.rpartition("/")[2] for name in self.definitions("view")}
+        written |= {f"{n}_{of}" for n, it in tasks if it.population for of in ("rows", "outliers")}
+        return view in written
+
     def collections(self) -> dict[str, Collection]:
         return {name: _parsed(text) for name, text in self.definitions("collection").items()}
 

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 import re
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
 import duckdb
@@ -42,6 +44,7 @@ _INTERRUPTED = r"^Query interrupted|INTERRUPT Error|KeyboardInterrupt"
 
 _idle: dict[int, list[Connection]] = {}
 """By process, databases that `query` can use again. Opening one takes longer than most queries."""
+_seconds: ContextVar[float | None] = ContextVar("seconds", default=None)
 
 
 def quote(name: str) -> str:
@@ -119,9 +122,39 @@ def unterminated(statement: str) -> str:
 
 
 @contextmanager
+def time_limit(seconds: float | None) -> Iterator[None]:
+    """Meanwhile, each `query` and each `scratch` database of this thread has so long."""
+    before = _seconds.get()
+    _seconds.set(seconds)
+    try:
+        yield
+    finally:
+        _seconds.set(before)
+
+
+@contextmanager
+def _timed(connection: Connection, where: str) -> Iterator[None]:
+    if not (seconds := _seconds.get()):
+        yield
+        return
+    (timer := threading.Timer(seconds, connection.interrupt)).start()
+    try:
+        yield
+    except KeyboardInterrupt:  # As `interruptible` gives it.
+        if not timer.finished.wait(0.1):
+            raise
+        raise CatalodeError(
+            f"{where} did not end within {seconds:g} s, which is the limit. "
+            "Simplify its SQL, or run it on the command line."
+        ) from None
+    finally:
+        timer.cancel()
+
+
+@contextmanager
 def scratch(**frames: pl.DataFrame) -> Iterator[Connection]:
     """A sealed database of its own, in which each frame is a table."""
-    with _sealed() as connection, showing(connection, frames):
+    with _sealed() as connection, showing(connection, frames), _timed(connection, "The query"):
         yield connection
 
 
@@ -180,7 +213,7 @@ def query(sql: str, where: str = "The query", /, **frames: pl.DataFrame) -> pl.D
         connection = idle.pop()
     except IndexError:
         connection = _sealed()
-    with showing(connection, frames), sql_errors(where):
+    with showing(connection, frames), _timed(connection, where), sql_errors(where):
         result = as_frame(connection.sql(single_query(sql, where, parser=connection)))
     idle.append(connection)
     return result

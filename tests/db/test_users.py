@@ -1,15 +1,19 @@
 """A store opened for a named user: their name, their role, and the limits on their SQL."""
 
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
+import polars as pl
 import pytest
 
 import catalode
 from catalode import CatalodeError, Forbidden, User
+from catalode.db.turns import turns_at
 from catalode.util import limits
 
-ENDLESS = "SELECT sum(hash(range)) FROM range(1000000000000000)"
+ENDLESS = "SELECT sum(hash(n)) FROM range(1000000000000000) t(n)"
 
 
 @pytest.fixture
@@ -106,8 +110,6 @@ def test_a_query_ends_at_each_limit_and_when_it_is_stopped(reader, monkeypatch):
 
 
 def test_a_slow_query_gives_way_to_a_change(lab, reader, monkeypatch):
-    from catalode.db.turns import turns_at
-
     monkeypatch.setattr(limits, "QUERY_TURN_SECONDS", 0.1)
     stop = threading.Event()
 
@@ -123,3 +125,48 @@ def test_a_slow_query_gives_way_to_a_change(lab, reader, monkeypatch):
     stop.set()
     thread.join()
     assert still_running
+
+
+def test_waiting_for_the_file_is_not_a_querys_time(lab, reader, monkeypatch):
+    clock = time.monotonic
+    with ThreadPoolExecutor() as pool, lab.database.write("test"):
+        asked = pool.submit(reader.sql, "SELECT count(*) FROM metals, range(10000000)")
+        while len(turns_at(lab.path)._queue) < 2:
+            time.sleep(0.01)
+        monkeypatch.setattr(time, "monotonic", lambda: clock() + 100)
+    assert asked.result().item() == 20_000_000
+
+
+def test_saved_sql_is_as_limited_as_a_query(lab, reader, csv, monkeypatch, tmp_path):
+    lab.ingest("runs", csv(*(f"Pt,{300 + n},{1 + n % 3},{n * n % 17}" for n in range(20))))
+    for name, sql in (("kept", "SELECT count(*) FROM _store.files"), ("endless", ENDLESS)):
+        lab.add_view(name, sql)
+        population = f"SELECT record_id FROM runs WHERE ({sql}) > 0"
+        lab.add_task(f"{name}_task", "runs", target="rate", population=population)
+    slow = f"({ENDLESS} WHERE n > mass_g)"
+    lab.add_task("slow", "runs", target="rate", features=f"SELECT {slow}::DOUBLE AS x FROM runs")
+    for name, said in (("kept", "only a curator"), ("endless", "within 0.1 s")):
+        if name == "endless":
+            monkeypatch.setattr(limits, "QUERY_SECONDS", 0.1)
+        for verb in (reader.browse, lambda it: reader.snapshot(f"{it}_task")):
+            with pytest.raises(CatalodeError, match=said):
+                verb(name)
+    with pytest.raises(CatalodeError, match="Task slow did not end within"):
+        catalode.open(lab.path, reader.user).snapshot("slow")
+    monkeypatch.undo()
+    with pytest.raises(Forbidden):
+        reader.export("KEPT", tmp_path / "kept.csv")
+
+
+def test_a_named_user_browses_and_exports_a_view_as_the_owner_does(lab, reader, tmp_path):
+    lab.add_view(
+        "kinds",
+        """SELECT record_id, metal, '' AS blank, sum(1) OVER () AS n, 1.50 AS d, 0.1::FLOAT AS f,
+                  [work_ev] AS l, INTERVAL 1 DAY AS i, TIMESTAMP '2024-05-31 12:00' AS t
+           FROM metals ORDER BY record_id DESC""",
+    )
+    for store in (lab, reader):
+        page = store.browse("kinds", ["n = 2", "blank = "], facets=["d"])
+        assert page.rows.equals(lab.browse("kinds").rows) and page.total == 2
+        store.export("kinds", out := tmp_path / f"{bool(store.user)}.parquet")
+        assert pl.read_parquet(out)["record_id"].to_list() == [2, 1]

@@ -13,6 +13,11 @@ PATIENCE_MS = 60_000
 _LONGER_THAN_A_LOCK = 180
 MARKUP = "</script><img src=x onerror='console.error(1)'><b>{{7*7}}</b>"
 """A cell that would raise a console error if a page took it for HTML."""
+_STILL = """addEventListener("DOMContentLoaded", () => document.head.append(Object.assign(
+    document.createElement("style"),
+    {textContent: "*,::before,::after{animation:none!important;transition:none!important}"}
+)))"""
+"""With no graphics card, a turning spinner takes more CPU than the work that it waits for."""
 
 
 class Server:
@@ -48,6 +53,7 @@ def visiting(context, server):
     page, faults, logged = context.new_page(), [], len(server.log.read_text())
     own = (f"{server.origin}/", "data:", "blob:")
     page.set_default_timeout(PATIENCE_MS)
+    page.add_init_script(_STILL)
     page.on("request", lambda it: it.url.startswith(own) or faults.append(it.url))
     page.on("console", lambda it: it.type == "error" and faults.append(it.text))
     page.on("pageerror", lambda error: faults.append(str(error)))

@@ -66,14 +66,14 @@ def test_records_are_narrowed_sorted_plotted_and_exported(page, store, cli, tmp_
     expect(temperature(1)).to_have_class(re.compile("warning"))
 
     temperature(1).click()
-    expect(page.locator(".sheet td.marked")).to_have_text("900")
-    expect(page.locator(".sheet")).to_contain_text(MARKUP)
-    expect(page.locator(".sheet")).not_to_contain_text("secret")
+    expect(page.locator(".source-sheet td.marked")).to_have_text("900")
+    expect(page.locator(".source-sheet")).to_contain_text(MARKUP)
+    expect(page.locator(".source-sheet")).not_to_contain_text("secret")
     page.get_by_role("button", name="Close").click()
 
     page.get_by_role("button", name="Last page").click()
     expect(count).to_have_text("201–250 of 250 records")
-    page.locator(".facet button", has_text=MARKUP).click()
+    page.locator(".records-facet button", has_text=MARKUP).click()
     expect(count).to_have_text("1–100 of 200 records")
     page.get_by_role("button", name="Elements").click()
     page.get_by_role("button", name="La", exact=True).click()
@@ -95,7 +95,7 @@ def test_records_are_narrowed_sorted_plotted_and_exported(page, store, cli, tmp_
     expected = [n for n in range(249, 226, -2) if n % 5]
     page.reload()
     expect(temperature(1)).to_have_text("247")
-    printed = cli(*shown_command(page.locator(".browser")), "--format", "csv").stdout
+    printed = cli(*shown_command(page.locator(".records-browser")), "--format", "csv").stdout
     assert pl.read_csv(printed.encode())["capacity"].to_list() == expected
     page.get_by_role("button", name="Export").click()
     cli(*shown_command(page.locator(".q-menu")))
@@ -146,7 +146,7 @@ def test_a_record_is_edited_added_and_deleted(page, lab, csv, cli, column):
     ana.edit_record(record, {"rate": 12}, "another field")
     store_change(page, "as in the notebook")
     expect(temperature(0)).to_have_text("100")
-    expect(page.locator(".event").first).to_contain_text("310.0 → 100.0")
+    expect(page.locator(".record-event").first).to_contain_text("310.0 → 100.0")
     assert (column("temperature_c"), column("rate")) == ([100], [12])
 
     page.get_by_role("button", name="Add a record").click()
@@ -160,12 +160,12 @@ def test_a_record_is_edited_added_and_deleted(page, lab, csv, cli, column):
     assert column("specific_rate") == [6, 8]
 
     page.visit(f"/record/{record + 1}?field=specific_rate")
-    expect(page.locator(".cell pre")).to_have_text("rate / mass_g")
-    page.locator(".cell").get_by_role("button", name="mass_g").click()
-    expect(page.locator(".sheet td.marked")).to_have_text("500 mg")
+    expect(page.locator(".record-cell pre")).to_have_text("rate / mass_g")
+    page.locator(".record-cell").get_by_role("button", name="mass_g").click()
+    expect(page.locator(".source-sheet td.marked")).to_have_text("500 mg")
     page.get_by_role("button", name="Delete").click()
     store_change(page, "entered twice")
     page.get_by_role("link", name="See it as it was").click()
-    expect(page.locator(".values")).to_contain_text("0.5 g")
+    expect(page.locator(".record-values")).to_contain_text("0.5 g")
     expect(box).to_have_count(0)
     assert column("record_id") == [record]

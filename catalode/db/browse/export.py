@@ -15,9 +15,7 @@ def slices(reader: ReadSession, selection: Selection) -> Iterator[pl.DataFrame]:
     """There is always one, if only to give the columns."""
     relation = selection.relation
     if not relation.is_collection:
-        rows = reader.frame(f"SELECT * {selection.rows()}{selection.order * bool(selection.sort)}")
-        by_record = "record_id" in rows and not selection.sort
-        yield rows.sort("record_id", maintain_order=True) if by_record else rows
+        yield reader.frame(selection.query)
         return
     ids = reader.frame(f"SELECT record_id {selection.rows()}{selection.order}")
     sql = f"FROM {quote(relation.name)} WHERE record_id IN (FROM _ids)"

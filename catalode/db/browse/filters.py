@@ -19,7 +19,7 @@ COMPARISONS = ("=", "!=", "<=", ">=", "<", ">")
 STATES = ("is empty", "is not empty", "is a range")
 HAS_FINDINGS = "has findings"
 OPEN_FINDING = "rev_to IS NULL AND waived IS NULL AND severity <> 'note'"
-_TEST = re.compile(rf" *(?:({'|'.join(COMPARISONS)}|contains\b) ?(.+)|({'|'.join(STATES)}))", re.S)
+_TEST = re.compile(rf" *(?:({'|'.join(COMPARISONS)}|contains\b) ?(.*)|({'|'.join(STATES)}))", re.S)
 _MOST, _FEW = 100, 20_000
 _WHOLLY = {
     "<": "(high < {0} OR qualifier = '<' AND high = {0})",
@@ -97,7 +97,7 @@ class Selection:
             keys.append(f"{key} DESC" if down else key)
         elif relation.ordered:
             return ""
-        keys.append("record_id" if relation.is_collection else "COLUMNS(*)")
+        keys += ["record_id"] * relation.has_records + ["COLUMNS(*)"] * (not relation.is_collection)
         return f" ORDER BY {', '.join(keys)}"
 
     @property
@@ -161,6 +161,8 @@ def _value(relation: Relation, name: str, text: str) -> str:
     field = relation.field(name)
     if field.sql_type == "VARCHAR":
         return literal(text)
+    if not text.strip():
+        raise CatalodeError(f'Give a value to compare {name} with, or write "{name} is empty".')
     if field.numeric and re.fullmatch(r"-?[0-9]{1,15}", text):
         return text
     from catalode.mapping.typed import typed_value

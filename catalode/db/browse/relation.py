@@ -5,14 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from catalode.db.browse.names import sql_name
+from catalode.db.browse.simulated import conditions
 from catalode.db.reader import ReadSession
 from catalode.errors import unknown
 from catalode.schema.collection import Collection
 from catalode.schema.field import Field, FieldType
 from catalode.util.sql_sandbox import literal, quote
-
-SIMULATED = r"(?i)^simulated\b"
-"""A reference or a file's name that starts so marks its records as simulated."""
 
 _TYPES: dict[str, FieldType] = {
     **dict.fromkeys(("double", "float", "decimal", "hugeint", "ubigint"), "number"),
@@ -81,13 +79,7 @@ class Relation:
 
     def simulated(self, reader: ReadSession) -> str:
         """The condition that a row is simulated. A view that cannot tell goes by what it reads."""
-        files = "SELECT list(source_id) FROM _store.sources WHERE regexp_matches(name, ?)"
-        marked = [f"source_id IN {it}" for it in [reader.value(files, SIMULATED)] if it]
-        by_reference = [f"regexp_matches(reference::VARCHAR, {literal(SIMULATED)})"]
-        found = {
-            it.name: " OR ".join(marked + by_reference * ("reference" in it.columns)) or "false"
-            for it in self.collections
-        }
+        found = conditions(reader, self.collections)
         if self.is_collection:
             return found[self.name]
         ids = [f"(SELECT record_id FROM {quote(name)} WHERE {it})" for name, it in found.items()]

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from catalode.db.browse.simulated import is_simulated
 from catalode.db.definitions.view_sql import across_collections
 from catalode.db.history.values import values_at
 from catalode.db.reader import ReadSession
@@ -31,6 +32,7 @@ class Record:
     """The same to ten digits, for reading."""
     revision: int
     """The store's, when the record was read. An edit can pass it as `seen`."""
+    simulated: bool
 
     def to_dict(self) -> dict[str, object]:
         parts = {name: getattr(self, name).to_dicts() for name in ("fields", "findings", "history")}
@@ -55,7 +57,7 @@ class Record:
             pl.when(origin="source").then(cell).otherwise("origin").alias("from"),
             "conversion",
         )
-        state = "" if self.fields.height else ", removed"
+        state = ", simulated" * self.simulated if self.fields.height else ", removed"
         parts = {
             f"Record {self.record_id} of {self.collection}{state}": fields,
             "Findings": self.findings,
@@ -176,4 +178,5 @@ def show(reader: ReadSession, record: int | str) -> Record:
         values_at(reader, collection, record_id, revision),
         values_at(reader, collection, record_id, revision, digits=10),
         revision,
+        is_simulated(reader, collection, record_id),
     )

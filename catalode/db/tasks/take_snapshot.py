@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from catalode.db.browse.relation import SIMULATED
+from catalode.db.browse.simulated import SIMULATED
 from catalode.db.definitions.views import tables_read
 from catalode.db.reader import ReadSession
 from catalode.db.repeats.pairs import find_repeats, with_firsts

@@ -3,39 +3,44 @@
 import polars as pl
 from nicegui import html, ui
 
+from catalode.api.store import Store
 from catalode.workbench.kit import blocks
 from catalode.workbench.kit.frame import screen
 from catalode.workbench.kit.tables import Row, table
 from catalode.workbench.visit import Visit
 
-_LATEST = """SELECT revision, strftime(time_utc, '%Y-%m-%d %H:%M') AS "time (UTC)", who, action,
-    detail, why FROM revisions ORDER BY revision DESC LIMIT 6"""
+_LATEST = 6
 
 
 @screen("/", "Overview")
 async def overview(visit: Visit) -> None:
-    name = await visit.ask(lambda store: store.path.name)
-    held = await visit.ask(
-        lambda store: store.status(visit.as_of) if store.exists else pl.DataFrame()
-    )
+    def look(store: Store) -> tuple[str, pl.DataFrame, pl.DataFrame]:
+        if not store.exists:
+            return store.path.name, pl.DataFrame(), pl.DataFrame()
+        lookups = [name for name, collection in store.collections().items() if collection.lookup]
+        held = store.status(visit.as_of).with_columns(
+            lookup=pl.col("collection").is_in(lookups),
+            simulated=pl.col("collection").is_in(list(store.simulated(visit.as_of))),
+        )
+        return store.path.name, held, store.log(as_of=visit.as_of).sort("revision").tail(_LATEST)
+
+    name, held, log = await visit.ask(look)
     if held.is_empty():
         blocks.title(name)
         how_to_begin(visit)
         return
-    defined = await visit.ask(lambda store: store.collections())
-    lookups = [name for name, collection in defined.items() if collection.lookup]
     with blocks.heading(name, f"Revision {held['revision'][0]}"):
         if visit.may_change:
             blocks.link_button("Import a file", "/import", "o_upload_file")
     with blocks.columns("repeat(auto-fill, minmax(200px, 1fr))"):
-        for row in held.filter(~pl.col("collection").is_in(lookups)).iter_rows(named=True):
+        for row in held.remove("lookup").iter_rows(named=True):
             _collection(visit, row)
     with ui.row().classes("items-baseline"):
         blocks.soft("Lookup tables:")
-        for name, count in held.select("collection", "records").rows():
-            if name in lookups:
-                ui.link(f"{name} ({count:,})", visit.link(f"/records/{name}"))
-    latest = await visit.ask(lambda store: store.sql(_LATEST, as_of=visit.as_of))
+        for name, count in held.filter("lookup").select("collection", "records").rows():
+            ui.link(f"{name} ({count:,})", visit.link(f"/records/{name}"))
+    time = pl.col("time_utc").dt.strftime("%Y-%m-%d %H:%M").alias("time (UTC)")
+    latest = log.reverse().select("revision", time, "who", "action", "detail", "why")
     with blocks.panel("Latest changes"):
         table(latest, {"revision": lambda it: visit.link(f"/review/log/{it['revision']}")})
     blocks.command("status")
@@ -56,6 +61,10 @@ def how_to_begin(visit: Visit) -> None:
             blocks.command("demo")
 
 
+def simulated_mark() -> None:
+    ui.label("Holds simulated data").classes("simulated-mark")
+
+
 def _collection(visit: Visit, row: Row) -> None:
     name = row["collection"]
     with blocks.panel():
@@ -64,6 +73,8 @@ def _collection(visit: Visit, row: Row) -> None:
         with ui.element("div"):
             ui.label(f"{row['records']:,}").classes("figure")
             blocks.soft(f"records, from {row['sources']:,} file{'s' * (row['sources'] != 1)}")
+        if row["simulated"]:
+            simulated_mark()
         waiting = (
             {"quarantine": f"{row['quarantined']:,} in quarantine"} if row["quarantined"] else {}
         )

@@ -13,7 +13,7 @@ from catalode.errors import CatalodeError
 from catalode.workbench.kit import blocks
 from catalode.workbench.kit.files import export_button
 from catalode.workbench.kit.frame import screen
-from catalode.workbench.screens.home import how_to_begin
+from catalode.workbench.screens.home import how_to_begin, simulated_mark
 from catalode.workbench.screens.records import editing, narrowing
 from catalode.workbench.screens.records.address import Address, as_of_words, toggle
 from catalode.workbench.screens.records.cell import CellPanel
@@ -50,13 +50,13 @@ class _Browser:
         self.visit, self.address, self.page, self.name = visit, address, page, page.relation.name
         self.wanted = address
         """The view of the latest click, whose rows may not have come yet."""
-        with ui.element("div").classes("browser") as self.frame:
+        with ui.element("div").classes("records-browser") as self.frame:
             self._heading()
             self._toolbar()
-            self.band = ui.element("div").classes("band")
-            with ui.element("div").classes("below"):
-                self.facets = ui.element("div").classes("facets")
-                with ui.element("div").classes("listing"):
+            self.band = ui.element("div").classes("records-band")
+            with ui.element("div").classes("records-below"):
+                self.facets = ui.element("div").classes("records-facets")
+                with ui.element("div").classes("records-listing"):
                     self.rows = Rows(self.go, self.open_cell)
                     self.footer = ui.element("div").classes("footer")
             self.command = blocks.stack()
@@ -120,7 +120,7 @@ class _Browser:
         with blocks.heading(self.name, relation.description):
             self.to_sql = blocks.link_button("Open in SQL", "/sql").props("flat")
             with export_button(visit, self.name, export):
-                self.export_command = blocks.stack().classes("export-command")
+                self.export_command = blocks.stack().classes("records-export")
             if visit.may_change and relation.is_collection:
                 ui.button("Add a record", icon="add", on_click=add)
 
@@ -154,7 +154,7 @@ class _Browser:
         self.plot.props["aria-pressed"] = page.points is not None
         with self.chips.clear():
             if page.holds_simulated:
-                ui.label("Holds simulated data").classes("simulated-mark")
+                simulated_mark()
             narrowing.chips(page, go)
         with self.band.clear():
             if page.elements:

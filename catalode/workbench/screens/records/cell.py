@@ -22,14 +22,16 @@ class CellPanel:
     def __init__(
         self,
         visit: Visit,
-        changed: Callable[[], Awaitable[None]],
+        changed: Callable[[], Awaitable[None]] | None,
         choose: Callable[[int, str], object],
         close: Callable[[], object] | None = None,
+        shown: Callable[[Cell], object] | None = None,
     ) -> None:
         """`choose` is called for a click on another field. With `close`, it is a drawer."""
+        self._shown = shown
         self._visit, self._changed, self._choose, self._close = visit, changed, choose, close
         self._asked = 0
-        self.element = ui.element("aside").classes("panel cell" + " drawer" * bool(close))
+        self.element = ui.element("aside").classes("panel record-cell" + " drawer" * bool(close))
 
     def hide(self) -> None:
         self._asked += 1
@@ -57,6 +59,8 @@ class CellPanel:
             self.element.classes(remove="working")
         if asked != self._asked:
             return
+        if self._shown:
+            self._shown(cell)
         with self.element.clear():
             self._heading(cell)
             if refusal:
@@ -110,7 +114,7 @@ class CellPanel:
                     await self.show(record, cell.name, typed, str(error))
                 return
             with self.element:
-                if change:
+                if change and self._changed:
                     await self._changed()
                 if asked == self._asked:
                     await self.show(record, cell.name, None if change else typed)
@@ -155,7 +159,7 @@ def _crop(png: bytes, title: str) -> None:
     def enlarge() -> None:
         with blocks.dialog(title) as dialog:
             picture(png, title).on("click", dialog.close, [])
-        dialog.classes("enlarged")
+        dialog.classes("record-enlarged")
 
     with html.button().props('title="Enlarge the page"').classes("crop").on("click", enlarge, []):
         picture(png, title)
@@ -188,7 +192,7 @@ def history(visit: Visit, lines: pl.DataFrame, with_fields: bool = True) -> None
         whole = changes.group_by(
             "change", pl.col("field").str.strip_suffix(" qualifier"), maintain_order=True
         ).agg(pl.col("before", "after").str.join(" "))
-        with ui.element("div").classes("event"):
+        with ui.element("div").classes("record-event"):
             for change, name, before, after in whole.rows():
                 with ui.element("div"):
                     if change != "changed":

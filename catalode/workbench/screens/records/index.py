@@ -7,7 +7,7 @@ from catalode.api.store import Store
 from catalode.workbench.kit import blocks
 from catalode.workbench.kit.frame import screen
 from catalode.workbench.kit.tables import Row, table
-from catalode.workbench.screens.home import how_to_begin
+from catalode.workbench.screens.home import how_to_begin, simulated_mark
 from catalode.workbench.screens.records.address import as_of_words
 from catalode.workbench.visit import Visit
 
@@ -25,7 +25,9 @@ async def index(visit: Visit) -> None:
             {"collection": pl.String, "lookup": pl.Boolean, "description": pl.String},
             orient="row",
         )
-        held = counts.join(known, "collection", "left", maintain_order="left")
+        held = counts.join(known, "collection", "left", maintain_order="left").with_columns(
+            simulated=pl.col("collection").is_in(list(store.simulated(visit.as_of)))
+        )
         return [held, store.views(visit.as_of).filter(kind="written").sort("view")]
 
     def link(row: Row) -> str:
@@ -36,11 +38,13 @@ async def index(visit: Visit) -> None:
         how_to_begin(visit)
         return
     held, views = found
-    with blocks.columns("repeat(auto-fill, minmax(260px, 1fr))").classes("collections"):
+    with blocks.columns("repeat(auto-fill, minmax(260px, 1fr))").classes("records-index"):
         for row in held.remove("lookup").iter_rows(named=True):
             with ui.link(target=link(row)).classes("panel"):
                 html.h2(row["collection"])
                 ui.label(f"{row['records']:,} record{'s' * (row['records'] != 1)}")
+                if row["simulated"]:
+                    simulated_mark()
                 blocks.soft(row["description"] or "")
     if views.height:
         with blocks.panel("Saved views", "Each is a query, whose rows follow the records."):

@@ -92,7 +92,7 @@ def filter_dialog(page: Page, add: Callable[[str], Awaitable[None]]) -> None:
 def facets(page: Page, address: Address, go: Go) -> None:
     shown = tuple(it.column for it in page.facets)
     for facet in page.facets:
-        with ui.element("section").classes("facet") as section:
+        with ui.element("section").classes("records-facet") as section:
             section.props["aria-label"] = facet.column
             with ui.element("header"):
                 html.h3(facet.column)

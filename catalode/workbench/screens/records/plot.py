@@ -55,7 +55,7 @@ def plot(
         numeric = name and relation.columns[name].numeric
         return go(**{axis: name}, log=tuple(it for it in address.log if numeric or it != axis))
 
-    with ui.element("div").classes("axes"):
+    with ui.element("div").classes("records-axes"):
         for axis, name in (("x", asked.x), ("y", asked.y), ("colour", asked.colour)):
             select = ui.select(
                 names, label=axis, value=name, with_input=True, clearable=axis == "colour"

@@ -3,7 +3,7 @@
 import polars as pl
 from nicegui import html, ui
 
-from catalode.db.browse.page import Page
+from catalode.db.history.cell import Cell
 from catalode.db.history.provenance import Record
 from catalode.workbench.kit import blocks
 from catalode.workbench.kit.files import export_button
@@ -26,15 +26,19 @@ class _RecordScreen:
         self.visit, self.record_id = visit, record_id
         self.where = [f"record_id = {record_id}"]
         self.chosen = visit.query.get("field")
+        self.drawn: Record | None = None
         self.lines: dict[str, ui.element] = {}
         self.top = blocks.stack()
         with blocks.columns("1fr 430px"):
             self.left = blocks.stack()
-            self.panel = CellPanel(visit, self.draw, self.choose)
+            self.panel = CellPanel(visit, None, self.choose, shown=self._follow)
         blocks.command("show", record_id, *as_of_words(visit))
 
     async def open(self) -> None:
-        await self.draw()
+        if not self.chosen:
+            record = await self.visit.ask(lambda it: it.show(self.record_id, self.visit.as_of))
+            self.chosen = next((name for name, text in record.values.items() if text), None)
+            self._draw(record)
         if self.chosen:
             await self.panel.show(self.record_id, self.chosen)
 
@@ -44,23 +48,28 @@ class _RecordScreen:
         self._mark_chosen()
         await self.panel.show(self.record_id, name)
 
-    async def draw(self) -> None:
-        visit = self.visit
-        record = await visit.ask(lambda store: store.show(self.record_id, visit.as_of))
-        page = await visit.ask(
-            lambda store: store.browse(record.collection, self.where, facets=(), as_of=visit.as_of)
-        )
-        self.chosen = self.chosen or next((n for n, text in record.values.items() if text), None)
+    def _follow(self, cell: Cell) -> None:
+        """The list of values is never older than the one that is chosen."""
+        drawn, record = self.drawn, cell.record
+        if not (
+            drawn
+            and drawn.history.equals(record.history)
+            and drawn.findings.equals(record.findings)
+        ):
+            self._draw(record)
+
+    def _draw(self, record: Record) -> None:
+        visit, self.drawn = self.visit, record
         with self.top.clear():
-            self._heading(record, page)
+            self._heading(record)
             findings(visit, record.collection, record.findings)
         with self.left.clear():
             if record.values:
-                self._values(record, page)
+                self._values(record)
             with blocks.panel("History"):
                 history(visit, record.history)
 
-    def _heading(self, record: Record, page: Page) -> None:
+    def _heading(self, record: Record) -> None:
         visit, name = self.visit, record.collection
 
         async def delete() -> None:
@@ -79,7 +88,7 @@ class _RecordScreen:
                 ui.button("Delete", icon="o_delete", color="negative", on_click=delete).props(
                     "outline"
                 )
-        if page.holds_simulated:
+        if record.simulated:
             blocks.notice("This record is simulated. It is no measurement.")
         if not record.values:
             last = record.history["revision"][-1]
@@ -87,19 +96,19 @@ class _RecordScreen:
                 html.span(f"This record was removed in revision {last}. ")
                 ui.link("See it as it was", visit.link(visit.path, as_of=last - 1))
 
-    def _values(self, record: Record, page: Page) -> None:
+    def _values(self, record: Record) -> None:
         origins = record.fields.unique("field", keep="first").rows_by_key(
             "field", named=True, unique=True
         )
         flagged = record.findings.filter(pl.col("waived").is_null(), pl.col("severity") != "note")
         empty = [name for name, text in record.values.items() if not text]
-        with blocks.panel(), ui.element("div").classes("rows values") as rows:
+        with blocks.panel(), ui.element("div").classes("rows record-values") as rows:
             with ui.element("table"):
                 for name, text in record.rounded.items():
                     origin = origins.get(name, {}) if text else {}
                     cell = f"{origin.get('column_letter') or 'row '}{origin.get('source_row')}"
                     said = f"{origin['file']}, {cell}" if origin.get("file") else ""
-                    unit = page.relation.columns[name].unit if text else None
+                    unit = origin.get("unit")
                     later = not text and name not in flagged["field"]
                     with ui.element("tr").classes("later" * later) as self.lines[name]:
                         with ui.element("th"):

@@ -15,7 +15,7 @@ def sheet(rows: SourceRows, letters: Sequence[str] = ()) -> None:
     places = [at for at, letter in enumerate(rows.headers) if letter in letters] or [0]
     shown = slice(max(places[0] - _BESIDE, 0), max(places[-1], _BESIDE) + _BESIDE + 1)
     columns = list(rows.headers.items())[shown]
-    with ui.element("div").classes("sheet") as frame, ui.element("table"):
+    with ui.element("div").classes("source-sheet") as frame, ui.element("table"):
         with ui.element("tr"):
             html.th("")
             for letter, header in columns:

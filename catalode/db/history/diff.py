@@ -25,7 +25,7 @@ def diff(reader: ReadSession, start: int, end: int, among: str = "true") -> pl.D
     `among` is a condition on `record_id`.
     """
     parts = [_definitions(reader, start, end)]
-    for collection in reader.collections().values():
+    for collection in _touched(reader, start, end):
         parts += (
             part.with_columns(collection=pl.lit(collection.name))
             for part in _records(reader, collection, start, end, among)
@@ -35,6 +35,16 @@ def diff(reader: ReadSession, start: int, end: int, among: str = "true") -> pl.D
     if changes["record_id"].is_sorted() and len(parts) <= 2:
         return changes
     return changes.sort("record_id", "collection", "field", maintain_order=True)
+
+
+def _touched(reader: ReadSession, start: int, end: int) -> list[Collection]:
+    """The collections that may differ. One query finds them, where comparing each takes three."""
+    collections, differs = reader.collections(), f"({held_at(start)}) <> ({held_at(end)})"
+    if not collections or reader.rows(f"SELECT 1 FROM _store.qualifiers WHERE {differs} LIMIT 1"):
+        return list(collections.values())
+    tests = (f"EXISTS (FROM _store.{records_table(it)} WHERE {differs})" for it in collections)
+    (found,) = reader.rows(f"SELECT {', '.join(tests)}")
+    return [it for it, is_touched in zip(collections.values(), found, strict=True) if is_touched]
 
 
 def _definitions(reader: ReadSession, start: int, end: int) -> pl.DataFrame:

@@ -56,6 +56,12 @@ def test_joining_changes_the_records_and_later_files(store, cli):
         store.join_synonyms("t", "method", {"impregnato": "impregnation"})
 
 
+def test_a_spelling_may_hold_an_equals_sign(store, cli):
+    fill(store, "x = 0.1", "x=0.1")
+    cli("synonyms", "t", "method", "--join", "x=0.1=x = 0.1")
+    assert store.spellings("t")["spelling"].to_list() == ["x = 0.1"]
+
+
 def test_a_built_in_vocabulary_takes_a_synonym(store):
     store.ingest("hydrides", ("a.csv", b"formula,class,capacity (wt%)\nTiV,bcc alloy,3\n"))
     store.join_synonyms("hydrides", "material_class", {"bcc alloy": "SS"})

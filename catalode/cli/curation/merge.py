@@ -81,7 +81,6 @@ def merge(
     "--join",
     "joins",
     multiple=True,
-    callback=pairs,
     metavar="VARIANT=TERM",
     help="May be repeated.",
 )
@@ -93,7 +92,7 @@ def merge(
 def synonyms(
     collection: str,
     field: str | None,
-    joins: dict[str, str],
+    joins: tuple[str, ...],
     join_alike: bool,
     why: str | None,
     as_of: int | None,
@@ -112,12 +111,22 @@ def synonyms(
         raise click.UsageError("Give --join or --join-alike, not both.")
     if joins or join_alike:
         _refuse_earlier(as_of)
-        print_result(store.join_synonyms(collection, field, joins, why, dry_run), style == "json")
+        held = set(store.spellings(collection, field)["spelling"])
+        terms = dict(_variant_and_term(it, held) for it in joins)
+        print_result(store.join_synonyms(collection, field, terms, why, dry_run), style == "json")
         return
     variants = store.synonyms(collection, field, as_of)
     print_frame(variants, style)
     if variants.height:
         note("--join-alike joins those written alike. Check the others, and --join each.")
+
+
+def _variant_and_term(text: str, held: set[str]) -> tuple[str, str]:
+    """A spelling may itself hold an equals sign, as "x = 0.1" does."""
+    ways = [(text[:at].strip(), text[at + 1 :].strip()) for at, it in enumerate(text) if it == "="]
+    if not ways:
+        raise click.BadParameter("write VARIANT=TERM.", param_hint="--join")
+    return max(ways, key=lambda it: (it[0] in held, it[1] in held))
 
 
 def _refuse_earlier(as_of: int | None) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection as Among
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -25,8 +25,8 @@ class ResultsForm:
 
     rows: pl.DataFrame
     """As the lab's sheet has them."""
-    differing: list[str]
-    """The fields that tell the rows apart."""
+    differing: dict[str, str]
+    """The fields that tell the rows apart, each with its label."""
     to_measure: dict[str, str]
     """The fields to fill in, each with its label."""
 
@@ -41,22 +41,21 @@ class ResultsForm:
         given = collection.given
         wanted = [name for name in behind if name in given and given[name].role != "meta"]
         required = [name for name, field in given.items() if field.required]
-        labels = {
-            name: f"{name} ({given[name].unit})" if given[name].unit else name
-            for name in (*targets, *wanted, *required, *space.passive)
-            if name in given and name not in rows
-        }
+        lacking = (*targets, *wanted, *required, *space.passive)
+        to_measure = _labels(collection, (n for n in lacking if n in given and n not in rows))
         rows = rows if only is None else rows.filter(pl.col(EXPERIMENT).is_in(list(only)))
-        return cls(rows, [*space.varied, *space.swept], labels)
+        return cls(rows, _labels(collection, [*space.varied, *space.swept]), to_measure)
 
     @property
     def brief(self) -> pl.DataFrame:
-        return self.rows.select(pl.col(EXPERIMENT).alias("experiment"), *self.differing)
+        return self.rows[[EXPERIMENT, *self.differing]].rename(
+            self.differing | {EXPERIMENT: "experiment"}
+        )
 
-    def filled(self, cells: Cells) -> list[pl.DataFrame]:
+    def filled(self, cells: Cells) -> dict[str, pl.DataFrame]:
         """For `campaign_record`: those rows for which `cells`, one for each, hold anything.
 
-        Each experiment is a table of its own, so that it can later be recorded again alone.
+        Each experiment, by its id, is a table of its own, so that it can be recorded again alone.
         """
         texts = [
             {name: str(row.get(name) or "").strip() or None for name in self.to_measure}
@@ -68,4 +67,9 @@ class ResultsForm:
         rows = rows.filter(pl.any_horizontal(pl.col(typed.columns).is_not_null()))
         if rows.is_empty():
             raise CatalodeError("Type a result, or mark an experiment as failed.")
-        return rows.partition_by(EXPERIMENT, maintain_order=True)
+        return {it[0, EXPERIMENT]: it for it in rows.partition_by(EXPERIMENT, maintain_order=True)}
+
+
+def _labels(collection: Collection, names: Iterable[str]) -> dict[str, str]:
+    units = {name: collection.columns[name].unit for name in names}
+    return {name: f"{name} ({unit})" if unit else name for name, unit in units.items()}

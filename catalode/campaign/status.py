@@ -54,6 +54,13 @@ class Status:
         )
         return counts.join(errors, "round", "left", maintain_order="left")
 
+    @property
+    def shown(self) -> pl.DataFrame:
+        """`experiments`, with what was made only where it differs from what was asked for."""
+        table, varied = self.experiments, self.campaign.current_space().varied
+        same = [f"{n}_made" for n in varied if (table[f"{n}_made"] == table[n]).all()]
+        return table.drop(*same, *([] if table["reported"].count() else ["reported"]))
+
     def figure(self) -> Figure:
         from catalode.report.plots.search import campaign_figure
 
@@ -65,11 +72,8 @@ class Status:
         head = f"Campaign {self.campaign.name}, on {', '.join(self.campaign.tasks)}."
         if not self.campaign.rounds:
             return f"{head} It has had no round yet."
-        varied = self.campaign.current_space().varied
-        table = self.experiments.drop("round", "best_so_far")
-        same = [f"{n}_made" for n in varied if (table[f"{n}_made"] == table[n]).all()]
-        same += [] if table["reported"].count() else ["reported"]
-        parts = (brief(self.rounds, []), brief(table.drop(same), [*varied]))
+        table = self.shown.drop("round", "best_so_far")
+        parts = (brief(self.rounds, []), brief(table, self.campaign.current_space().varied))
         return "\n\n".join([f"{head} A result is the measured {self.objective}.", *parts])
 
 

@@ -76,7 +76,7 @@ def follow_marks(tx: Transaction, changed: Collection) -> list[str]:
 
 
 def _take_out(tx: Transaction, papers: list[str]) -> list[str]:
-    notices = []
+    notices: list[str] = []
     for name, collection in tx.collections().items():
         if not collection.lookup:
             notices += _part_merged(tx, collection, papers)

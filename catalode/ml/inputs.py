@@ -53,6 +53,8 @@ class Input:
         """The typical value, as a person would type it."""
         if isinstance(self.typical, float):
             return f"{self.typical:.12g}"
+        if isinstance(self.typical, bool):
+            return str(self.typical).lower()
         return "" if self.typical is None else str(self.typical)
 
     @property

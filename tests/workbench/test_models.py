@@ -106,7 +106,7 @@ def test_a_model_is_trained_judged_outdated_and_deleted(page, server, filled, cs
 
 
 def test_the_forms_predict_and_screen_as_their_commands_do(page, filled, csv, cli):
-    page.visit("/models/model/plain/predict?x.metal=Au&x.temperature_c=300&x.mass_g=2")
+    page.visit("/models/model/plain/predict?x.metal=Au&x.temperature_c=%2B300 °C&x.mass_g=2")
     expect(page.get_by_text("within the model's domain")).to_be_visible()
     assert float(tile(page, "prediction").inner_text()) == pytest.approx(law("Au", 300), abs=0.5)
     expect(page.get_by_alt_text("SHAP values of this recipe")).to_be_visible()
@@ -114,10 +114,10 @@ def test_the_forms_predict_and_screen_as_their_commands_do(page, filled, csv, cl
     expect(page.get_by_text("The recipe has changed")).to_be_visible()
     page.get_by_label("Measured rate").fill("90")
     press(page, "Add this recipe as a run")
-    expect(page.get_by_text("recipe.csv --given runs.csv")).to_be_visible()
+    expect(page.get_by_text("recipe.xlsx --given runs.xlsx")).to_be_visible()
     expect(page.get_by_text("outside the trained range, 200 to 500")).to_be_visible()
-    downloaded(page.locator(".model-line"), "Download").save_as("runs.csv")
-    downloaded(page, "As recipe.csv").save_as("recipe.csv")
+    downloaded(page.locator(".model-line"), "Download").save_as("runs.xlsx")
+    downloaded(page, "As recipe.xlsx").save_as("recipe.xlsx")
     printed = pl.read_csv(cli(*command(page, "predict"), "--format", "csv").stdout.encode())
     expect(tile(page, "prediction")).to_have_text(f"{printed['prediction'].item():.3g}")
     assert printed["prediction"].item() == pytest.approx(law("Au", 900), abs=1)
@@ -131,15 +131,15 @@ def test_the_forms_predict_and_screen_as_their_commands_do(page, filled, csv, cl
     expect(page.get_by_text("has been deleted or trained anew")).to_be_visible()
 
     page.visit("/models/model/plain/screen")
-    drop(page, "a few runs", "runs.csv")
+    drop(page, "a few runs", "runs.xlsx")
     page.get_by_label("Aim").first.click()
     page.get_by_role("option", name="As low as can be").click()
     page.get_by_label("Candidates to list").fill("3")
-    expect(page.get_by_text("--top 3 --given runs.csv")).to_be_visible()
+    expect(page.get_by_text("--top 3 --given runs.xlsx")).to_be_visible()
     press(page, "Run the screen")
     expect(page.get_by_role("heading", name="Candidates")).to_be_visible()
     page.wait_for_function("() => window.did_handshake")
-    expect(page.get_by_text("--given runs.csv")).to_have_count(2)
+    expect(page.get_by_text("--given runs.xlsx")).to_have_count(2)
     downloaded(page, "Its space").save_as("space.toml")
     cli(*command(page, "screen"))
     assert (found := exported(page)).equals(pl.read_csv("candidates.csv"))
@@ -169,7 +169,7 @@ def test_a_campaign_starts_on_no_results_and_takes_them_typed_or_as_a_sheet(page
     page.get_by_text("Edit as TOML").click()
     page.get_by_label("The space").fill(
         'blank = ["mass_g"]\nobjective.maximise = "rate"\n'
-        '[vary]\nmetal = ["Pt", "Au"]\ntemperature_c = { from = 200, to = 400, step = 50 }'
+        '[vary]\nmetal = ["../Pd", "-OH"]\ntemperature_c = { from = 200, to = 400, step = 50 }'
     )
     expect(page.get_by_text("10 candidates")).to_be_visible()
     press(page, "Start the campaign")
@@ -184,7 +184,9 @@ def test_a_campaign_starts_on_no_results_and_takes_them_typed_or_as_a_sheet(page
     page.get_by_label("rate of hot-1-01").fill("41,5")
     press(page, "Store the results")
     expect(tile(page, "pending")).to_have_text("1")
-    assert dict(lab.rows("SELECT figure, rate FROM runs")[1]) == {"hot-1-01": 41.5}
+    [stored] = lab.sql("SELECT figure, rate, metal FROM runs").rows()
+    assert stored == ("hot-1-01", 41.5, lab.campaign("hot").experiments[0].asked["metal"])
+    assert lab.sources()["name"][-1] == "hot-1-01.xlsx"
 
     sheet = pl.read_excel(
         downloaded(page, "Download its sheet").path().read_bytes(), engine="openpyxl"

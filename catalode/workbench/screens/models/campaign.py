@@ -16,7 +16,7 @@ from catalode.workbench.kit import blocks, files, plots
 from catalode.workbench.kit.frame import screen
 from catalode.workbench.kit.tables import grid, table
 from catalode.workbench.kit.waiting import action, filling
-from catalode.workbench.kit.wording import counted, without_commands
+from catalode.workbench.kit.wording import counted, labelled, without_commands
 from catalode.workbench.screens.models import parts
 from catalode.workbench.screens.models.progress import follow, follow_latest
 from catalode.workbench.screens.models.space import FILE
@@ -60,7 +60,11 @@ class _Page:
             if status.campaign.rounds:
                 states = ("done", "failed", "pending")
                 counts = {state: int(status.rounds[state].sum()) for state in states}
-                blocks.tiles({"rounds so far": status.rounds.height} | counts | _best(status))
+                blocks.tiles(
+                    {"round" + "s" * (status.rounds.height > 1): status.rounds.height}
+                    | counts
+                    | _best(status)
+                )
             for number in pending["round"].unique(maintain_order=True):
                 await self._open_round(number, pending["experiment"].to_list())
             await self._next_round(status, first_choice=pending.is_empty())
@@ -116,10 +120,10 @@ class _Page:
 
         async def store_typed() -> None:
             cells = [{column: field.value for column, field in row.items()} for row in typed]
-            tables = {visit.new_folder() / f"{it[0, 0]}.csv": it for it in form.filled(cells)}
-            for path, rows in tables.items():
-                write_table(rows, path)
-            await self._record(list(tables))
+            tables = form.filled(cells)
+            paths = [visit.new_folder() / f"{experiment}.xlsx" for experiment in tables]
+            await visit.ask(lambda _: list(map(write_table, tables.values(), paths)))
+            await self._record(paths)
 
         lead = "Give what you measured. Rows that you leave empty stay here."
         with blocks.panel(f"Round {number}: to be made and measured", lead * visit.may_change):
@@ -170,7 +174,7 @@ class _Page:
             rounds = parts.filled(parts.rounded(status.rounds))
             table(rounds.rename(_ROUND_HEADERS, strict=False))
         with blocks.panel("All experiments", "Each prediction was made before its experiment."):
-            grid(parts.filled(parts.rounded(status.experiments, 4)))
+            grid(parts.filled(parts.rounded(status.shown, 4)))
             with blocks.actions():
                 parts.export(self.visit, f"{self.name}-experiments", status.experiments)
             blocks.command("campaign", "status", self.name, "--plot", "progress.png")
@@ -181,8 +185,9 @@ class _Page:
 
 
 def _best(status: Status) -> dict[str, str]:
+    unit = status.unit if status.objective == status.target else None
     best = status.experiments["best_so_far"].drop_nulls()
-    return {f"best {status.objective}": f"{best[-1]:.4g}"} if len(best) else {}
+    return {f"best {labelled(status.objective, unit)}": f"{best[-1]:.4g}"} if len(best) else {}
 
 
 def _results_form(form: ResultsForm) -> list[_Fields]:

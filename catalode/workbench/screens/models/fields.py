@@ -29,6 +29,7 @@ def value_field(it: Input, label: str | None = None) -> ui.input:
 
 
 def write_recipes(recipes: list[Recipe], path: Path) -> Path:
+    """`path` is a workbook's. In a CSV file, "-40 °C" would get a quote that marks it as text."""
     rows = [{name: text or None for name, text in recipe.items()} for recipe in recipes]
     write_table(pl.DataFrame(rows, dict.fromkeys(rows[0], pl.String)), path)
     return path
@@ -54,7 +55,7 @@ class GivenRuns:
 
     async def add(self, run: Recipe) -> None:
         self._typed.append(run)
-        await self._use(write_recipes(self._typed, self._visit.new_folder() / "runs.csv"))
+        await self._use(write_recipes(self._typed, self._visit.new_folder() / "runs.xlsx"))
 
     async def _dropped(self, paths: list[Path]) -> None:
         self._typed.clear()

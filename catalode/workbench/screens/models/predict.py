@@ -23,7 +23,7 @@ from catalode.workbench.screens.models.model import open_view
 from catalode.workbench.visit import Visit
 
 _IN_ADDRESS = "x."
-_RECIPE = "recipe.csv"
+_RECIPE = "recipe.xlsx"
 _SHOWN = 500
 
 

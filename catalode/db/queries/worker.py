@@ -19,7 +19,7 @@ from catalode.db.queries.vetting import check_calls, check_plan
 from catalode.db.reader import ReadSession
 from catalode.errors import CatalodeError
 from catalode.util import limits
-from catalode.util.sql_sandbox import seal, sql_errors
+from catalode.util.sql_sandbox import connect, seal, sql_errors
 
 _FEWER = "Select fewer rows or columns, or run it on the command line."
 
@@ -28,6 +28,8 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which ends this.
     requests: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=[requests], daemon=True).start()
+    with connect() as connection:  # What a first query would load, it would load during its turn.
+        connection.sql("SELECT [1]").pl()
     _reply({})
     while True:
         try:

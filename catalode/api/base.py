@@ -28,13 +28,15 @@ if TYPE_CHECKING:
     from catalode.schema.mapping import Mapping
     from catalode.snapshot.snapshot import Snapshot
 
+DEFAULT_NAME = "catalode.duckdb"
+
 
 class StoreBase:
     def __init__(
         self, path: str | os.PathLike[str] | None = None, user: User | None = None
     ) -> None:
         self.path = (
-            Path(path or os.environ.get("CATALODE_DB") or "catalode.duckdb").expanduser().absolute()
+            Path(path or os.environ.get("CATALODE_DB") or DEFAULT_NAME).expanduser().absolute()
         )
         self.database = Database(self.path, user)
         self.user = user

@@ -9,7 +9,7 @@ from tests.support.workbench import Server, visiting
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """One `catalode serve` for many tests: it holds its store's file only during a call."""
-    with Server(tmp_path_factory.mktemp("served") / "lab.duckdb") as running:
+    with Server(tmp_path_factory.mktemp("served") / "catalode.duckdb") as running:
         yield running
 
 

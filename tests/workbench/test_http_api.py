@@ -58,7 +58,7 @@ def test_a_mistake_gets_400_with_a_message_that_names_no_folder(api, lab, tmp_pa
     assert api.get("/snapshot/rums").status_code == 400
     assert lab.log().height == 3
     lab.path.unlink()
-    assert "no store at lab.duckdb." in api.post("/sql", json={"query": "SELECT 1"}).text
+    assert "no store at catalode.duckdb." in api.post("/sql", json={"query": "SELECT 1"}).text
 
 
 def test_sql_gives_strict_json_and_a_reader_gets_a_snapshot(api, server, lab, csv, tmp_path):

@@ -62,6 +62,7 @@ class Caller:
 
     def __init__(self, callers: Callers, key: str, user: User) -> None:
         self._callers, self._key, self.user = callers, key, user
+        self.store_name = callers.store.name
         self._threads = CapacityLimiter(_CALLS_AT_ONCE)
 
     @property

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 
 from nicegui import html, ui
 
+from catalode.api.base import DEFAULT_NAME
+
 
 @contextmanager
 def heading(title: str, lead: str = "") -> Iterator[None]:
@@ -109,8 +111,13 @@ def link_button(text: str, address: str, icon: str | None = None) -> ui.button:
 
 
 def command(*words: object) -> None:
-    """The command line that does the same, from the words after `catalode`."""
-    line = " ".join(["catalode", *(_quoted(str(word)) for word in words)])
+    """The command line that does the same, from the words after `catalode`.
+
+    It is for a terminal in the store's folder.
+    """
+    name = ui.context.client.request.state.caller.store_name
+    store = () if name == DEFAULT_NAME or words[0] == "demo" else ("--db", name)
+    line = " ".join(["catalode", *(_quoted(str(word)) for word in (*store, *words))])
     with ui.element("div").classes("command"):
         html.code(line)
         copy = ui.button(icon="o_content_copy").props("flat dense size=sm aria-label=Copy")

@@ -7,6 +7,7 @@ from catalode.api.store import Store
 from catalode.workbench.kit import blocks
 from catalode.workbench.kit.frame import screen
 from catalode.workbench.kit.tables import Row, table
+from catalode.workbench.kit.wording import counted
 from catalode.workbench.visit import Visit
 
 _LATEST = 6
@@ -32,7 +33,7 @@ async def overview(visit: Visit) -> None:
     with blocks.heading(name, f"Revision {held['revision'][0]}"):
         if visit.may_change:
             blocks.link_button("Import a file", "/import", "o_upload_file")
-    with blocks.columns("repeat(auto-fill, minmax(200px, 1fr))"):
+    with blocks.columns("repeat(auto-fill, minmax(200px, 1fr))").style("align-items: stretch"):
         for row in held.remove("lookup").iter_rows(named=True):
             _collection(visit, row)
     with ui.row().classes("items-baseline"):
@@ -72,7 +73,7 @@ def _collection(visit: Visit, row: Row) -> None:
             html.h2(name)
         with ui.element("div"):
             ui.label(f"{row['records']:,}").classes("figure")
-            blocks.soft(f"records, from {row['sources']:,} file{'s' * (row['sources'] != 1)}")
+            blocks.soft(f"records, from {counted(row['sources'], 'file')}")
         if row["simulated"]:
             simulated_mark()
         waiting = (

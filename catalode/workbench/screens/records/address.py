@@ -9,6 +9,7 @@ from typing import Any
 from catalode.api.store import Store
 from catalode.db.browse.page import Page
 from catalode.db.browse.points import Plot
+from catalode.workbench.kit.wording import option
 from catalode.workbench.visit import Visit
 
 Go = Callable[..., Awaitable[None]]
@@ -57,14 +58,14 @@ class Address:
         return replace(self, **parts)
 
     @property
-    def options(self) -> list[str]:
+    def options(self) -> list[object]:
         """Those of `catalode export` that choose the same rows."""
         given = [
             *(("where", it) for it in self.where),
             ("search", self.search),
             ("sort", self.sort),
         ]
-        return [word for name, value in given if value for word in (f"--{name}", value)]
+        return [word for name, value in given for word in option(name, value or None)]
 
     def remember(self, visit: Visit) -> None:
         visit.remember(**asdict(self))
@@ -88,7 +89,3 @@ class Address:
 
 def toggle(item: str) -> Callable[[tuple[str, ...]], tuple[str, ...]]:
     return lambda items: tuple(it for it in items if it != item) + (item,) * (item not in items)
-
-
-def as_of_words(visit: Visit) -> list[object]:
-    return [] if visit.as_of is None else ["--as-of", visit.as_of]

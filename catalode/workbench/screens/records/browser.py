@@ -13,9 +13,11 @@ from catalode.errors import CatalodeError
 from catalode.workbench.kit import blocks
 from catalode.workbench.kit.files import export_button
 from catalode.workbench.kit.frame import screen
+from catalode.workbench.kit.pager import page_buttons
+from catalode.workbench.kit.wording import counted, option
 from catalode.workbench.screens.home import how_to_begin, simulated_mark
 from catalode.workbench.screens.records import editing, narrowing
-from catalode.workbench.screens.records.address import Address, as_of_words, toggle
+from catalode.workbench.screens.records.address import Address, toggle
 from catalode.workbench.screens.records.cell import CellPanel
 from catalode.workbench.screens.records.plot import first_axes, plot
 from catalode.workbench.screens.records.rows import Rows
@@ -169,7 +171,7 @@ class _Browser:
         self.rows.show(page, address)
         with self.footer.clear():
             self._pages() if page.total else self._nothing()
-        as_of, out = as_of_words(self.visit), f"{self.name}.csv"
+        as_of, out = option("as-of", self.visit.as_of), f"{self.name}.csv"
         with self.command.clear():
             blocks.command("sql", page.query, *as_of)
         with self.export_command.clear():
@@ -180,23 +182,14 @@ class _Browser:
         first = (page.number - 1) * page.size
         what = "record" if page.relation.is_collection else "row"
         part = f"{first + 1:,}–{first + page.rows.height:,} of " * (page.pages > 1)
-        ui.label(f"{part}{page.total:,} {what}{'s' * (page.total != 1)}").props("role=status")
+        ui.label(part + counted(page.total, what)).props("role=status")
         if empty := len(page.empty_columns):
             verb = "Hide" if "empty" in self.address.show else "Show"
-            button = ui.button(f"{verb} {empty} empty column{'s' * (empty != 1)}")
+            button = ui.button(f"{verb} {counted(empty, 'empty column')}")
             button.on_click(lambda: go(show=toggle("empty")))
             button.props("flat dense size=13px")
         ui.space()
-        turns = [
-            ("First page", "first_page", 1),
-            ("Previous page", "chevron_left", page.number - 1),
-            ("Next page", "chevron_right", page.number + 1),
-            ("Last page", "last_page", page.pages),
-        ]
-        for name, icon, number in turns if page.pages > 1 else ():
-            button = ui.button(icon=icon, on_click=lambda it=number: go(page=it))
-            button.props(f'flat dense aria-label="{name}"')
-            button.set_enabled(number != page.number and 1 <= number <= page.pages)
+        page_buttons(page.number, page.pages, lambda it: go(page=it))
 
     def _nothing(self) -> None:
         if self.address.where or self.address.search:

@@ -10,8 +10,8 @@ from catalode.db.history.cell import Cell
 from catalode.errors import CatalodeError
 from catalode.workbench.kit import blocks
 from catalode.workbench.kit.plots import picture
+from catalode.workbench.kit.wording import option
 from catalode.workbench.screens.records import editing
-from catalode.workbench.screens.records.address import as_of_words
 from catalode.workbench.screens.records.source import sheet
 from catalode.workbench.visit import Visit
 
@@ -65,7 +65,7 @@ class CellPanel:
             self._heading(cell)
             if refusal:
                 blocks.problem(refusal)
-            findings(visit, cell.record.collection, cell.findings)
+            findings(visit, cell.record.collection, cell.findings, with_fields=False)
             if visit.may_change and cell.settable and cell.record.values:
                 self._editor(cell, cell.value if typed is None else typed)
             if cell.record.values:
@@ -73,7 +73,7 @@ class CellPanel:
             with _part("History"):
                 history(visit, cell.history, with_fields=False)
             if self._close:
-                blocks.command("show", record, *as_of_words(visit))
+                blocks.command("show", record, *option("as-of", visit.as_of))
 
     def _heading(self, cell: Cell) -> None:
         record = cell.record.record_id
@@ -171,8 +171,11 @@ def _part(title: str) -> ui.element:
     return part
 
 
-def findings(visit: Visit, collection: str, rows: pl.DataFrame) -> None:
-    for severity, message, waived in rows.select("severity", "message", "waived").rows():
+def findings(visit: Visit, collection: str, rows: pl.DataFrame, with_fields: bool = True) -> None:
+    for severity, name, said, waived in rows.select(
+        "severity", "field", "message", "waived"
+    ).rows():
+        message = f"{name}: {said}" if with_fields and name and name not in said else said
         if waived is not None:
             blocks.soft(f"{message} Waived: {waived}")
         elif severity == "note":

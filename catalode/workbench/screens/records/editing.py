@@ -9,6 +9,7 @@ from catalode.schema.collection import Collection
 from catalode.schema.field import Field
 from catalode.workbench.kit import blocks
 from catalode.workbench.kit.changes import propose
+from catalode.workbench.kit.wording import labelled
 from catalode.workbench.visit import Visit
 
 _HINTS = {
@@ -26,13 +27,9 @@ _ROLES = {
 }
 
 
-def labelled(name: str, field: Field) -> str:
-    return f"{name} ({field.unit})" if field.unit else name
-
-
 def value_input(name: str, field: Field, text: str = "") -> ui.input:
     """A box for one value, which completes a category's terms."""
-    label = labelled(name, field) + " *" * field.required
+    label = labelled(name, field.unit) + " *" * field.required
     terms = list(field.vocabulary) if field.closed else None
     return ui.input(label, value=text, autocomplete=terms)
 

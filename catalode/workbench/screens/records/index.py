@@ -7,8 +7,8 @@ from catalode.api.store import Store
 from catalode.workbench.kit import blocks
 from catalode.workbench.kit.frame import screen
 from catalode.workbench.kit.tables import Row, table
+from catalode.workbench.kit.wording import counted, option
 from catalode.workbench.screens.home import how_to_begin, simulated_mark
-from catalode.workbench.screens.records.address import as_of_words
 from catalode.workbench.visit import Visit
 
 
@@ -42,7 +42,7 @@ async def index(visit: Visit) -> None:
         for row in held.remove("lookup").iter_rows(named=True):
             with ui.link(target=link(row)).classes("panel"):
                 html.h2(row["collection"])
-                ui.label(f"{row['records']:,} record{'s' * (row['records'] != 1)}")
+                ui.label(counted(row["records"], "record"))
                 if row["simulated"]:
                     simulated_mark()
                 blocks.soft(row["description"] or "")
@@ -52,4 +52,4 @@ async def index(visit: Visit) -> None:
     if (lookups := held.filter("lookup")).height:
         with blocks.panel("Lookup tables", "Reference data, from which fields are derived."):
             table(lookups.select("collection", "records", "description"), {"collection": link})
-    blocks.command("view", "list", *as_of_words(visit))
+    blocks.command("view", "list", *option("as-of", visit.as_of))

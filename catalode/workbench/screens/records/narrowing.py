@@ -9,8 +9,8 @@ from catalode.db.browse.page import Facet, Page
 from catalode.db.browse.relation import Relation
 from catalode.errors import CatalodeError
 from catalode.workbench.kit import blocks
+from catalode.workbench.kit.wording import labelled
 from catalode.workbench.screens.records.address import Address, Go, toggle
-from catalode.workbench.screens.records.editing import labelled
 
 _SIGNS = {"!=": "≠", "<=": "≤", ">=": "≥"}
 _FOR_NUMBERS = (">", ">=", "<", "<=", "=", "!=")
@@ -19,7 +19,7 @@ _AT_FIRST = 6
 
 
 def labels(relation: Relation, names: Iterable[str]) -> dict[str, str]:
-    return {name: labelled(name, relation.columns[name]) for name in names}
+    return {name: labelled(name, relation.columns[name].unit) for name in names}
 
 
 def chips(page: Page, go: Go) -> None:
@@ -53,6 +53,10 @@ def filter_dialog(page: Page, add: Callable[[str], Awaitable[None]]) -> None:
 
     async def apply(text: str = "") -> None:
         trouble.clear()
+        if not text and (column.value is None or (value.visible and not value.value.strip())):
+            with trouble:
+                blocks.problem("Choose a column, and type a value to compare it with.")
+            return
         try:
             given = f" {value.value.strip()}" * value.visible
             await add(text or f"{column.value} {test.value}{given}")

@@ -8,8 +8,8 @@ from catalode.db.history.provenance import Record
 from catalode.workbench.kit import blocks
 from catalode.workbench.kit.files import export_button
 from catalode.workbench.kit.frame import screen
+from catalode.workbench.kit.wording import counted, option
 from catalode.workbench.screens.records import editing
-from catalode.workbench.screens.records.address import as_of_words
 from catalode.workbench.screens.records.cell import CellPanel, findings, history
 from catalode.workbench.visit import Visit
 
@@ -32,7 +32,7 @@ class _RecordScreen:
         with blocks.columns("1fr 430px"):
             self.left = blocks.stack()
             self.panel = CellPanel(visit, None, self.choose, shown=self._follow)
-        blocks.command("show", record_id, *as_of_words(visit))
+        blocks.command("show", record_id, *option("as-of", visit.as_of))
 
     async def open(self) -> None:
         if not self.chosen:
@@ -105,10 +105,10 @@ class _RecordScreen:
         with blocks.panel(), ui.element("div").classes("rows record-values") as rows:
             with ui.element("table"):
                 for name, text in record.rounded.items():
-                    origin = origins.get(name, {}) if text else {}
+                    origin = origins.get(name, {}) if text or name in flagged["field"] else {}
                     cell = f"{origin.get('column_letter') or 'row '}{origin.get('source_row')}"
                     said = f"{origin['file']}, {cell}" if origin.get("file") else ""
-                    unit = origin.get("unit")
+                    unit = origin.get("unit") if text else None
                     later = not text and name not in flagged["field"]
                     with ui.element("tr").classes("later" * later) as self.lines[name]:
                         with ui.element("th"):
@@ -120,7 +120,7 @@ class _RecordScreen:
                         "click", lambda it=name: self.choose(self.record_id, it), []
                     )
             if empty:
-                more = ui.checkbox(f"Show {len(empty)} empty fields").props("size=xs")
+                more = ui.checkbox(f"Show {counted(len(empty), 'empty field')}").props("size=xs")
                 more.on_value_change(lambda: rows.classes(toggle="unfolded"))
         self._mark_chosen()
 

@@ -15,6 +15,7 @@ from catalode.workbench.kit import blocks
 from catalode.workbench.kit.files import export_button
 from catalode.workbench.kit.frame import screen
 from catalode.workbench.kit.tables import Row, grid
+from catalode.workbench.kit.wording import counted, option
 from catalode.workbench.screens.home import how_to_begin
 from catalode.workbench.screens.sql import saving
 from catalode.workbench.screens.sql.editor import editor, view_list, views_of
@@ -112,7 +113,7 @@ class _SqlScreen:
             for name, kind in rows.schema.items()
             if "record_id" in name and kind.is_integer()
         }
-        count = f"{shown.height:,} row{'s' * (shown.height != 1)}"
+        count = counted(shown.height, "row")
         if shown.height < rows.height:
             count = f"The first {count}. An export has up to {limits.QUERY_ROWS:,}"
         with blocks.panel():
@@ -122,7 +123,7 @@ class _SqlScreen:
                     saving.buttons(visit, query, rows)
                 export_button(visit, "query", export)
             grid(shown, clicked if links else None, links)
-        blocks.command("sql", query, *(("--as-of", visit.as_of) if visit.as_of else ()))
+        blocks.command("sql", query, *option("as-of", visit.as_of))
 
 
 def _shortened(rows: pl.DataFrame) -> pl.DataFrame:

@@ -1,5 +1,6 @@
 """The checks that every request and socket passes first, and the headers of every answer."""
 
+import re
 from contextlib import suppress
 from urllib.parse import urlencode
 
@@ -53,6 +54,10 @@ class Guard:
         async def answer(message: Message) -> None:
             if message["type"] == "http.response.start":
                 message.setdefault("headers", [])
+                if location := MutableHeaders(scope=message).get("location"):
+                    # Behind a proxy, a redirect must not lead to the unencrypted address.
+                    own = self._site.own_origin(asking.headers["host"])
+                    headers["location"] = re.sub("^https?://[^/]*", own, location)
                 MutableHeaders(scope=message).update(headers)
                 MutableHeaders(scope=message).setdefault("cache-control", "no-store")
             await send(message)

@@ -5,10 +5,11 @@ from nicegui import html, ui
 
 from catalode.db.history.cell import Cell
 from catalode.db.history.provenance import Record
+from catalode.errors import CatalodeError
 from catalode.workbench.kit import blocks
 from catalode.workbench.kit.files import export_button
 from catalode.workbench.kit.frame import screen
-from catalode.workbench.kit.wording import counted, option
+from catalode.workbench.kit.wording import counted, option, without_commands
 from catalode.workbench.screens.records import editing
 from catalode.workbench.screens.records.cell import CellPanel, findings, history
 from catalode.workbench.visit import Visit
@@ -18,7 +19,12 @@ _FROM = {"curated": "set by a curator", "derived": "derived"}
 
 @screen("/record/{record}", "Records")
 async def one_record(visit: Visit) -> None:
-    await _RecordScreen(visit, visit.number("record") or 0).open()
+    record_id = visit.number("record") or 0
+    try:
+        await _RecordScreen(visit, record_id).open()
+    except CatalodeError as error:
+        blocks.problem(without_commands(error))
+        ui.link("See all records", visit.link("/records"))
 
 
 class _RecordScreen:
@@ -28,11 +34,11 @@ class _RecordScreen:
         self.chosen = visit.query.get("field")
         self.drawn: Record | None = None
         self.lines: dict[str, ui.element] = {}
-        self.top = blocks.stack()
+        with blocks.stack() as self.top:
+            blocks.title(f"Record {record_id}")
         with blocks.columns("1fr 430px"):
             self.left = blocks.stack()
             self.panel = CellPanel(visit, None, self.choose, shown=self._follow)
-        blocks.command("show", record_id, *option("as-of", visit.as_of))
 
     async def open(self) -> None:
         if not self.chosen:
@@ -41,6 +47,7 @@ class _RecordScreen:
             self._draw(record)
         if self.chosen:
             await self.panel.show(self.record_id, self.chosen)
+        blocks.command("show", self.record_id, *option("as-of", self.visit.as_of))
 
     async def choose(self, _: int, name: str) -> None:
         self.chosen = name

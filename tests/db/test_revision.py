@@ -14,3 +14,12 @@ def test_the_pages_of_a_revision_add_up_to_its_diff(lab, csv):
     lab.revert(5)
     lab.revert(6)
     assert [lab.revision(5, as_of=at).undone_by for at in (5, 6, 7)] == [None, 6, None]
+
+
+def test_undoing_the_import_that_made_a_collection_shows_its_records_going(store, csv):
+    store.ingest("mine", csv("1,2", "2,3", "3,5", header="x,y"), new=True, target="y")
+    assert "Records: 3 removed." in store.revert(1).summary
+    assert [store.revision(it, as_of=2).summary for it in (1, 2)] == [
+        ["Records: 3 added."],
+        ["Records: 3 removed."],
+    ]

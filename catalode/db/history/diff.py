@@ -40,8 +40,16 @@ def diff(reader: ReadSession, start: int, end: int, among: str = "true") -> pl.D
 def _touched(reader: ReadSession, start: int, end: int) -> list[Collection]:
     """The collections that may differ. One query finds them, where comparing each takes three."""
     collections, differs = reader.collections(), f"({held_at(start)}) <> ({held_at(end)})"
-    if not collections or reader.rows(f"SELECT 1 FROM _store.qualifiers WHERE {differs} LIMIT 1"):
-        return list(collections.values())
+    for name, body in reader.rows(
+        """SELECT name, arg_max(body, rev_from) FROM _store.definitions
+           WHERE kind = 'collection' AND name NOT IN ?::VARCHAR[] GROUP BY name ORDER BY name""",
+        list(collections),
+    ):
+        collections[name] = Collection.from_toml(body)  # An undo has dropped it, with its records.
+    if not collections:
+        return []
+    if reader.rows(f"SELECT 1 FROM _store.qualifiers WHERE {differs} LIMIT 1"):
+        differs += f" OR record_id IN (SELECT record_id FROM _store.qualifiers WHERE {differs})"
     tests = (f"EXISTS (FROM _store.{records_table(it)} WHERE {differs})" for it in collections)
     (found,) = reader.rows(f"SELECT {', '.join(tests)}")
     return [it for it, is_touched in zip(collections.values(), found, strict=True) if is_touched]
@@ -95,7 +103,7 @@ def _versions(table: str, start: int, end: int) -> Iterator[str]:
 def changed_records(reader: ReadSession, start: int, end: int) -> pl.DataFrame:
     """The `record_id` and `change` of each record in the diff, without reading out its values."""
     parts = [_CHANGES.to_frame().select("record_id", "change")]
-    for collection in reader.collections().values():
+    for collection in _touched(reader, start, end):
         table = f"_store.{records_table(collection.name)}"
         old, new = _versions(table, start, end)
         has_old, has_new = (bool(reader.rows(f"SELECT 1 {it} LIMIT 1")) for it in (old, new))

@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -104,7 +105,8 @@ def test_a_form_makes_formulas_site_by_site(store):
     assert set(inputs.fields[0].known[:2]) == {"Ti", "Mn"}
     sites = [{"components": ["Ti", "Zr"], "step": 0.5}, {"components": ["Mn"], "total": 2}]
     form = SpaceForm.from_dict({"inputs": {"formula": {"how": "mixture", "sites": sites}}})
-    formulas = store.design(form.space(inputs), 3)["formula"]
+    space = form.space(inputs)
+    formulas = space.at(np.arange(space.size))["formula"]
     assert set(formulas) == {"TiMn2", "Ti0.5Zr0.5Mn2", "ZrMn2"}
 
 

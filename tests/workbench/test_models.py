@@ -71,7 +71,9 @@ def test_a_model_is_trained_judged_outdated_and_deleted(page, server, filled, cs
         assert pl.read_parquet(io.BytesIO(snapshot.read("data.parquet"))).height == 72
     page.get_by_label("Method").click()
     page.get_by_role("option", name="ridge", exact=True).click()
-    expect(page.get_by_text("train runs --model ridge --out lab.models/runs-1")).to_be_visible()
+    expect(
+        page.get_by_text("train runs --model ridge --out catalode.models/runs-1")
+    ).to_be_visible()
     page.get_by_role("button", name="Train a model").dblclick(delay=100)
     expect(page.get_by_text("Training runs-1")).to_be_visible()
     page.visit("/models?task=runs")

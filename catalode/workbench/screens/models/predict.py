@@ -125,6 +125,7 @@ class _Form:
         def explain(store: Store) -> Explanation:
             return store.explain(self.kept.load(), path)
 
+        why = None
         async with filling(self.result, "Predicting…"):
             rows, notes, words = await self._predicted(path)
             with blocks.panel(f"Predicted {model.task.target.name}", parts.meaning(model.task)):
@@ -133,8 +134,10 @@ class _Form:
                 blocks.command(*words)
             lead = scores.SHAP + " Your own runs play no part here." * bool(given)
             with blocks.panel("Why", lead):
-                async with filling(blocks.stack(), "Working out its SHAP values…"):
-                    await parts.show_waterfall(visit, explain, "SHAP values of this recipe", None)
+                why = blocks.stack()
+        if why and not why.is_deleted:
+            async with filling(why, "Working out its SHAP values…"):
+                await parts.show_waterfall(visit, explain, "SHAP values of this recipe", None)
 
     async def predict_file(self, paths: list[Path]) -> None:
         self.file = paths[0]

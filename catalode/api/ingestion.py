@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from catalode.curate.importing.plan import Plan
     from catalode.curate.importing.preview import Preview
     from catalode.ingest.summary import Summary
+    from catalode.mapping.choices import ColumnType
     from catalode.readers import Readable
     from catalode.schema.field import Role
     from catalode.schema.mapping import Mapping
@@ -44,6 +45,7 @@ class Ingestion(StoreBase):
         target: str | None = None,
         group: str | None = None,
         fields: dict[str, str] | None = None,
+        types: dict[str, ColumnType] | None = None,
         roles: dict[str, Role] | None = None,
         leave_out: Names = (),
         private: Names = (),
@@ -56,8 +58,9 @@ class Ingestion(StoreBase):
         lacks. `add` keeps a file beside a stored one that it resembles.
 
         `new` drafts the collection from the first file, with a task for `target` and `group`.
-        These, `fields`, `roles`, `leave_out` and `private` name columns by their headers. A field
-        that the collection lacks is added. With `keep_mapping`, later such files are read alike.
+        These, `fields`, `types`, `roles`, `leave_out` and `private` name columns by their headers.
+        A field that the collection lacks is added. With `keep_mapping`, later such files are read
+        alike.
         """
         from catalode.ingest.pipeline import ingest
         from catalode.mapping.choices import Choices
@@ -76,12 +79,14 @@ class Ingestion(StoreBase):
         )
         choices = Choices(
             fields=fields or {},
+            types=types or {},
             roles=roles or {},
             leave_out=tuple(listed(leave_out)),
             private=tuple(listed(private)),
         )
         flat = [each for it in sources for each in (it if isinstance(it, list) else [it])]
-        if new or keep_mapping or choices.headers or (target, group) != (None, None):
+        shared = units and len(flat) * len(options.each()) > 1  # A unit may be for some files only.
+        if new or keep_mapping or choices.headers or shared or (target, group) != (None, None):
             from catalode.curate.importing.plan import Plan
 
             plan = Plan(
@@ -132,13 +137,23 @@ class Ingestion(StoreBase):
         return preview(self.database, plan, quick)
 
     def ingest_plan(
-        self, plan: Plan, why: str | None = None, *, dry_run: bool = False, strict: bool = False
+        self,
+        plan: Plan,
+        why: str | None = None,
+        *,
+        dry_run: bool = False,
+        strict: bool = False,
+        seen: Summary | None = None,
     ) -> Summary:
-        """Store a plan's files, with its new collection, fields and mapping, as one revision."""
+        """Store a plan's files, with its new collection, fields and mapping, as one revision.
+
+        `seen` is the summary of its preview. If the result would now be another, because the store
+        has changed meanwhile, nothing is stored.
+        """
         from catalode.curate.importing.arrange import arrange
 
         arranged = arrange(self.database, plan)
-        return arranged.store(self.database, dry_run=dry_run, strict=strict, why=why)
+        return arranged.store(self.database, dry_run=dry_run, strict=strict, why=why, seen=seen)
 
     def template(self, collection: str, out: str | Path, rows: pl.DataFrame | None = None) -> None:
         """Write an xlsx entry sheet that ingests as it is. `rows` are filled in beforehand."""

@@ -51,7 +51,7 @@ def install(tx: Transaction, bundle: Bundle, trusted: bool = False) -> None:
     for each in bundles:
         define_collection(tx, each)
     old = before.get(bundle.collection.name)
-    settle(tx, trusted or (old is not None and _leaves_tasks_alone(old, bundle)))
+    settle(tx, () if trusted else old and _affected(old, bundle, before))
     follow_private(tx, old, bundle.collection)
     for each in fresh:
         if each.seed:
@@ -61,13 +61,22 @@ def install(tx: Transaction, bundle: Bundle, trusted: bool = False) -> None:
             land(tx, keep(tx, reading, "seed"))
 
 
-def _leaves_tasks_alone(old: Collection, bundle: Bundle) -> bool:
-    """Whether only private headers and plain notes are new, which spares a check of every task."""
+def _affected(old: Collection, bundle: Bundle, held: dict[str, Collection]) -> set[str] | None:
+    """The collections whose tasks a change of `old` may break. None stands for all."""
     new = bundle.collection
-    notes = {n for n, it in new.fields.items() if n not in old.columns and it.role == "meta"}
-    rest = new.model_dump(exclude={"private": True, "fields": notes})
-    same = rest == old.model_dump(exclude={"private"})
-    return same and not (bundle.views or bundle.complete)
+    added = new.fields.keys() - old.columns.keys()
+    roles = {name: {"role"} for name in old.fields}
+    free = {"private": True, "tasks": True, "fields": roles | dict.fromkeys(added, True)}
+    deep = new.model_dump(exclude=free) != old.model_dump(exclude=free)  # type: ignore[arg-type]
+    if deep or bundle.views or bundle.complete:
+        return None
+    recast = any(
+        it.role != getattr(old.fields.get(n), "role", "meta") for n, it in new.fields.items()
+    )
+    names = {old.name} if recast or new.tasks != old.tasks else set()
+    while users := {name for name, it in held.items() if names & set(it.lookups)} - names:
+        names |= users
+    return names
 
 
 def _with_lookups(tx: Transaction, bundle: Bundle) -> list[Bundle]:

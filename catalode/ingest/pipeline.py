@@ -92,6 +92,7 @@ def store_readings(
     add: bool,
     why: str | None,
     action: str | None = None,
+    seen: Summary | None = None,
 ) -> Summary:
     """One revision, in which `define` first sees to the collection, and gives its notices."""
     if replace is not None and (add or len(readings) > 1):
@@ -106,6 +107,11 @@ def store_readings(
             summary = _commit(tx, readings, replace, add)
             if strict and summary.quarantined:
                 raise Refused(summary)
+            if seen and _upshot(seen) != _upshot(summary):
+                raise CatalodeError(
+                    "The store has changed since the preview, and the result would now be another. "
+                    "Nothing was stored."
+                )
             summary.notices += notices
             summary.changed = tx.changed and not dry
             summary.revision = None if dry else tx.revision - (not tx.changed)
@@ -115,6 +121,11 @@ def store_readings(
     if (strict or action == IMPORT) and not (database.exists or dry_run):
         commit(dry=True)
     return commit(dry_run)
+
+
+def _upshot(summary: Summary) -> object:
+    tally = [(summary.replaced or {}).get(name) for name in ("added", "changed", "removed")]
+    return summary.headline, summary.mappings, tally
 
 
 def _check_usable(reading: ParsedFile) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import get_args
+from typing import Literal, get_args
 
 from catalode.errors import CatalodeError, unknown
 from catalode.mapping.headers.match_columns import complete_mapping
@@ -15,6 +15,8 @@ from catalode.schema.collection import Collection
 from catalode.schema.field import Role
 from catalode.schema.mapping import FieldSource, Mapping
 
+ColumnType = Literal["number", "category", "formula", "text", "date", "boolean", "doi"]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Choices:
@@ -22,6 +24,8 @@ class Choices:
 
     fields: dict[str, str] = field(default_factory=dict)
     """The field that it fills. One that the collection lacks is added."""
+    types: dict[str, ColumnType] = field(default_factory=dict)
+    """Of a new field."""
     roles: dict[str, Role] = field(default_factory=dict)
     leave_out: tuple[str, ...] = ()
     private: tuple[str, ...] = ()
@@ -29,6 +33,8 @@ class Choices:
     def __post_init__(self) -> None:
         for role in set(self.roles.values()) - set(get_args(Role)):
             raise unknown("role", role, get_args(Role))
+        for kind in set(self.types.values()) - set(get_args(ColumnType)):
+            raise unknown("type", kind, get_args(ColumnType))
 
     @property
     def unread(self) -> tuple[str, ...]:
@@ -36,7 +42,7 @@ class Choices:
 
     @property
     def headers(self) -> list[str]:
-        return [*self.fields, *self.roles, *self.unread]
+        return [*self.fields, *self.types, *self.roles, *self.unread]
 
     def within(self, table: Table) -> Choices:
         """Those that are about this table's columns, by its own spelling of their headers."""
@@ -44,13 +50,14 @@ class Choices:
         own = {it: column.header for it in self.headers if (column := find(it))}
         chosen = Choices(
             fields={own[it]: name for it, name in self.fields.items() if it in own},
+            types={own[it]: kind for it, kind in self.types.items() if it in own},
             roles={own[it]: role for it, role in self.roles.items() if it in own},
             leave_out=tuple(own[it] for it in self.leave_out if it in own),
             private=tuple(own[it] for it in self.private if it in own),
         )
-        for header in {*chosen.fields, *chosen.roles} & set(chosen.unread):
+        for header in {*chosen.fields, *chosen.types, *chosen.roles} & set(chosen.unread):
             raise CatalodeError(
-                f'"{header}" is left out or private, so it can have neither a field nor a role.'
+                f'"{header}" is left out or private, so it can have no field, type or role.'
             )
         return chosen
 

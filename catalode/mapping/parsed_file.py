@@ -157,7 +157,7 @@ def read_table(
     # A prediction repeats its file's cells, so it needs them as text. So does a kept source.
     as_text = needed is not None or isinstance(source, tuple)
     numbers = [] if as_text else _number_headers(collection, candidates)
-    name, content = source if isinstance(source, tuple) else named_bytes(source)
+    name, content = named_bytes(source)
 
     def read(way: ReadOptions) -> Table:
         layout = _layout(chosen, way)
@@ -167,7 +167,11 @@ def read_table(
         for mapping in () if chosen else candidates:
             if (way := _way_of(mapping, options, plain, collection)) != options:
                 with suppress(CatalodeError):
-                    if recognise(table := read(way), collection, [mapping], needed):
+                    table = read(way)
+                    # Columns that are known by their places alone must all be there, and no more.
+                    width = len(mapping.headers) if way.header_row == 0 else 0
+                    alike = width in (0, len(table.columns)) or needed is not None
+                    if alike and recognise(table, collection, [mapping], needed):
                         return table, way
         return None
 

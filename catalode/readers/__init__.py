@@ -55,8 +55,10 @@ def read(source: Readable, **options: Any) -> Table:
     return read_bytes(*named_bytes(source), **options)
 
 
-def named_bytes(source: Readable) -> tuple[str, bytes]:
+def named_bytes(source: Readable | tuple[str, bytes]) -> tuple[str, bytes]:
     """A path's name and bytes, or a frame's as Parquet."""
+    if isinstance(source, tuple):
+        return source
     if isinstance(source, str | os.PathLike):
         return load(Path(source).expanduser())
     from catalode.readers.tables.frames import to_parquet

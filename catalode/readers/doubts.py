@@ -1,5 +1,6 @@
 """What only the user can settle about a file, with the answers that would settle it."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -9,6 +10,8 @@ from catalode.errors import CatalodeError
 Setting = Literal[
     "sheet", "decimal", "header_row", "mapping", "unit", "field", "forget", "replace", "add"
 ]
+_SENTENCE = re.compile(r"(?<=[.?]) (?=[A-Z`]|--)")
+_OF_COMMANDS = re.compile(r"(?<![\w-])--[a-z]|\bcatalode [a-z]")
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,11 @@ class Unsettled(CatalodeError):
 
 def doubts_of(error: CatalodeError) -> list[Doubt]:
     return error.doubts if isinstance(error, Unsettled) else [Doubt(str(error))]
+
+
+def without_options(message: object) -> str:
+    """Less the sentences that are about the command line, which may be all of them."""
+    return " ".join(it for it in _SENTENCE.split(str(message)) if not _OF_COMMANDS.search(it))
 
 
 def one_of(setting: Setting, values: Iterable[str], column: str | None = None) -> list[Answer]:

@@ -35,6 +35,14 @@ from catalode.cli.root import (
     help="The field that a column fills. A new name adds one. May be repeated.",
 )
 @click.option(
+    "--type",
+    "types",
+    multiple=True,
+    callback=pairs,
+    metavar="COLUMN=TYPE",
+    help="Make a new field number, category, formula, text, date, boolean or doi. May be repeated.",
+)
+@click.option(
     "--role",
     "roles",
     multiple=True,

@@ -8,6 +8,13 @@ from dataclasses import dataclass, replace
 from catalode.curate.definitions.set_one import ensure_for_change
 from catalode.curate.importing.kept_mapping import keep_for_draft, keep_mapping
 from catalode.curate.importing.plan import Plan
+from catalode.curate.importing.units import (
+    StatedUnit,
+    by_field,
+    for_later_files,
+    lacking,
+    stated_units,
+)
 from catalode.curate.update_definition import update_collection
 from catalode.db.database import Database
 from catalode.db.tasks.compile_features import freeze
@@ -59,6 +66,7 @@ class Arranged:
         dry_run: bool,
         strict: bool = False,
         why: str | None = None,
+        seen: Summary | None = None,
     ) -> Summary:
         """The definitions and the files, as one revision."""
         collection, plan = self.bundle.collection, self.plan
@@ -78,6 +86,7 @@ class Arranged:
             add=plan.add,
             why=why,
             action=IMPORT if self.defines else None,
+            seen=seen,
         )
 
     def _define(self, tx: Transaction) -> list[str]:
@@ -112,17 +121,28 @@ def arrange(database: Database, plan: Plan) -> Arranged:
         draft, bundle = None, _redefined(plan, before, reads)
     else:
         draft = _drafted(plan, reads[0][0])
-        bundle = keep_for_draft(draft.bundle, *reads[0])
+        bundle = draft.bundle
+    # A draft has taken in the names, and the units of its own file.
+    choices = replace(plan.choices, fields={}) if plan.new else plan.choices
+
+    def read_alone(table: Table, way: ReadOptions) -> tuple[Mapping, list[StatedUnit]]:
+        mapping = _mapping(table, way, bundle, choices.within(table))
+        return mapping, stated_units(plan.reading.units, table, mapping)
+
+    several = reads if reads[1:] and plan.reading.units else []
+    bare = lacking(read_alone(*read)[1] for read in several)
     files: list[tuple[Table, Mapping]] = []
     for table, way in reads:
-        # A draft has taken in the names, and the units of its own file.
-        choices = replace(plan.choices, fields={}) if plan.new else plan.choices
-        mapping = _mapping(table, way, bundle, choices.within(table))
-        if files or not plan.new:
-            mapping = mapping.with_units(_units(plan, table, mapping))
+        mapping, stated = read_alone(table, way)
+        if plan.new and not files:
+            stated = [it for it in stated if it.corrects]
+            bundle = keep_for_draft(bundle, table, way, [it.field for it in stated])
+            mapping = read_alone(table, way)[0]
+        stated = [it for it in stated if not (it.written and it.named in bare)]
         if plan.keep_mapping and not plan.new:
-            bundle, mapping = keep_mapping(bundle, table, mapping)
-        files.append((table, mapping))
+            lasting = for_later_files(mapping, stated, replacing=plan.replace is not None)
+            bundle, mapping = keep_mapping(bundle, table, lasting)
+        files.append((table, mapping.with_units(by_field(stated))))
     return Arranged(plan, before, bundle, files, draft)
 
 
@@ -159,19 +179,6 @@ def _stated_units(plan: Plan, table: Table) -> dict[str, str]:
     return {it.header: unit for header, unit in plan.reading.units.items() if (it := find(header))}
 
 
-def _units(plan: Plan, table: Table, mapping: Mapping) -> dict[str, str]:
-    """The stated units by field, since a mapping may spell a header in its own way."""
-    find, given = Headers(table).find, fields_by_column(table, mapping)
-    units = {}
-    for header, unit in plan.reading.units.items():
-        column = find(header)
-        if column and (column.header in given or column.header not in mapping.ignore):
-            units[given.get(column.header, [header])[0]] = unit
-        elif column is None and mapping.fills(header):
-            units[header] = unit
-    return units
-
-
 def _drafted(plan: Plan, table: Table) -> Draft:
     """The roles are weighed with every column in sight, so that leaving one out moves no other."""
     units, choices = _stated_units(plan, table), plan.choices.within(table)
@@ -179,8 +186,8 @@ def _drafted(plan: Plan, table: Table) -> Draft:
     def sketch(without: tuple[str, ...]) -> Sketch:
         return plan.once(
             ("sketch", bool(without)),
-            (replace(plan.reading, units=units), plan.target, plan.group, without),
-            lambda: Sketch.of(table, plan.target, plan.group, units, without),
+            (replace(plan.reading, units=units), choices.types, plan.target, plan.group, without),
+            lambda: Sketch.of(table, plan.target, plan.group, units, choices.types, without),
         )
 
     guessed = None if plan.target else sketch(()).target
@@ -218,6 +225,13 @@ def _redefined(plan: Plan, bundle: Bundle, reads: list[Read]) -> Bundle:
                 content["fields"][name] = _new_field(plan, table, header, name)
         mapping = _mapping(table, way, edited(), choices)
         given = fields_by_column(table, mapping)
+        for header, kind in choices.types.items():
+            field = edited().collection.columns.get(given.get(header, [""])[0])
+            if field and field.type != kind:
+                raise CatalodeError(
+                    f'"{header}" fills a field of the type {field.type}, which cannot be changed. '
+                    "Send the column to a new field."
+                )
         for header, role in choices.roles.items():
             name = given.get(header, [""])[0]
             if not name and header in mapping.ignore:  # Another column has taken its field.
@@ -233,10 +247,11 @@ def _new_field(plan: Plan, table: Table, header: str, name: str) -> Content:
     """It is no feature until it is given such a role."""
     check_name(name)
     alone = replace(table, columns=[it for it in table.columns if it.header == header])
-    guesses = guess_columns(alone, table.frame.head(SAMPLE_ROWS), _stated_units(plan, table))
+    choices, sample = plan.choices.within(table), table.frame.head(SAMPLE_ROWS)
+    guesses = guess_columns(alone, sample, _stated_units(plan, table), choices.types)
     if not guesses:
         raise CatalodeError(f'"{header}" is a column of Catalode\'s own, and fills no field.')
-    give_roles(guesses, plan.choices.within(table))
+    give_roles(guesses, choices)
     guesses[0].name, guesses[0].role = name, "meta"
     settings = field_settings(guesses[0])
     if (

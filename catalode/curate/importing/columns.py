@@ -14,6 +14,7 @@ from catalode.mapping.cells.numbers import PURE_NUMBER
 from catalode.mapping.cells.wrong_unit import mistaken_for
 from catalode.mapping.choices import fields_by_column
 from catalode.mapping.draft.chosen import CHOSEN
+from catalode.mapping.draft.definition import LAYOUT_OF
 from catalode.mapping.draft.guess import Guess
 from catalode.mapping.from_reader import with_stated
 from catalode.mapping.headers.infer import Inferred
@@ -24,7 +25,7 @@ from catalode.mapping.headers.recognise_layout import is_bookkeeping
 from catalode.mapping.parsed_file import ADDRESS
 from catalode.readers.notation.missing import as_text
 from catalode.readers.table import Column, Table, written_unit
-from catalode.schema.field import Role
+from catalode.schema.field import FieldType, Role
 from catalode.schema.mapping import Mapping
 from catalode.schema.units.convert import same_unit, split_header
 from catalode.util.tabulate import cell_text
@@ -40,6 +41,7 @@ class ColumnView:
     reason: str
     field_name: str | None = None
     new_field: bool = False
+    type: FieldType | None = None
     role: Role | None = None
     fixed_role: bool = False
     """Whether the field is one that every collection has, whose role cannot be changed."""
@@ -108,8 +110,7 @@ class Describer:
         written = stated_unit(column, named, self.collection.given[named])
         stated = source.unit if source else self.mapping.unpivot and self.mapping.unpivot.unit
         reason, check = self._why(column, name, source)
-        if stated and written and not same_unit(stated, written) and header not in self.stated:
-            check = f"the file says {written}, but the mapping reads it in {stated}"
+        check = self._about_unit(column, name, stated or None, written) or check
         unit = stated or written
         return ColumnView(
             header,
@@ -117,6 +118,7 @@ class Describer:
             reason,
             name,
             new_field=name not in self.old,
+            type=kind.type,
             role=kind.role,
             fixed_role=name not in self.collection.fields,
             measured=kind.numeric or kind.type == "amounts",
@@ -125,6 +127,23 @@ class Describer:
             check=check,
             cells=self._cells(column, name if source else None),
         )
+
+    def _about_unit(
+        self, column: Column, name: str, stated: str | None, written: str | None
+    ) -> str:
+        """Where a unit comes from elsewhere than this file, or has no counterpart in the store."""
+        chosen, old = column.header in self.stated, self.old.get(name)
+        own = stated or column.unit or PURE_NUMBER
+        if old and old.numeric and not old.unit and own != PURE_NUMBER:
+            return f"{name} has no unit, so its other records may not be in {own}"
+        if stated and written and not (chosen or same_unit(stated, written)):
+            return f"the file says {written}, but the mapping reads it in {stated}"
+        if not (stated and self.old) or written:
+            return ""
+        if not old:
+            return f"this header is read in {stated} in earlier and later files too"
+        kept = self.mapping.description.startswith(LAYOUT_OF) and not chosen
+        return f"its header has no unit, so {stated} is taken from an earlier file" * kept
 
     def _why(self, column: Column, name: str, source: object) -> tuple[str, str]:
         """The reason for its field or, in a draft, for its role, and what to check."""

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from itertools import count
-from pathlib import PurePath
 
 from catalode.curate.importing.arrange import contents, read_tables
-from catalode.curate.importing.plan import Plan, as_name
+from catalode.curate.importing.plan import Plan, free_name
 from catalode.db.database import Database
 from catalode.errors import CatalodeError
 from catalode.ingest.install_collection import mappings_of
@@ -25,6 +23,7 @@ from catalode.mapping.headers.meaning import outlets
 from catalode.mapping.headers.recognise_layout import is_bookkeeping, is_export, recognise
 from catalode.readers.doubts import Unsettled, doubts_of
 from catalode.readers.table import Table
+from catalode.schema.collection import Collection
 from catalode.schema.collection_folder import Bundle, built_in, built_in_names
 from catalode.schema.editing.keywords import keywords
 from catalode.schema.mapping import Mapping
@@ -34,6 +33,8 @@ _SAMPLE_ROWS = 300
 _WORTH_A_LOOK, _SOME, _NEARLY_ALL = 0.25, 0.5, 0.8
 """Shares of a file's columns that a collection knows."""
 _MANY = 6
+_POINTS = 4
+"""So many to a series make a curve."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def destinations(database: Database, plan: Plan) -> list[Destination]:
         fits, reason, share = _fit(table, bundle) if table else (False, "", 0.0)
         found.append(Destination(plan.into(name), name in held, fits, reason, share))
     found.sort(key=lambda it: (-it.share, not it.stored, it.plan.collection))
-    name = _free_name(contents(plan)[0][0], taken | set(bundles))
+    name = free_name(contents(plan)[0][0], taken | set(bundles))
     new = Destination(plan.into(name, new=True), False, True, "drafted from this file")
     return [*(it for it in found if it.fits), new, *(it for it in found if not it.fits)]
 
@@ -114,16 +115,18 @@ def _fit(table: Table, bundle: Bundle) -> tuple[bool, str, float]:
     if collection.tasks and collection.name in built_in_names() and not is_export(table):
         results = (h for h, names in given.items() if collection.given[names[0]].role == "outcome")
         fits = fits and (any(map(_is_particular, results)) or share * known >= _MANY)
+        fits = fits and not _is_a_curve(table, given, collection)
     return fits, f"it knows {known} of the {len(columns)} columns", share
+
+
+def _is_a_curve(table: Table, given: dict[str, list[str]], collection: Collection) -> bool:
+    """An isotherm's points are no capacities: nothing but results would tell them apart."""
+    inputs = [h for h, names in given.items() if collection.given[names[0]].role != "outcome"]
+    digitised = any("digitised" in names for names in given.values())
+    return digitised and table.frame.select(inputs).n_unique() * _POINTS <= table.frame.height
 
 
 def _is_particular(header: str) -> bool:
     """A "Conversion (%)" may be of any reaction, while an "NO conversion" says which."""
     words = spaced(split_header(header)[0])
     return len(words) > 1 and not re.fullmatch(f"{wording.RESULT}|rate", words)
-
-
-def _free_name(file: str, taken: set[str]) -> str:
-    stem = as_name(PurePath(file.removesuffix(".gz")).stem) or "runs"
-    names = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
-    return next(name for name in names if name not in taken)

@@ -2,13 +2,12 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from itertools import count
-from pathlib import PurePath
 
-from catalode.curate.importing.plan import as_name
+from catalode.curate.importing.plan import free_name
+from catalode.curate.importing.units import without_units
 from catalode.errors import CatalodeError
 from catalode.ingest.install_collection import mappings_of
-from catalode.mapping.draft.definition import DRAFTED
+from catalode.mapping.draft.definition import DRAFTED, LAYOUT_OF
 from catalode.mapping.headers.match_columns import complete_mapping
 from catalode.mapping.headers.recognise_layout import recognise
 from catalode.mapping.parsed_file import ReadOptions
@@ -30,13 +29,10 @@ def keep_mapping(bundle: Bundle, table: Table, mapping: Mapping) -> tuple[Bundle
     """
     collection, stored = bundle.collection, mappings_of(bundle)
     by_name = complete_mapping(table, collection, mapping.model_copy(update={"fields": {}})).fields
-    stem = as_name(PurePath(table.name).stem) or "file"
-    names = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
-    taken = {*stored, *(each.name for each in stored.values())}
-    title = next(name for name in names if name not in taken)
+    title = free_name(table.name, {*stored, *(each.name for each in stored.values())})
     kept = mapping.model_copy(
         update=_OF_ONE_FILE
-        | {"name": title, "description": f"The layout of {table.name}"}
+        | {"name": title, "description": f"{LAYOUT_OF} {table.name}"}
         | {"headers": table.frame.columns}
         | {"fields": {n: it for n, it in mapping.fields.items() if by_name.get(n) != it}}
     )
@@ -52,11 +48,13 @@ def keep_mapping(bundle: Bundle, table: Table, mapping: Mapping) -> tuple[Bundle
     return replace(bundle, mappings=bundle.mappings | {title: kept.to_toml()}), reading
 
 
-def keep_for_draft(bundle: Bundle, table: Table, way: ReadOptions) -> Bundle:
-    """A draft's mapping, with what the user had to say before the file could be read."""
+def keep_for_draft(bundle: Bundle, table: Table, way: ReadOptions, corrected: list[str]) -> Bundle:
+    """A draft's mapping, with what the user had to say before the file could be read, and without
+    the units of the fields whose headers they `corrected`."""
     stated = {name: getattr(way, name) for name in ("header_row", "decimal", "encoding")}
-    if set(stated.values()) == {None}:
+    if set(stated.values()) == {None} and not corrected:
         return bundle
     blank = Mapping(name=DRAFTED, headers=table.frame.columns)
+    stated |= {"headers": blank.headers} if way.header_row == 0 else {}
     mapping = mappings_of(bundle).get(DRAFTED, blank).model_copy(update=stated)
-    return replace(bundle, mappings={DRAFTED: mapping.to_toml()})
+    return replace(bundle, mappings={DRAFTED: without_units(mapping, corrected).to_toml()})

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import dataclasses
 import os
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Container, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
+from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
-from catalode.mapping.choices import Choices
+from catalode.mapping.choices import Choices, ColumnType
 from catalode.mapping.draft.guess import slug
 from catalode.mapping.option_words import option_words, reading_words
 from catalode.mapping.parsed_file import ReadOptions
@@ -91,6 +92,12 @@ class Plan:
     def with_role(self, header: str, role: Role) -> Plan:
         return self._choosing(roles=self.choices.roles | {header: role})
 
+    def with_type(self, header: str, kind: ColumnType) -> Plan:
+        """For a new field. Only a number has a unit, and no model learns from a text."""
+        plan = self if kind == "number" else self.with_unit(header, None)
+        roles = {h: it for h, it in self.choices.roles.items() if h != header or kind != "text"}
+        return plan._choosing(types=self.choices.types | {header: kind}, roles=roles)
+
     def with_unit(self, header: str, unit: str | None) -> Plan:
         units = {each: it for each, it in self.reading.units.items() if each != header}
         return self.read_with(
@@ -137,7 +144,7 @@ class Plan:
         files = [f"./{it}" if it.startswith(("-", "~")) and it != "-" else it for it in names]
         choices = self.choices
         options = {name: getattr(self, name) for name in ("new", "target", "group")}
-        options |= {"field": choices.fields, "role": choices.roles}
+        options |= {"field": choices.fields, "type": choices.types, "role": choices.roles}
         options |= {"leave_out": choices.leave_out, "private": choices.private}
         last = {name: getattr(self, name) for name in ("keep_mapping", "replace", "add")}
         stated = (*option_words(options), *reading_words(self.reading), *option_words(last))
@@ -150,10 +157,18 @@ class Plan:
         old = self.choices
         return self.with_unit(header, None)._choosing(
             fields={each: it for each, it in old.fields.items() if each != header},
+            types={each: it for each, it in old.types.items() if each != header},
             roles={each: it for each, it in old.roles.items() if each != header},
             leave_out=tuple(each for each in old.leave_out if each != header),
             private=tuple(each for each in old.private if each != header),
         )
+
+
+def free_name(file: str, taken: Container[str]) -> str:
+    """A name after this file's, for a collection or a mapping."""
+    stem = as_name(Path(file.removesuffix(".gz")).stem) or "runs"
+    names = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
+    return next(name for name in names if name not in taken)
 
 
 def as_name(text: str) -> str:

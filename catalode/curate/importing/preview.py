@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -18,9 +17,9 @@ from catalode.ingest.summary import Summary
 from catalode.ingest.versions.recognise import replace_or_add
 from catalode.mapping.normalise import attempt
 from catalode.mapping.offered_conditions import Offer, offered
-from catalode.mapping.parsed_file import ParsedFile
+from catalode.mapping.parsed_file import ParsedFile, ReadOptions
 from catalode.readers import archives
-from catalode.readers.doubts import Answer, Doubt, Unsettled, doubts_of
+from catalode.readers.doubts import Answer, Doubt, Unsettled, doubts_of, without_options
 from catalode.readers.notation.decimals import Decimals
 from catalode.readers.notation.missing import as_text
 from catalode.readers.table import Table
@@ -31,8 +30,6 @@ from catalode.schema.task import Task
 QUICK_CELLS = 100_000
 """A quick preview of larger files looks at this many of their cells, and counts nothing."""
 _SHOWN_ROWS, _FEWEST_ROWS, _SHOWN_CONFLICTS = 30, 300, 5
-_SENTENCE = re.compile(r"(?<=[.?]) (?=[A-Z`]|--)")
-_OF_COMMANDS = re.compile(r"(?<![\w-])--[a-z]|\bcatalode [a-z]")
 _OFFER = "The caption or footnotes offer"
 
 
@@ -64,6 +61,8 @@ class Preview:
     collection: Collection | None = None
     """As it would then be."""
     doubts: list[Doubt] = field(default_factory=list)
+    unreadable: str = ""
+    """Why, if the file gives no table and no setting would help."""
     summary: Summary | None = None
     notes: list[str] = field(default_factory=list)
     """The summary's notices, without what they say of columns and of the command line."""
@@ -118,16 +117,14 @@ def preview(database: Database, plan: Plan, quick: bool) -> Preview:
             raise  # The store is at fault, and no answer about the file would help.
         shown.doubts += doubts_of(error)
         shown.files = shown.files or [_view(table) for table in _as_far_as_read(database, plan)]
+        hope = shown.files or plan.reading != ReadOptions() or shown.doubts[0].answers
+        if not hope and without_options(error) == str(error):
+            shown.unreadable = str(error)
     shown.doubts = [
-        Doubt(in_words(it.message) or it.message, shown._usable(*it.answers), it.column)
+        Doubt(without_options(it.message) or it.message, shown._usable(*it.answers), it.column)
         for it in Unsettled(*shown.doubts).doubts
     ]
     return shown
-
-
-def in_words(message: str) -> str:
-    """Without the sentences that are about the command line."""
-    return " ".join(it for it in _SENTENCE.split(message) if not _OF_COMMANDS.search(it))
 
 
 def _look(database: Database, arranged: Arranged, shown: Preview, quick: bool) -> None:
@@ -145,14 +142,12 @@ def _look(database: Database, arranged: Arranged, shown: Preview, quick: bool) -
         shown.offers |= offered(table, collection, mapping) if table.context else {}
         told |= set(tried.of_columns)
         readings.append(ParsedFile(collection, table, mapping, tried.batch))
-    # A new role has every task of the store checked, which takes a while.
+    # A new role has the collection's tasks and records checked again, which takes a while.
     slow = in_part or (quick and arranged.before and arranged.plan.choices.roles)
     if not (slow or shown.doubts):
         shown.summary = arranged.store(database, readings, dry_run=True)
-        notes = (
-            in_words(it) for it in shown.summary.notices if it not in told and _OFFER not in it
-        )
-        shown.notes = list(filter(None, dict.fromkeys(notes)))
+        notes = (it for it in shown.summary.notices if it not in told and _OFFER not in it)
+        shown.notes = list(filter(None, dict.fromkeys(map(without_options, notes))))
 
 
 def _sheets(plan: Plan) -> list[str]:

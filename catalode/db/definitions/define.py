@@ -1,6 +1,7 @@
 """Putting a collection's definition into the store, and changing it without losing a value."""
 
 import re
+from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -91,21 +92,23 @@ def define_task(
     tx.detail = f"set task {name}"
 
 
-def settle(tx: Transaction, trusted: bool = False) -> None:
+def settle(tx: Transaction, only: Iterable[str] | None = None) -> None:
     """Bring views into step with the definitions, and refuse a task that breaks or leaks.
 
-    Built-in definitions are `trusted` until a snapshot checks them, which spares a first ingest
-    the import of the SQL parser.
+    `only` names the collections to check, where the others cannot have been touched. Built-in
+    definitions are trusted until a snapshot checks them, which spares a first ingest the import of
+    the SQL parser.
     """
     _check_lookups(tx.collections())
     refresh_views(tx)
-    if trusted:
+    names = sorted(tx.collections() if only is None else only)
+    if not names:
         return
     from catalode.db.tasks.compile_features import freeze
     from catalode.db.tasks.lineage import Tracer
 
     tracer = Tracer(tx)
-    for collection in tx.collections().values():
+    for collection in map(tx.collection, names):
         _check_row_wise(collection)
         blank = pl.DataFrame({"line": [0]})
         validate(collection, blank, tx.lookups(collection), QUALIFIERS.to_frame())

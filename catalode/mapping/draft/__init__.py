@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from catalode.errors import CatalodeError
-from catalode.mapping.choices import Choices, no_column
+from catalode.mapping.choices import Choices, ColumnType, no_column
 from catalode.mapping.draft import wording
 from catalode.mapping.draft.amounts import merge_amounts
 from catalode.mapping.draft.chosen import check_kept, give_roles, rename
@@ -91,11 +91,12 @@ class Sketch:
         target: str | None,
         group: str | None,
         units: dict[str, str] | None = None,
+        types: dict[str, ColumnType] | None = None,
         without: tuple[str, ...] = (),
         weights: Pattern = WEIGHTS,
     ) -> Sketch:
-        """A `group` of "" means none. `units` overrule those of the headers that they name."""
-        guesses = guess_columns(table, table.frame.head(SAMPLE_ROWS), units)
+        """A `group` of "" means none. `units` and `types` are the user's, by header."""
+        guesses = guess_columns(table, table.frame.head(SAMPLE_ROWS), units, types)
         guesses = [guess for guess in guesses if guess.headers[0] not in without]
         grouping = _named(guesses, group, table) if group else None
         outcome = label_columns(guesses, table, target, grouping)

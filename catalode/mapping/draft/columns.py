@@ -14,6 +14,7 @@ import polars as pl
 from catalode.errors import CatalodeError
 from catalode.mapping.cells.numbers import PURE_NUMBER, is_ratio, parse_numbers
 from catalode.mapping.cells.result import ColumnFault
+from catalode.mapping.choices import ColumnType
 from catalode.mapping.draft import wording
 from catalode.mapping.draft.guess import Guess
 from catalode.mapping.headers.infer import DOI
@@ -31,15 +32,19 @@ _MOST_TERMS, _LONGEST_TERM, _MOST_CATEGORIES = 50, 40, 500
 
 
 def guess_columns(
-    table: Table, sample: pl.DataFrame, units: dict[str, str] | None = None
+    table: Table,
+    sample: pl.DataFrame,
+    units: dict[str, str] | None = None,
+    types: dict[str, ColumnType] | None = None,
 ) -> list[Guess]:
-    """`units`, by header, overrule what the file says."""
+    """`units` and `types`, by header, overrule what the file says."""
     decimals = Decimals(sample, table.decimal)
     guesses = []
     for column in table.columns:
         if not is_bookkeeping(column.header, table):
             cells, unit = sample[column.header], (units or {}).get(column.header)
-            guesses.append(_guess(replace(column, unit=unit) if unit else column, cells, decimals))
+            stated = replace(column, unit=unit) if unit else column
+            guesses.append(_guess(stated, cells, decimals, (types or {}).get(column.header)))
             if unit and not parse_unit(unit):
                 raise CatalodeError(f'"{unit}" is not a known unit. Write it as in mV or mL/g/h.')
             if unit and guesses[-1].type != "number":
@@ -59,33 +64,37 @@ def _label_and_unit(column: Column) -> tuple[str, str | None]:
     return label, unit if unit and parse_unit(unit) else None
 
 
-def _guess(column: Column, cells: pl.Series, decimals: Decimals) -> Guess:
+def _guess(column: Column, cells: pl.Series, decimals: Decimals, kind: ColumnType | None) -> Guess:
     label, unit = _label_and_unit(column)
     texts = as_text(cells)
     if texts.cast(pl.Float64, strict=False).is_finite().sum() < texts.count():
         texts = tidy(texts)
         texts = texts.set((missing_text(texts) | spreadsheet_errors(texts)).fill_null(False), None)
-    if number := _as_number(Guess(label, [column.header], "number", texts, unit), cells, decimals):
+    number = Guess(label, [column.header], "number", texts, unit)
+    if kind in (None, "number") and _as_number(number, cells, decimals, surely=bool(kind)):
         return number
     guess = Guess(column.header, [column.header], "text", texts)
     filled = texts.drop_nulls()
+    guess.type = kind or _type_of_texts(guess, filled)
+    if guess.type == "category" and guess.distinct <= _MOST_TERMS:
+        guess.settings["vocabulary"] = _vocabulary(filled)
+        guess.remark = _stray_term(filled, list(guess.settings["vocabulary"]))
+    return guess
+
+
+def _type_of_texts(guess: Guess, filled: pl.Series) -> ColumnType:
     if filled.is_empty():
-        return guess
+        return "text"
     spellings = set(filled.str.to_lowercase())
     if spellings == {"y", "n"} or any(spellings <= words for words in _YES_OR_NO):
-        guess.type = "boolean"
-    elif _share(filled.str.contains(_DATE)) >= 0.8:
-        guess.type = "date"
-    elif _share(filled.str.contains(DOI) & ~filled.str.contains(r"\s.*\s")) >= 0.5:
-        guess.type = "doi"
-    elif _are_formulas(guess):
-        guess.type = "formula"
-    elif _are_terms(filled, guess):
-        guess.type = "category"
-        if guess.distinct <= _MOST_TERMS:
-            guess.settings["vocabulary"] = _vocabulary(filled)
-            guess.remark = _stray_term(filled, list(guess.settings["vocabulary"]))
-    return guess
+        return "boolean"
+    if _share(filled.str.contains(_DATE)) >= 0.8:
+        return "date"
+    if _share(filled.str.contains(DOI) & ~filled.str.contains(r"\s.*\s")) >= 0.5:
+        return "doi"
+    if _are_formulas(guess):
+        return "formula"
+    return "category" if _are_terms(filled, guess) else "text"
 
 
 def elements_of(text: str) -> dict[str, float]:
@@ -100,7 +109,7 @@ def _share(flags: pl.Series) -> float:
     return int(flags.sum()) / len(flags)
 
 
-def _as_number(guess: Guess, cells: pl.Series, decimals: Decimals) -> Guess | None:
+def _as_number(guess: Guess, cells: pl.Series, decimals: Decimals, surely: bool) -> Guess | None:
     ratios = not guess.unit and is_ratio(guess.headers[0])
     try:
         plain, others, _ = parse_numbers(cells, decimals, ratios)
@@ -111,7 +120,7 @@ def _as_number(guess: Guess, cells: pl.Series, decimals: Decimals) -> Guess | No
     zeros = int((plain == 0).sum())  # They may stand for "none" in a column of names.
     codes = texts.str.contains(r"^0\d+$").any()
     mostly = readable - zeros >= (filled - zeros) * (0.5 if guess.unit else 0.75)
-    if not mostly or not (guess.unit or filled) or codes:
+    if not surely and (not mostly or not (guess.unit or filled) or codes):
         return None
     guess.values = plain
     if others.height:

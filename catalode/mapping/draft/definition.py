@@ -19,6 +19,8 @@ from catalode.schema.mapping import Mapping
 from catalode.schema.units.convert import SAME, same_unit
 
 DRAFTED = "drafted"
+LAYOUT_OF = "The layout of"
+"""With a file's name, it describes a mapping that was made from that file."""
 _REHEARSED_ROWS = 2000
 """A file this short may not show its decimal mark. A longer one nearly always does."""
 
@@ -76,7 +78,7 @@ def _mappings(
         if unit := _unit_to_state(guess, table, collection):
             fields[guess.name] = {"column": guess.headers[0], "unit": unit}
     in_sql = [guess.headers[0] for guess in given if "sql" in guess.source]
-    content = {"name": DRAFTED, "description": f"The layout of {table.name}"}
+    content = {"name": DRAFTED, "description": f"{LAYOUT_OF} {table.name}"}
     while True:
         mapping = Mapping.from_dict(content | {"fields": fields, "ignore": in_sql})
         if left_out:  # A later file is of this layout with or without them.

@@ -119,6 +119,7 @@ def test_a_file_with_no_header_is_shown_and_can_be_taken(store, csv):
     store.ingest_plan(plan)
     store.ingest(plan.collection, csv("5,9.9", header="4,8.8", name="next.csv"))
     assert store.sql(f"FROM {plan.collection}")["rate"].to_list() == [2.2, 4.1, 6.3, 8.8, 9.9]
+    assert store.destinations(csv("2,5,9.9", header="1,4,8.8", name="wider.csv"))[0].plan.new
 
 
 def test_an_edited_file_offers_to_replace_its_source_or_to_stand_beside_it(lab, csv):
@@ -136,6 +137,7 @@ def test_an_edited_file_offers_to_replace_its_source_or_to_stand_beside_it(lab, 
     ("header", "row", "expected"),
     [
         ("Alloy,T (K),H capacity (wt%)", "TiFe,303,1.8", "hydrides"),
+        ("Alloy,H capacity (wt%),P (bar),digitised", "TiFe,1,2,true\n" * 4, "runs"),
         ("Catalyst,T (°C),NO conversion (%)", "Cu/ZSM-5,300,80", "scr"),
         ("Catalyst,T (°C),Conversion (%)", "Pt/Al2O3,300,80", "runs"),
         ("Formula,T (K),Yield (%)", "TiFe,303,1.8", "runs"),
@@ -173,6 +175,32 @@ def test_a_captions_condition_is_offered_and_taken_by_itself(lab, tmp_path):
     assert lab.rows("SELECT temperature_c FROM runs")[1] == [(29.85,)]
 
 
+def test_a_new_fields_type_can_be_chosen_and_a_stored_ones_cannot(lab, csv):
+    rows = ["111,CeO2,07,1.5", "100,TiO2,08,2.5", "211,ZrO2,broke,4"]
+    plan = lab.destinations(csv(*rows, header="Facet,Support,Load,Yield", name="a.csv"))[0].plan
+    plan = plan.with_unit("Facet", "K").with_type("Facet", "category")
+    plan = plan.with_type("Support", "formula").with_type("Load", "number")
+    shown = lab.preview(plan)
+    assert [it.type for it in columns(shown).values()] == ["category", "formula", *["number"] * 2]
+    assert shown.collection.fields["facet"].vocabulary.keys() == {"100", "111", "211"}
+    assert {("broke", "no value"), ("07", "07")} <= set(columns(shown)["Load"].cells)
+    assert "Facet=category" in plan.words()
+
+    path = csv("Pt,1,111", header="metal,rate,Facet")
+    with pytest.raises(CatalodeError, match="type number, which cannot be changed"):
+        lab.ingest("runs", path, types={"rate": "text"})
+    lab.ingest("runs", path, fields={"Facet": "facet"}, types={"Facet": "category"})
+    assert lab.rows("SELECT facet FROM runs")[1] == [("111",)]
+
+
+def test_nothing_is_stored_that_differs_from_its_preview(lab, csv):
+    shown = lab.preview(lab.destinations(csv("Pt,20,1,5", "Au,30,1,6"))[0].plan)
+    lab.ingest("runs", csv("Pt,20,1,5", name="other.csv"))
+    with pytest.raises(CatalodeError, match="changed since the preview"):
+        lab.ingest_plan(shown.plan, seen=shown.summary)
+    assert lab.rows("SELECT metal FROM runs")[1] == [("Pt",)]
+
+
 def test_leaving_out_a_header_with_a_star_spares_its_likes(store, csv):
     path = csv("Pt,1.1,3.9", "Au,1.6,4.6", header="Metal,E(*OH),E(*OOH)")
     store.ingest("t", path, new=True, leave_out="E(*OH)", fields={"E(*OOH)": "ooh"})
@@ -190,6 +218,7 @@ def test_a_large_file_shows_its_columns_before_its_rows_are_counted(store, csv, 
     [
         ({"leave_out": "Suport"}, 'Did you mean "Support"'),
         ({"roles": {"j": "input"}}, 'no role "input"'),
+        ({"types": {"j": "float"}}, 'no type "float"'),
         ({"leave_out": "j", "target": "j"}, "is the target"),
         ({"fields": {"j": "x", "Temp": "x"}}, "cannot both fill x"),
         ({"fields": {"j": "select"}}, "a meaning of its own"),

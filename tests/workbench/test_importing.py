@@ -39,7 +39,7 @@ def pick(page, chip, item):
 
 
 def store_it(page):
-    page.locator(".table-step:not(.working)").get_by_role("button", name="Import").click()
+    page.locator(".table-step:not(.working)").get_by_role("button", name="Import").dblclick()
     expect(page.get_by_text("Stored in")).to_be_visible()
 
 
@@ -47,6 +47,8 @@ def test_a_strangers_file_becomes_records_and_a_task_in_a_new_store(
     page, store, csv, cli, tmp_path, monkeypatch
 ):
     page.visit("/import")
+    drop(page, csv(header="", name="empty.csv"))
+    expect(page.locator(".notice.bad")).to_contain_text("empty.csv is empty")
     drop(page, csv(*RUNS, header=HEADER, name=NAME))
     expect(page.locator(".verdict")).to_contain_text("1 quarantined: too many cells")
     expect(page.locator(".unsure", has_text="Operator")).to_contain_text("e-mail")
@@ -60,6 +62,8 @@ def test_a_strangers_file_becomes_records_and_a_task_in_a_new_store(
     shows_command(page, "Temp=K")
     pick(page, f"Role of {MARKUP}", "meta")
     shows_command(page, "=meta")
+    pick(page, "Type of Support", "formula")
+    shows_command(page, "Support=formula")
     page.get_by_label("Name", exact=True).fill("Bench runs")
     page.get_by_label("Name", exact=True).press("Enter")
     shows_command(page, "ingest bench_runs")
@@ -69,7 +73,7 @@ def test_a_strangers_file_becomes_records_and_a_task_in_a_new_store(
     store_it(page)
 
     assert store.sql("FROM bench_runs")["temp_k"].to_list() == [773, 873, 973, 873, 773]
-    assert store.definition("bench_runs").tasks["bench_runs"].features == ["support", "temp_k"]
+    assert store.definition("bench_runs").tasks["bench_runs"].features == ["composition", "temp_k"]
     expect(page.get_by_role("link", name="Train a model")).to_have_attribute(
         "href", "/models?task=bench_runs"
     )

@@ -111,6 +111,10 @@ def test_a_table_is_corrected_on_its_page(page, lab, cli, drop):
     pointer.drag((40, 185), (350, 220))
     expect(cells).to_have_text(["Metal", "T (°C)", "Rate", "Au", "90", "5"])
     press(page, "Use this table")
+    expect(page.locator(".canvas")).to_be_hidden()
+    press(page, "Back to the article")
+    expect(page.locator(".table-step")).to_be_hidden()
+    press(page, "Use this table")
     import_into(page, "runs")
     assert lab.sql("SELECT metal, temperature_c, rate FROM runs").rows() == [("Au", 90, 5)]
 

@@ -1,4 +1,4 @@
-"""A row for each column of a file. Its field, unit and role are buttons that open a menu."""
+"""A row for each column of a file. Its field, type, unit and role are buttons that open a menu."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -8,11 +8,23 @@ from nicegui import html, ui
 from catalode.curate.importing.columns import ColumnView
 from catalode.curate.importing.plan import Plan
 from catalode.curate.importing.preview import FileView, Preview
+from catalode.mapping.choices import ColumnType
 from catalode.schema.field import Role
 from catalode.workbench.kit import blocks
+from catalode.workbench.kit.pager import page_buttons
 from catalode.workbench.screens.importing.destination import Adjust
 
 _PAGE = 40
+_TITLES = ("Column", "Field", "Type", "Unit", "Role", "Typed → stored", "Why")
+_TYPES: dict[ColumnType, str] = {
+    "number": "An amount, with or without a unit",
+    "category": "One of a set of names or codes, such as a support or a facet",
+    "formula": "A chemical formula, read as its elements",
+    "text": "Free text, which no model learns from",
+    "date": "A day",
+    "boolean": "Yes or no",
+    "doi": "A paper's DOI",
+}
 _ROLES: dict[Role, str] = {
     "recipe": "What the material is, and how it was made",
     "condition": "How it was tested",
@@ -62,15 +74,16 @@ class ColumnTable:
         with self.rows.clear():
             with ui.element("div").classes("rows file-columns"), ui.element("table"):
                 with ui.element("tr"):
-                    for title in ("Column", "Field", "Unit", "Role", "Typed → stored", "Why"):
+                    for title in _TITLES:
                         html.th(title)
                 for column in columns[(self.page - 1) * _PAGE :][:_PAGE]:
                     self._row(column)
             if not columns:
                 blocks.soft("No column has that in its header.")
             if pages > 1:
-                pager = ui.pagination(1, pages, value=self.page).props("max-pages=12")
-                pager.on_value_change(lambda it: self._turn(page=it.value))
+                with blocks.actions():
+                    blocks.soft(f"Page {self.page} of {pages}")
+                    page_buttons(self.page, pages, lambda it: self._turn(page=it))
 
     def _row(self, column: ColumnView) -> None:
         read, task = column.fate == "read", self.shown.task
@@ -82,6 +95,11 @@ class ColumnTable:
                 added = column.new_field and not self.shown.plan.new
                 text = f"{column.field_name}{' (new)' * added}" if read else column.fate
                 self._chip(text, "Field", column, self._field_menu)
+            with ui.element("td"):
+                if column.new_field and column.type in _TYPES:
+                    self._chip(column.type, "Type", column, self._type_menu)
+                elif read:
+                    html.span(column.type or "").classes("chip still")
             with ui.element("td"):
                 if column.measured:
                     self._chip(_units(column), "Unit", column, self._unit_menu)
@@ -98,7 +116,8 @@ class ColumnTable:
                 ui.label("  ·  ".join(a[:80] for a, b in column.cells if b in (None, a)))
                 for typed, stored in column.cells:
                     if stored not in (None, typed):
-                        ui.label(f"{typed[:80]} → {stored[:80]}")
+                        pair = f"{typed[:80]} → {stored[:80]}"
+                        ui.label(pair).classes("whole" * (len(pair) < 60)).props["title"] = pair
             with html.td(column.reason).classes("why"):
                 if column.check:
                     ui.label(column.check).classes("check")
@@ -164,6 +183,10 @@ class ColumnTable:
             self._item("No unit" if unit == "-" else unit, partial(state, unit=unit))
         if column.header in self.shown.plan.reading.units:
             self._item("As the file says", partial(state, unit=None))
+
+    def _type_menu(self, column: ColumnView) -> None:
+        for kind, hint in _TYPES.items():
+            self._item(kind, partial(Plan.with_type, header=column.header, kind=kind), hint)
 
     def _role_menu(self, column: ColumnView) -> None:
         for role, hint in _ROLES.items():

@@ -8,6 +8,7 @@ from catalode.curate.importing.destinations import Destination
 from catalode.curate.importing.plan import Plan
 from catalode.curate.importing.preview import Preview
 from catalode.workbench.kit import blocks
+from catalode.workbench.kit.wording import counted
 
 Adjust = Callable[[Callable[[Plan], Plan]], Awaitable[None]]
 _GUESSED, _NONE = " guessed", ""
@@ -85,11 +86,11 @@ def _about_task(shown: Preview) -> str:
     task = shown.task
     if task is None:
         return "There is no task: that needs a column of numbers, and another to learn it from."
-    count = len(task.features or ())
+    fields = counted(len(task.features or ()), "field")
     together = f"of one {task.group}" if task.group else "with equal features"
     return (
-        f"A model will learn {task.target} from {count} field{'s' * (count != 1)}: those of the "
-        f"roles recipe, condition and property. To score it, rows {together} are held out together."
+        f"A model will learn {task.target} from {fields}: those of the roles recipe, condition and "
+        f"property. To score it, rows {together} are held out together."
     )
 
 

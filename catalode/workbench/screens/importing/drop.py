@@ -6,9 +6,9 @@ from typing import Any
 from nicegui import html, ui
 
 from catalode.curate.importing.plan import Plan
-from catalode.errors import CatalodeError
 from catalode.workbench.kit import blocks, files
 from catalode.workbench.kit.frame import screen
+from catalode.workbench.kit.waiting import filling
 from catalode.workbench.screens.importing.step import TableStep
 from catalode.workbench.screens.instruments.measure import show_instrument
 from catalode.workbench.screens.papers.article import show_article
@@ -33,20 +33,19 @@ _WHAT_IS_READ = {
 
 @screen("/import", "Import")
 async def import_files(visit: Visit) -> None:
-    ui.add_css(Path(__file__).with_name("importing.css"))
+    for name in ("importing", "papers", "instruments"):
+        ui.add_css(Path(__file__).parents[1] / name / f"{name}.css")
 
     async def take(paths: list[Path]) -> None:
         zone.classes("slim")
-        body.clear()
-        with body:
-            await _show_files(visit, paths)
+        await _show_files(visit, body, paths)
 
     with blocks.heading("Import", "You will see how a file was read before anything is stored."):
         _entry_sheets(visit)
     zone = files.drop_zone(visit, "Drop files here, or click to choose", take, several=True)
     with blocks.stack() as body, blocks.columns("repeat(3, 1fr)"):
         for title, text in _WHAT_IS_READ.items():
-            with ui.element("div").classes("kind"):
+            with ui.element("div").classes("file-kind"):
                 html.h2(title)
                 blocks.soft(text)
 
@@ -67,34 +66,39 @@ def _entry_sheets(visit: Visit) -> None:
         blocks.command("template", "NAME")
 
 
-async def _show_files(visit: Visit, paths: list[Path]) -> None:
+async def _show_files(visit: Visit, body: ui.element, paths: list[Path]) -> None:
     async def show(kind: str) -> None:
-        steps.clear()
-        with steps, blocks.stack():
-            try:
-                await _first_step(visit, kind, paths)
-            except CatalodeError as error:
-                blocks.problem(error)
+        async with filling(steps, "Reading the file…"):
+            await _first_step(visit, kind, paths)
 
-    heading, steps = ui.row(align_items="center").classes("justify-between no-wrap"), blocks.stack()
-    with heading:
-        html.h2(", ".join(path.name for path in paths)).classes("ellipsis")
-    kind = await visit.ask(lambda store: store.file_kind(paths[0]))
-    if not heading.is_deleted:
-        with heading, ui.row(align_items="center").classes("no-wrap text-no-wrap"):
-            blocks.soft("Read as")
-            switch = ui.toggle(_KINDS, value=kind, on_change=lambda it: show(it.value))
-            switch.props("dense toggle-color=blue-1 toggle-text-color=primary padding='2px 10px'")
+    steps, kind = None, "table"
+    async with filling(body, "Reading the file…"):
+        kind = await visit.ask(lambda store: store.file_kind(paths[0]))
+        with ui.row(align_items="center").classes("justify-between no-wrap"):
+            html.h2(", ".join(path.name for path in paths)).classes("ellipsis")
+            with ui.row(align_items="center").classes("no-wrap text-no-wrap"):
+                blocks.soft("Read as")
+                switch = ui.toggle(_KINDS, value=kind, on_change=lambda it: show(it.value))
+                switch.props("dense toggle-color=blue-1 toggle-text-color=primary")
+                switch.props("padding='2px 10px'")
+        steps = blocks.stack()
+    if steps and not steps.is_deleted:
         await show(kind)
 
 
 async def _first_step(visit: Visit, kind: str, paths: list[Path]) -> None:
+    """An article or a figure is out of reach during its import, which would not follow a change."""
+
     async def proceed(path: Path, table: str | int | None, article: dict[str, Any] | None) -> None:
-        below.clear()
-        with below:
-            step = TableStep(visit, Plan(sources=[path]).read_with(table=table, article=article))
-        await step.start()
-        ui.run_javascript(f"getHtmlElement({below.id})?.scrollIntoView({{behavior: 'smooth'}})")
+        above.visible, below.visible = False, True
+        async with filling(below, "Reading the table…"):
+            back = ui.button(f"Back to the {kind}", icon="o_arrow_back", on_click=go_back)
+            back.props("flat dense").classes("self-start")
+            plan = Plan(sources=[path]).read_with(table=table, article=article)
+            await TableStep(visit, plan).start()
+
+    def go_back() -> None:
+        above.visible, below.visible = True, False
 
     if kind == "table":
         await TableStep(visit, Plan(sources=paths)).start()

@@ -87,14 +87,7 @@ class FilePanel:
         if len(shown.sheets) > 1:
             self._sheets(shown)
         if file and file.has_structures:
-            stated = ", ".join(f"{gas}={energy}" for gas, energy in (way.gases or {}).items())
-            gases = ui.input("Gases' energies (eV)", value=stated, placeholder="H2=-6.77")
-            gases.props("debounce=0").on(
-                "keydown.enter",
-                lambda: self.adjust(
-                    lambda plan: plan.read_with(gases=_energies(gases.value or ""))
-                ),
-            )
+            self._gases(way.gases or {})
             return
         rows = file.header_rows if file else range(0)
         if way.tables or way.article:  # The article's own step has settled its layout.
@@ -107,6 +100,16 @@ class FilePanel:
         if not shown.sheets and rows is not None:
             found = (file.encoding or "utf-8") if file else None
             self._choice("Encoding", "encoding", _ENCODINGS, way.encoding, found)
+
+    def _gases(self, stated: dict[str, float]) -> None:
+        async def entered() -> None:
+            if (energies := _energies(box.value or "")) != stated:
+                await self.adjust(lambda plan: plan.read_with(gases=energies))
+
+        text = ", ".join(f"{gas}={energy}" for gas, energy in stated.items())
+        box = ui.input("Total energies of gases (eV)", value=text, placeholder="H2=-6.77, CO=-14.8")
+        box.props("debounce=0 stack-label").style("width: 280px").on("blur", entered)
+        box.on("keydown.enter", js_handler="event => event.target.blur()")
 
     def _sheets(self, shown: Preview) -> None:
         """A click reads that sheet alone. Its tick box adds it to the others."""

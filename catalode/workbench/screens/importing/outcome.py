@@ -8,6 +8,8 @@ from catalode.curate.importing.preview import Preview
 from catalode.ingest.summary import Summary
 from catalode.readers.doubts import Answer
 from catalode.workbench.kit import blocks, changes
+from catalode.workbench.kit.waiting import action
+from catalode.workbench.kit.wording import counted
 from catalode.workbench.screens.importing.destination import Adjust
 from catalode.workbench.visit import Visit
 
@@ -19,7 +21,7 @@ def show_outcome(
     shown: Preview,
     change: Adjust,
     set_keep: Callable[[bool], Awaitable[None]],
-    store: Callable[[ui.button], Awaitable[None]],
+    store: Callable[[], Awaitable[None]],
 ) -> None:
     def answer_button(answer: Answer) -> ui.button:
         button = ui.button(answer.label, on_click=lambda: change(lambda it: it.answered(answer)))
@@ -51,9 +53,7 @@ def show_outcome(
         if plan.has_choices and not plan.new:
             box = ui.checkbox("Read the next such file alike", value=plan.keep_mapping)
             box.props("dense").on_value_change(lambda it: set_keep(it.value))
-        button = ui.button("Import", icon="o_check")
-        button.on_click(lambda: store(button))
-        button.classes("store").set_enabled(summary is not None)
+        action("Import", store, "o_check").classes("store").set_enabled(summary is not None)
 
 
 def _counts(summary: Summary) -> None:
@@ -66,9 +66,11 @@ def _counts(summary: Summary) -> None:
 
 def _causes(summary: Summary) -> None:
     for cause in summary.causes[:_MOST_LINES]:
-        what = cause.what if cause.what in _FATES else f"{cause.what}{'s' * (cause.count > 1)}"
-        with ui.element("div").classes("cause"):
-            html.b(f"{cause.count:,} {what}: {cause.cause}. ").classes(cause.what)
+        text = f"{cause.count:,} {cause.what}: {cause.cause}. "
+        if cause.what not in _FATES:  # A rule's name says what should hold, not what is wrong.
+            text = f"{counted(cause.count, cause.what)} from the check “{cause.cause}”. "
+        with ui.element("div"):
+            html.b(text).classes(cause.what)
             html.span(f"Such as {cause.example}").classes("soft")
     if len(summary.causes) > _MOST_LINES:
         blocks.soft(f"There are {len(summary.causes) - _MOST_LINES:,} further causes.")

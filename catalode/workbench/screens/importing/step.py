@@ -11,6 +11,7 @@ from catalode.curate.importing.plan import Plan
 from catalode.curate.importing.preview import Preview
 from catalode.errors import CatalodeError
 from catalode.workbench.kit import blocks
+from catalode.workbench.kit.wording import without_commands
 from catalode.workbench.screens.importing.destination import show_destination
 from catalode.workbench.screens.importing.file_panel import FilePanel
 from catalode.workbench.screens.importing.outcome import show_outcome, show_stored
@@ -32,9 +33,7 @@ class TableStep:
             self.files = FilePanel(self.adjust, self.read_again)
             self.command = blocks.stack()
             self.outcome = ui.element("section").classes("panel verdict")
-        with self.outcome, ui.row(align_items="center").classes("waiting"):
-            ui.spinner()
-            blocks.soft("Reading the file…")
+        self.outcome.visible = False
 
     async def start(self) -> None:
         await self._show(self.plan, suggest=True)
@@ -96,8 +95,8 @@ class TableStep:
         except CatalodeError as error:
             if not self.root.is_deleted:
                 self.root.classes(remove="working")
-                with self.outcome.clear():
-                    blocks.problem(error)
+                with self.outcome.set_visibility(True).clear():
+                    blocks.problem(without_commands(error))
                     again = ui.button("Try again", on_click=lambda: self._show(self.plan))
                     again.props("outline").classes("self-end")
 
@@ -105,6 +104,10 @@ class TableStep:
         """Counts that come later must not close a menu that has been opened meanwhile."""
         self.shown = shown
         self.root.classes(remove="working")
+        if shown.unreadable:
+            with self.root.clear():
+                blocks.problem(shown.unreadable)
+            return
         if not only_counts or shown.doubts:
             with self.where.clear():
                 show_destination(shown, self.places, self.send_to, self.adjust)
@@ -112,19 +115,23 @@ class TableStep:
             with self.command.clear():
                 blocks.command(*shown.plan.words())
         self.files.show_notes(shown)
-        with self.outcome.clear():
+        with self.outcome.set_visibility(True).clear():
             show_outcome(shown, self.read_again, self.set_keep, self._store)
 
-    async def _store(self, button: ui.button) -> None:
+    async def _store(self) -> None:
         shown = self.shown
-        if shown is None or shown.plan is not self.plan or not button.enabled:
+        if shown is None or shown.plan is not self.plan:  # A newer preview is on its way.
             return
         self.root.classes("storing")
         try:
-            with blocks.busy(button):
-                summary = await self.visit.ask(lambda store: store.ingest_plan(shown.plan))
-        except CatalodeError:
-            self.root.classes(remove="storing")
-            raise
-        with self.root.classes(remove="storing").clear():
-            show_stored(self.visit, shown, summary)
+            summary = await self.visit.ask(
+                lambda store: store.ingest_plan(shown.plan, seen=shown.summary)
+            )
+        except CatalodeError as error:
+            with self.root.classes(remove="storing"):
+                ui.notify(without_commands(error), type="negative", multi_line=True, timeout=15_000)
+                await self._show(self.plan)
+            return
+        if not self.root.is_deleted:
+            with self.root.classes(remove="storing").clear():
+                show_stored(self.visit, shown, summary)

@@ -14,6 +14,7 @@ from catalode.instruments.folder import Measurements
 from catalode.science.instruments.measurement import Measurement
 from catalode.workbench.kit import blocks
 from catalode.workbench.kit.changes import propose
+from catalode.workbench.kit.waiting import Latest, action
 from catalode.workbench.screens.instruments.settings import options
 from catalode.workbench.visit import Visit
 
@@ -46,8 +47,9 @@ class Attaching:
     """It outlives a change of the settings, so that the chosen record stays chosen."""
 
     def __init__(self, visit: Visit) -> None:
-        self.visit, self.searches = visit, 0
+        self.visit, self.searches = visit, Latest()
         self.fit: Fit | None = None
+        self.outdated = False
         self.record: int | None = None
         self.collection: str | None = None
         self.takers: dict[str, Any] = {}
@@ -66,12 +68,17 @@ class Attaching:
             with ui.element("div").classes("heading items-center") as self.last:
                 self.values = ui.row().classes("items-center")
                 with blocks.actions():
-                    self.button = ui.button("Attach…", on_click=self._attach)
+                    self.button = action("Attach…", self._attach)
             self.outcome = blocks.stack()
         self.panel.visible, self.boxes = False, dict[str, ui.checkbox]()
 
+    def wait(self) -> None:
+        """The fit is being made again, so the old one must not be attached."""
+        self.outdated = True
+        self._enable()
+
     async def offer(self, fit: Fit | None) -> None:
-        before, self.fit = self.fit, fit
+        before, self.fit, self.outdated = self.fit, fit, False
         self.panel.visible = bool(fit and fit.names)
         if not (fit and fit.names):
             return
@@ -80,8 +87,8 @@ class Attaching:
         self.one.visible, self.many.visible = able and not many, able and many
         self.last.visible, self.nowhere.visible = able, not able
         self.nowhere.text = (
-            f"No collection of this store has a field for {', '.join(fit.names)}. Import the "
-            "samples' records first, into a collection that has."
+            "No collection of this store has a field of one of these names. Import the "
+            "samples' records first, with such a column, even if it is empty."
         )
         if able and isinstance(fit.found, Measurements):
             chosen = self.into.value if self.into.value in self.takers else next(iter(self.takers))
@@ -103,10 +110,9 @@ class Attaching:
         return await self.visit.ask(lambda store: store.records_for(fit.names, text, _LISTED + 1))
 
     async def _find(self) -> None:
-        self.searches += 1
-        search, fit = self.searches, self.fit
+        newest, fit = self.searches.begin(), self.fit
         found = await self._matches(fit, self.search.value or "") if fit else None
-        if found is not None and search == self.searches:
+        if found is not None and newest():
             named = found.filter("named")["record_id"]
             self._list(found, named[0] if len(named) == 1 else self.record)
 
@@ -146,7 +152,7 @@ class Attaching:
         self._enable()
 
     def _enable(self) -> None:
-        self.button.enabled = any(box.value for box in self.boxes.values())
+        self.button.enabled = not self.outdated and any(box.value for box in self.boxes.values())
 
     async def _attach(self) -> None:
         fit, record, into, by = self.fit, self.record, self.collection, self.by.value
@@ -180,9 +186,7 @@ class Attaching:
             title, where = f"Attach to {into}", ["--into", into, *["--by", by] * bool(by)]
             address = f"/records/{into}"
         words = [*fit.words, *where, *(word for name in only for word in ("--only", name))]
-        with blocks.busy(self.button):
-            change = await propose(self.visit, title, make, words)
-        if change:
+        if change := await propose(self.visit, title, make, words):
             with self.outcome.clear(), ui.row().classes("notice good").props("role=status"):
                 ui.label(change.outcome)
                 ui.link("See the record" + "s" * isinstance(fit.found, Measurements), address)

@@ -15,12 +15,11 @@ from catalode.instruments.recognise import LAMP
 from catalode.science.instruments.measurement import Measurement
 from catalode.workbench.kit import blocks, files
 from catalode.workbench.kit.changes import propose
+from catalode.workbench.kit.waiting import Latest, action
 from catalode.workbench.screens.instruments import results
 from catalode.workbench.screens.instruments.attach import Attaching, Fit
 from catalode.workbench.screens.instruments.settings import SettingsForm, options
 from catalode.workbench.visit import Visit
-
-ui.add_css(Path(__file__).with_name("instruments.css"), shared=True)
 
 _KINDS = {
     "uvvis": "UV-visible spectrum",
@@ -44,22 +43,19 @@ async def show_instrument(visit: Visit, paths: Sequence[Path]) -> None:
 
 class _Measuring:
     def __init__(self, visit: Visit, paths: list[Path]) -> None:
-        self.visit, self.paths, self.changes = visit, paths, 0
+        self.visit, self.paths, self.changes = visit, paths, Latest()
         self.in_turn = asyncio.Lock()
 
     async def build(self) -> None:
         kind = await self.visit.ask(lambda store: store.measurement_kind(*self.paths))
-        with (
-            blocks.panel(),
-            blocks.columns("290px 1fr"),
-        ):
+        with blocks.panel(), blocks.columns("290px 1fr"):
             with blocks.stack().classes("tight"):
                 self.kind = ui.select(_KINDS, label="Kind of measurement", value=kind)
                 self.form = SettingsForm(self._measure)
                 if len(self.paths) == 2:  # A film's reflectance comes after its transmittance.
                     swap = ui.button("Swap the two files", icon="o_swap_vert", on_click=self._swap)
                     swap.props("flat")
-            self.result = blocks.stack().classes("tight")
+            self.result = blocks.stack().classes("tight fit-result")
         self.attaching = Attaching(self.visit)
         with (
             blocks.panel(
@@ -68,7 +64,7 @@ class _Measuring:
             ui.element("div").classes("heading"),
         ):
             self.name = ui.input("The lamp's name", value=self.paths[0].stem).classes("col")
-            ui.button("Add the lamp…", on_click=self._add_lamp)
+            action("Add the lamp…", self._add_lamp)
         self.lamp.visible = False
         self.kind.on_value_change(self._set_kind)
         await self._set_kind()
@@ -87,12 +83,11 @@ class _Measuring:
             await self._measure()
 
     async def _measure(self) -> None:
-        self.changes += 1
-        change, kind = self.changes, self.kind.value
+        newest, kind = self.changes.begin(), self.kind.value
         self.result.classes("working")
-        self.attaching.button.disable()
+        self.attaching.wait()
         async with self.in_turn:
-            if change != self.changes:
+            if not newest():
                 return
             fit, png, trouble = None, None, None
             try:
@@ -103,7 +98,7 @@ class _Measuring:
                 fit = Fit(kind, self.paths, settings, found)
             except CatalodeError as error:
                 trouble = error
-            if change == self.changes:
+            if newest():
                 self._show(fit, png, trouble)
                 self.lamp.visible = bool(fit and kind == LAMP)
                 await self.attaching.offer(None if kind == LAMP else fit)

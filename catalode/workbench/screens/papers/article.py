@@ -6,11 +6,16 @@ from typing import Any
 from nicegui import ui
 
 from catalode.errors import CatalodeError
+from catalode.mapping.option_words import reading_words
+from catalode.mapping.parsed_file import ReadOptions
 from catalode.readers.articles.article import Article, PrintedTable
+from catalode.readers.doubts import without_options
 from catalode.workbench.kit import blocks
+from catalode.workbench.kit.waiting import Latest
+from catalode.workbench.kit.wording import without_commands
 from catalode.workbench.screens.papers import parts
 from catalode.workbench.screens.papers.page import TablePage
-from catalode.workbench.screens.papers.parts import Proceed, numbers, without_options
+from catalode.workbench.screens.papers.parts import Proceed
 from catalode.workbench.screens.papers.printed import show_printed
 from catalode.workbench.visit import Visit
 
@@ -39,7 +44,7 @@ class _Tables:
         """The settings after each change."""
         self.table: PrintedTable | None = None
         self.page: TablePage | None = None
-        self.readings = 0
+        self.readings = Latest()
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -103,8 +108,7 @@ class _Tables:
         return None if "region" in self.settings and str(self.name)[0] == "#" else self.name
 
     async def _read(self) -> PrintedTable | None:
-        self.readings += 1
-        reading, wanted, settings = self.readings, self._wanted, self.settings
+        newest, wanted, settings = self.readings.begin(), self._wanted, self.settings
         table, trouble = self.found.get(self.name or ""), None
         self.use.disable()
         self.result.style("opacity: 0.5")
@@ -114,7 +118,7 @@ class _Tables:
                 table = read.table()
         except CatalodeError as error:
             table, trouble = None, error
-        if reading == self.readings:
+        if newest():
             self.table = table
             self._show(trouble)
         return table
@@ -128,7 +132,7 @@ class _Tables:
         self.next_step.visible = bool(table or settings)
         with self.result.clear().style("opacity: 1"):
             if trouble:
-                blocks.problem(without_options(trouble))
+                blocks.problem(without_commands(trouble))
             elif table:
                 show_printed(table)
                 self._say_pages(table)
@@ -139,7 +143,8 @@ class _Tables:
             else:
                 blocks.notice(f"{self.path.name} holds no table.")
         with self.command.clear():
-            blocks.command("tables", self.path.name, *_options(self._wanted, settings))
+            way = ReadOptions(table=self._wanted, article=settings)
+            blocks.command("tables", self.path.name, *reading_words(way))
         if self.page:
             self.page.set_table(table, settings, can_undo=len(self.history) > 1)
 
@@ -154,6 +159,8 @@ class _Tables:
             )
 
     async def _use(self) -> None:
+        if not self.use.enabled:  # The table is being read again, or this is a second click.
+            return
         settings, doi = dict(self.settings), self.doi.value.strip()
         if self.samples.value is not None:
             settings["transpose"] = self.samples.value
@@ -161,11 +168,3 @@ class _Tables:
             settings["doi"] = doi
         with blocks.busy(self.use):
             await self.proceed(self.path, self._wanted, settings or None)
-
-
-def _options(table: str | None, settings: dict[str, Any]) -> list[str]:
-    words = ["--table", table] if table else []
-    for name, value in settings.items():
-        text = numbers(value) if name in ("region", "column_lines") else str(value)
-        words += [f"--{name.replace('_', '-')}", text]
-    return words

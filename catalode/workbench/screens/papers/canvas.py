@@ -1,7 +1,6 @@
 """A page or a figure with marks over it, which the user drags, adds and removes."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any, Literal
 
 from nicegui import ui
@@ -11,8 +10,6 @@ from catalode.workbench.kit.plots import png_address
 
 Mark = dict[str, Any]
 Place = tuple[float, ...]
-
-ui.add_css(Path(__file__).with_name("papers.css"), shared=True)
 
 
 def mark(

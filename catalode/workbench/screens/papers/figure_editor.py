@@ -10,15 +10,18 @@ from nicegui import html, ui
 from catalode.api.store import Store
 from catalode.errors import CatalodeError
 from catalode.readers.articles.pdf.view import PageView
+from catalode.readers.doubts import without_options
 from catalode.readers.figures.by_hand.tracing import Tracing
 from catalode.readers.figures.digitised import Digitised
 from catalode.workbench.kit import blocks, files
 from catalode.workbench.kit.tables import grid
+from catalode.workbench.kit.waiting import action
+from catalode.workbench.kit.wording import without_commands
 from catalode.workbench.screens.papers import parts
 from catalode.workbench.screens.papers.figure_command import digitise_options
 from catalode.workbench.screens.papers.figure_forms import AxisForm, SeriesList
 from catalode.workbench.screens.papers.figure_tools import FigureTools
-from catalode.workbench.screens.papers.parts import Proceed, without_options
+from catalode.workbench.screens.papers.parts import Proceed
 from catalode.workbench.visit import Visit
 
 _ABOUT = {"figure": "Figure", "doi": "DOI", "legend": "The series' names give"}
@@ -42,7 +45,7 @@ class FigureEditor:
 
     async def build(self, view: PageView, about: dict[str, str], leave: Callable[[], None]) -> None:
         with blocks.columns("1fr 350px"):
-            with blocks.stack().classes("tight beside"):
+            with blocks.stack().classes("tight stays-in-view"):
                 self.tools = FigureTools(view, self.tracing, self.change, self.undo, leave)
             with blocks.stack().classes("tight"):
                 self._axes()
@@ -88,7 +91,7 @@ class FigureEditor:
     def _actions(self) -> None:
         self.values = ui.button("Values", icon="o_table_rows", on_click=self._values)
         self.values.props("outline")
-        self.use = ui.button("Use these points", on_click=self._use)
+        self.use = action("Use these points", self._use)
 
     async def change(self, step: Callable[[Tracing], Tracing], texts: bool = False) -> None:
         """`texts` says that the step may change what the fields hold."""
@@ -97,7 +100,7 @@ class FigureEditor:
             try:
                 after = await self.visit.ask(lambda _: step(before))
             except CatalodeError as error:
-                ui.notify(without_options(error), type="warning")
+                ui.notify(without_commands(error), type="warning")
                 after = before
             if after is not before:
                 self.done.append(after)
@@ -159,11 +162,10 @@ class FigureEditor:
         return lambda store, out: store.digitise(scene, out=out, **options)
 
     async def _use(self) -> None:
-        with blocks.busy(self.use):
-            async with self.in_turn:
-                write, project = self._writer(), self.visit.new_folder() / self._name
-            await self.visit.ask(lambda store: write(store, project))
-            await self.proceed(project, None, None)
+        async with self.in_turn:
+            write, project = self._writer(), self.visit.new_folder() / self._name
+        await self.visit.ask(lambda store: write(store, project))
+        await self.proceed(project, None, None)
 
     async def _values(self) -> None:
         write = self._writer()

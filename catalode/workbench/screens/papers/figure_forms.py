@@ -9,6 +9,7 @@ from nicegui import ui
 from catalode.readers.figures.by_hand.axis_draft import AxisDraft
 from catalode.readers.figures.by_hand.tracing import SeriesDraft, Tracing
 from catalode.workbench.kit import blocks
+from catalode.workbench.kit.wording import counted
 from catalode.workbench.screens.papers import parts
 
 Change = Callable[[Callable[[Tracing], Tracing]], Awaitable[None]]
@@ -85,7 +86,7 @@ class SeriesList:
         ):
             row.classes(replace="series" + " current" * (at == current))
             swatch.style(f"background: {one.colour}")
-            count.text = f"{len(one):,} point{'s' * (len(one) != 1)}"
+            count.text = counted(len(one), "point")
             count.text += f", {len(one.added):,} by hand" * bool(one.added)
             if texts:
                 name.value = one.name

@@ -38,7 +38,7 @@ class TablePage:
         self.region: Place | None = None
         self.lines: list[float] = []
         self.across = 0
-        with blocks.stack().classes("tight beside"):
+        with blocks.stack().classes("tight stays-in-view"):
             with parts.toolbar():
                 self.pager = parts.Pager(self._turn)
                 ui.space()

@@ -1,6 +1,5 @@
 """What the screens of an article and of a figure share."""
 
-import re
 from collections.abc import Awaitable, Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -66,9 +65,3 @@ class Pager:
 def numbers(values: Iterable[float]) -> str:
     """As an option takes them, with no digit lost."""
     return ",".join(repr(float(value)).removesuffix(".0") for value in values)
-
-
-def without_options(message: object) -> str:
-    """A message of the command line's, less the sentences that say what to type there."""
-    sentences = re.split(r"(?<=\.) (?=[A-Z-])", str(message))
-    return " ".join(it for it in sentences if not re.search(r"(?<!\S)--[a-z]|`catalode", it))

@@ -92,7 +92,7 @@ def fractions(frame: pl.DataFrame, slots: Slots) -> np.ndarray:
     for own, (table, places), (_, *amount) in zip(amounts, read, slots, strict=True):
         if amount:
             given = frame[amount[0]].cast(pl.Float64).to_numpy()
-            own[:] = np.where(table.any(axis=1)[places], given, np.nan)
+            own[:] = np.where(table.sum(axis=1)[places] > 0, given, np.nan)
     stated = np.isfinite(amounts) & (amounts >= 0)
     usual = np.where(stated, amounts, 0).sum(axis=0) / np.maximum(stated.sum(axis=0), 1)
     total = np.zeros((frame.height, len(SYMBOLS)))

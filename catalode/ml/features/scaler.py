@@ -53,11 +53,10 @@ class Scaler:
         for i, column in enumerate(scaled.T):
             values, counts = np.unique(column, return_counts=True)
             ranks = (np.cumsum(counts) - counts / 2) / len(column) - 0.5
-            ranks /= max(np.sqrt(ranks**2 @ counts / len(column)), np.ptp(ranks) / 4) or 1
+            ranks /= np.maximum(np.sqrt(ranks**2 @ counts / len(column)), np.ptp(ranks) / 4) or 1
             knots = np.unique(np.linspace(0, len(values) - 1, _KNOTS).round().astype(int))
-            ranked.append(
-                np.array([values, ranks])[:, knots[:0] if len(values) < 3 or i in spared else knots]
-            )
+            unchanged = len(values) < 3 or i in spared
+            ranked.append(np.array([values, ranks])[:, knots[:0] if unchanged else knots])
         return replace(self, ranked=ranked)
 
     def apply(self, matrix: np.ndarray) -> np.ndarray:

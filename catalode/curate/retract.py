@@ -76,7 +76,7 @@ def follow_marks(tx: Transaction, changed: Collection) -> list[str]:
 
 
 def _take_out(tx: Transaction, papers: list[str]) -> list[str]:
-    notices: list[str] = []
+    notices = []
     for name, collection in tx.collections().items():
         if not collection.lookup:
             notices += _part_merged(tx, collection, papers)
@@ -102,7 +102,7 @@ def _mark_publication(tx: Transaction, doi: str | None) -> None:
 def _part_merged(tx: Transaction, collection: Collection, papers: list[str]) -> list[str]:
     """The paper's reports go, with the values taken from them. Those of other papers stay."""
     retracted = [*papers, *retracted_papers(tx)]
-    going, removed, returning, notices = set[int](), [], [], []
+    going, removed, returning, notices = set[int](), [], [], list[str]()
     for kept, reports in _merges_citing(tx, collection, papers).items():
         going |= (gone := _of_paper(reports, retracted))
         others = [it for it in reports.values() if it.record_id not in gone]

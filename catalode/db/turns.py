@@ -21,12 +21,15 @@ _GIVE_WAY_SECONDS = 4
 """A program that is not Catalode may hold the file for hours, and readers can share it."""
 _WRITERS_SECONDS, _READERS_SECONDS = 1.0, 0.4
 """For so long, others of a kind may follow its first one while the other kind waits."""
+_BACKLOG_SECONDS = 5
+"""For so long, the writers who were waiting when their spell began may still go."""
 
 
 @dataclass(eq=False)
 class _Ticket:
     alone: bool
     heir: bool
+    since: float
 
 
 class Turns:
@@ -44,7 +47,7 @@ class Turns:
     @contextmanager
     def take(self, alone: bool, patience: float, heir: bool = False) -> Iterator[None]:
         """An `heir` takes over what the writer before it has `left_open`."""
-        ticket = _Ticket(alone, heir)
+        ticket = _Ticket(alone, heir, time.monotonic())
         try:
             with self._moved:
                 self._join(ticket)
@@ -77,7 +80,9 @@ class Turns:
         if not had_it:
             return
         if ticket.alone:
-            in_time = time.monotonic() - self._spell_began < _WRITERS_SECONDS
+            backlog = any(it.alone and it.since < self._spell_began for it in queue)
+            spell = _BACKLOG_SECONDS if backlog else _WRITERS_SECONDS
+            in_time = time.monotonic() - self._spell_began < spell
             queue.sort(key=lambda it: it.alone != in_time)
         if queue and queue[0].alone != ticket.alone:
             self._spell_began = time.monotonic()

@@ -67,11 +67,9 @@ class Turns:
     def _join(self, ticket: _Ticket) -> None:
         if not self._queue:
             self._spell_began = time.monotonic()
-        reading = self._queue and not self._queue[0].alone
+        reading = self._queue and not (ticket.alone or self._queue[0].alone)
         in_time = time.monotonic() - self._spell_began < _READERS_SECONDS
-        self._queue.insert(
-            0 if reading and in_time and not ticket.alone else len(self._queue), ticket
-        )
+        self._queue.insert(0 if reading and in_time else len(self._queue), ticket)
 
     def _leave(self, ticket: _Ticket) -> None:
         queue, had_it = self._queue, self._queue[0] is ticket

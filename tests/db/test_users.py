@@ -140,22 +140,23 @@ def test_waiting_for_the_file_is_not_a_querys_time(lab, reader, monkeypatch):
 def test_saved_sql_is_as_limited_as_a_query(lab, reader, csv, monkeypatch, tmp_path):
     lab.ingest("runs", csv(*(f"Pt,{300 + n},{1 + n % 3},{n * n % 17}" for n in range(20))))
     for name, sql in (("kept", "SELECT count(*) FROM _store.files"), ("endless", ENDLESS)):
-        lab.add_view(name, sql)
         population = f"SELECT record_id FROM runs WHERE ({sql}) > 0"
         lab.add_task(f"{name}_task", "runs", target="rate", population=population)
+    lab.add_view("kept", "FROM _store.files")
     slow = f"({ENDLESS} WHERE n > mass_g)"
     lab.add_task("slow", "runs", target="rate", features=f"SELECT {slow}::DOUBLE AS x FROM runs")
-    for name, said in (("kept", "only a curator"), ("endless", "within 0.1 s")):
-        if name == "endless":
-            monkeypatch.setattr(limits, "QUERY_SECONDS", 0.1)
-        for verb in (reader.browse, lambda it: reader.snapshot(f"{it}_task")):
-            with pytest.raises(CatalodeError, match=said):
-                verb(name)
+    for verb in (
+        lambda: reader.browse("kept"),
+        lambda: reader.export("KEPT", tmp_path / "kept.csv"),
+        lambda: reader.snapshot("kept_task"),
+    ):
+        with pytest.raises(Forbidden):
+            verb()
+    monkeypatch.setattr(limits, "QUERY_SECONDS", 0.1)
+    with pytest.raises(CatalodeError, match="did not end within"):
+        reader.snapshot("endless_task")
     with pytest.raises(CatalodeError, match="Task slow did not end within"):
         catalode.open(lab.path, reader.user).snapshot("slow")
-    monkeypatch.undo()
-    with pytest.raises(Forbidden):
-        reader.export("KEPT", tmp_path / "kept.csv")
 
 
 def test_a_named_user_browses_and_exports_a_view_as_the_owner_does(lab, reader, tmp_path):

@@ -8,10 +8,13 @@ import subprocess
 import httpx
 import pytest
 from playwright.sync_api import expect
+from starlette.responses import RedirectResponse
+from starlette.testclient import TestClient
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from catalode.util import limits
 from catalode.workbench.access.callers import Callers, without_folders
+from catalode.workbench.access.guard import Guard
 from catalode.workbench.access.site import Site
 from catalode.workbench.access.users import Users
 from tests.support.workbench import Server, Tab, bearer, open_socket
@@ -129,17 +132,21 @@ def test_a_body_is_refused_at_its_limit_whether_or_not_it_states_its_size(server
         assert b" 413 " in line.recv(100)
 
 
-def test_a_person_signs_in_and_is_signed_out_by_a_revocation(server, signed_in, users, lab, cli):
-    token = cli("user", "add", "ada").stdout.strip()
-    with signed_in.browser.new_context() as context:
-        (page := context.new_page()).goto(f"{server.origin}/")
-        page.get_by_label("Token").fill(token)
-        page.get_by_role("button", name="Sign in").click()
-        page.wait_for_function("() => window.did_handshake", timeout=60_000)
-        assert page.url == f"{server.origin}/"
-        expect(page.locator("footer")).to_have_text("adareader")
-        cli("user", "revoke", "ada")
-        expect(page.get_by_role("heading", name="Sign in")).to_be_visible(timeout=60_000)
+def test_a_person_signs_in_and_is_signed_out_by_a_revocation(server, signed_in, users, store, cli):
+    token, cookies = cli("user", "add", "ada").stdout.strip(), signed_in.cookies()
+    signed_in.clear_cookies()
+    try:
+        with signed_in.new_page() as page:
+            page.goto("/")
+            page.get_by_label("Token").fill(token)
+            page.get_by_role("button", name="Sign in").click()
+            page.wait_for_function("() => window.did_handshake", timeout=60_000)
+            assert page.url == f"{server.origin}/"
+            expect(page.locator("footer")).to_have_text("adareader")
+            cli("user", "revoke", "ada")
+            expect(page.get_by_role("heading", name="Sign in")).to_be_visible(timeout=60_000)
+    finally:
+        signed_in.add_cookies(cookies)
 
 
 def test_tokens_are_kept_hashed_in_a_private_file(cli, users):
@@ -180,6 +187,13 @@ def test_behind_a_proxy_only_its_origin_counts():
     hosts = ("lab.example.org", "127.0.0.1:8642", "example.org", "lab.example.org/x", "[", "")
     assert [site.is_own_host(it) for it in hosts] == [1, 1, 0, 0, 0, 0]
     assert site.for_group and site.own_origin("127.0.0.1:8642") == "https://lab.example.org"
+
+
+def test_behind_a_proxy_a_redirect_stays_encrypted(tmp_path):
+    site, callers = Site(proxy="https://lab.example.org"), Callers(tmp_path / "a", "own", None)
+    guard = Guard(RedirectResponse("http://127.0.0.1:1/records?page=2"), site, 1, callers)
+    answer = TestClient(guard, "http://127.0.0.1:1", follow_redirects=False).get("/?token=own")
+    assert answer.headers["location"] == "https://lab.example.org/records?page=2"
 
 
 def test_a_group_is_served_over_tls_and_ctrl_c_leaves_nothing(tmp_path):

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 import catalode
 from catalode.schema.collection_folder import Bundle
-from tests.support.workbench import MARKUP
+from tests.support.workbench import MARKUP, Tab
 
 ALLOYS = """
 name = "alloys"
@@ -34,10 +34,14 @@ def store_change(page, why):
     page.get_by_role("button", name="Store the change").click()
 
 
-def test_without_a_store_the_screens_say_how_to_begin(page):
-    for path in ("/records", "/records/runs"):
-        page.visit(path)
-        expect(page.get_by_role("heading", name="This store is empty")).to_be_visible()
+def test_without_a_store_or_a_record_the_screens_say_so(server, store):
+    for path, said in [
+        ("/records", "This store is empty"),
+        ("/records/runs", "This store is empty"),
+        ("/record/7", "See all records"),
+    ]:
+        with Tab(server, server.token, path) as tab:
+            assert tab.having(said)
 
 
 def test_records_are_narrowed_sorted_plotted_and_exported(page, store, cli, tmp_path, monkeypatch):
@@ -56,7 +60,7 @@ def test_records_are_narrowed_sorted_plotted_and_exported(page, store, cli, tmp_
     store.ingest("alloys", ("simulated <img src=x>.csv", rows.write_csv().encode()))
     store.add_view("hot", f'SELECT record_id, phase AS "{MARKUP}" FROM alloys WHERE capacity = 2')
     page.visit("/records")
-    page.get_by_role("link", name="alloys").click()
+    page.get_by_role("link", name=re.compile("alloys.*Holds simulated data")).click()
     page.wait_for_function("() => window.did_handshake && location.pathname != '/records'")
     count, temperature = page.locator(".footer [role=status]"), cells_of(page, "temperature_c")
     expect(count).to_have_text("1–100 of 250 records")
@@ -93,7 +97,7 @@ def test_records_are_narrowed_sorted_plotted_and_exported(page, store, cli, tmp_
         expect(temperature(0)).to_have_text(first)
 
     expected = [n for n in range(249, 226, -2) if n % 5]
-    page.reload()
+    page.visit(f"{page.url}&x=capacity&y=temperature_c&colour=phase&log=y")
     expect(temperature(1)).to_have_text("247")
     printed = cli(*shown_command(page.locator(".records-browser")), "--format", "csv").stdout
     assert pl.read_csv(printed.encode())["capacity"].to_list() == expected
@@ -103,18 +107,16 @@ def test_records_are_narrowed_sorted_plotted_and_exported(page, store, cli, tmp_
     with page.expect_download() as download:
         page.get_by_text("CSV", exact=True).click()
     assert pl.read_csv(download.value.path())["capacity"].to_list() == expected
+    expect(page.get_by_text("10 points.")).to_be_visible()
+    chart = page.locator(".nicegui-echart")
+    expect(chart.locator("canvas")).to_be_visible()
+    x, y = chart.evaluate("it => getElement(it).chart.convertToPixel('grid', [247, 247])")
+    chart.click(position={"x": x, "y": y})
+    expect(page.get_by_role("link", name="Record 247")).to_be_visible()
     page.locator(".filter", has_text="has La").get_by_role("button").click()
     expect(count).to_have_text("20 records")
     page.get_by_label("Search").fill("nothing such")
     expect(page.get_by_role("heading", name="Nothing matches")).to_be_visible()
-
-    page.visit("/records/alloys?where=capacity <= 4&x=capacity&y=temperature_c&colour=phase&log=y")
-    expect(page.get_by_text("3 points. Left out: 1 without")).to_be_visible()
-    chart = page.locator(".nicegui-echart")
-    expect(chart.locator("canvas")).to_be_visible()
-    x, y = chart.evaluate("it => getElement(it).chart.convertToPixel('grid', [2, 900])")
-    chart.click(position={"x": x, "y": y})
-    expect(page.get_by_role("link", name="Record 2")).to_be_visible()
 
     page.visit("/records/hot")
     expect(page.locator(".ag-header-cell", has_text=MARKUP)).to_be_visible()
@@ -159,7 +161,8 @@ def test_a_record_is_edited_added_and_deleted(page, lab, csv, cli, column):
     expect(page.get_by_role("heading", name=f"Record {record + 1}")).to_be_visible()
     assert column("specific_rate") == [6, 8]
 
-    page.visit(f"/record/{record + 1}?field=specific_rate")
+    page.wait_for_function("() => window.did_handshake")
+    page.get_by_role("button", name="specific_rate").click()
     expect(page.locator(".record-cell pre")).to_have_text("rate / mass_g")
     page.locator(".record-cell").get_by_role("button", name="mass_g").click()
     expect(page.locator(".source-sheet td.marked")).to_have_text("500 mg")

@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 
 import catalode
 from catalode.schema.collection_folder import Bundle
+from catalode.workbench.access.users import Users
+from tests.support.pdf_writer import Page, pdf
 from tests.support.workbench import MARKUP, Tab
 
 ALLOYS = """
@@ -172,3 +174,14 @@ def test_a_record_is_edited_added_and_deleted(page, lab, csv, cli, column):
     expect(page.locator(".record-values")).to_contain_text("0.5 g")
     expect(box).to_have_count(0)
     assert column("record_id") == [record]
+
+
+def test_only_a_curator_sees_the_crop_of_a_page(server, store):
+    rows = [["Alloy", "T (K)", "Capacity (wt%)"], ["TiFe", "313", "1.8"], ["LaNi5", "298", "1.4"]]
+    store.ingest("hydrides", ("a.pdf", pdf(Page().table(100, (50, 200, 350), rows, "Table 1. A"))))
+    record = store.sql("SELECT min(record_id) FROM hydrides").item()
+    (users := Users(server.path)).path.unlink(missing_ok=True)
+    for token, pictures in ((server.token, 1), (users.add("rea", "reader"), 0)):
+        with Tab(server, token, f"/record/{record}?field=temperature_c") as tab:
+            assert tab.having("page 1") and not tab.alerts
+            assert str(tab.elements).count("data:image/png") == pictures

@@ -113,7 +113,7 @@ def find_record(reader: ReadSession, record: int | str) -> tuple[Collection, int
         raise CatalodeError(
             f'"{record}" fits records {ids}: one by id and one by key.'
             if found
-            else f'There is no record "{record}". Find its record_id with `catalode sql`.'
+            else f'There is no record "{record}". `catalode sql` can find a record_id.'
         )
     return reader.collection(found[0][0]), found[0][1]
 

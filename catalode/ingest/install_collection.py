@@ -51,7 +51,7 @@ def install(tx: Transaction, bundle: Bundle, trusted: bool = False) -> None:
     for each in bundles:
         define_collection(tx, each)
     old = before.get(bundle.collection.name)
-    settle(tx, () if trusted else old and _affected(old, bundle, before))
+    settle(tx, () if trusted else _affected(old, bundle, before))
     follow_private(tx, old, bundle.collection)
     for each in fresh:
         if each.seed:
@@ -61,14 +61,18 @@ def install(tx: Transaction, bundle: Bundle, trusted: bool = False) -> None:
             land(tx, keep(tx, reading, "seed"))
 
 
-def _affected(old: Collection, bundle: Bundle, held: dict[str, Collection]) -> set[str] | None:
+def _affected(
+    old: Collection | None, bundle: Bundle, held: dict[str, Collection]
+) -> set[str] | None:
     """The collections whose tasks a change of `old` may break. None stands for all."""
+    if old is None or bundle.views or bundle.complete:
+        return None
     new = bundle.collection
     added = new.fields.keys() - old.columns.keys()
     roles = {name: {"role"} for name in old.fields}
     free = {"private": True, "tasks": True, "fields": roles | dict.fromkeys(added, True)}
     deep = new.model_dump(exclude=free) != old.model_dump(exclude=free)  # type: ignore[arg-type]
-    if deep or bundle.views or bundle.complete:
+    if deep:
         return None
     recast = any(
         it.role != getattr(old.fields.get(n), "role", "meta") for n, it in new.fields.items()

@@ -13,7 +13,7 @@ from catalode.readers.doubts import Answer, Doubt, Unsettled
 from catalode.readers.table import Table
 from catalode.schema.collection import Collection
 from catalode.schema.field import Role
-from catalode.schema.mapping import FieldSource, Mapping
+from catalode.schema.mapping import FieldSource, Mapping, is_among
 
 ColumnType = Literal["number", "category", "formula", "text", "date", "boolean", "doi"]
 
@@ -48,12 +48,13 @@ class Choices:
         """Those that are about this table's columns, by its own spelling of their headers."""
         find = Headers(table).find
         own = {it: column.header for it in self.headers if (column := find(it))}
+        hidden = [own[it] for it in self.private if it in own]
         chosen = Choices(
             fields={own[it]: name for it, name in self.fields.items() if it in own},
             types={own[it]: kind for it, kind in self.types.items() if it in own},
             roles={own[it]: role for it, role in self.roles.items() if it in own},
             leave_out=tuple(own[it] for it in self.leave_out if it in own),
-            private=tuple(own[it] for it in self.private if it in own),
+            private=tuple(it for it in table.frame.columns if is_among(it, hidden)),
         )
         for header in {*chosen.fields, *chosen.types, *chosen.roles} & set(chosen.unread):
             raise CatalodeError(

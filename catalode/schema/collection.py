@@ -9,7 +9,7 @@ from pydantic import model_validator
 from catalode.errors import unknown
 from catalode.schema.base import Definition, Name
 from catalode.schema.field import Derive, Field, Rule
-from catalode.schema.mapping import header_key
+from catalode.schema.mapping import is_among
 from catalode.schema.task import Task
 
 SYSTEM_COLUMNS = ("record_id", "source_id", "source_row")
@@ -112,7 +112,7 @@ class Collection(Definition):
         return self.columns[name]
 
     def is_private(self, header: str) -> bool:
-        return header_key(header) in map(header_key, self.private)
+        return is_among(header, self.private)
 
     def composition_of(self, formula: str) -> str:
         """The column that holds a formula field's atomic fractions."""

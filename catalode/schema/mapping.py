@@ -30,6 +30,7 @@ from __future__ import annotations
 import glob
 import re
 import unicodedata
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import Any, Literal, Self
@@ -40,6 +41,14 @@ from catalode.errors import unknown
 from catalode.schema.base import Definition
 
 Scalar = bool | int | float | str
+REPEAT = re.compile(r" #\d+$")
+"""A reader numbers a header that stands twice."""
+
+
+def is_among(header: str, others: Iterable[str]) -> bool:
+    """Whether it is one of them, however it is spelled, or a repeat of one."""
+    keys = header_key(header), header_key(REPEAT.sub("", header))
+    return any(header_key(it) in keys for it in others)
 
 
 @lru_cache(maxsize=1 << 14)

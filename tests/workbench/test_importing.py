@@ -60,10 +60,10 @@ def test_a_strangers_file_becomes_records_and_a_task_in_a_new_store(
     expect(page.get_by_text('"lightyears" is not a known unit')).to_be_visible()
     type_in(page, "Unit of Temp", "The cells are in", "K")
     shows_command(page, "Temp=K")
-    pick(page, f"Role of {MARKUP}", "meta")
-    shows_command(page, "=meta")
-    pick(page, "Type of Support", "formula")
-    shows_command(page, "Support=formula")
+    pick(page, f"Type of {MARKUP}", "text")
+    shows_command(page, "=text")
+    pick(page, "Role of Support", "condition")
+    shows_command(page, "=condition")
     page.get_by_label("Name", exact=True).fill("Bench runs")
     page.get_by_label("Name", exact=True).press("Enter")
     shows_command(page, "ingest bench_runs")
@@ -73,7 +73,7 @@ def test_a_strangers_file_becomes_records_and_a_task_in_a_new_store(
     store_it(page)
 
     assert store.sql("FROM bench_runs")["temp_k"].to_list() == [773, 873, 973, 873, 773]
-    assert store.definition("bench_runs").tasks["bench_runs"].features == ["composition", "temp_k"]
+    assert store.definition("bench_runs").tasks["bench_runs"].features == ["support", "temp_k"]
     expect(page.get_by_role("link", name="Train a model")).to_have_attribute(
         "href", "/models?task=bench_runs"
     )

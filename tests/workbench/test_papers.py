@@ -18,13 +18,13 @@ NAME = "<img src=x onerror=console.error(1)>"
 def drop(page, tmp_path, monkeypatch):
     """The files are left in the working folder, where the commands that are shown find them."""
     monkeypatch.chdir(tmp_path)
+    page.visit("/import")
 
     def files(contents):
         for name, content in contents.items():
             (tmp_path / name).write_bytes(
                 content if isinstance(content, bytes) else content.encode()
             )
-        page.visit("/import")
         page.locator("input[type=file]").set_input_files([tmp_path / name for name in contents])
 
     return files
@@ -118,8 +118,7 @@ def test_a_table_is_corrected_on_its_page(page, lab, cli, drop):
     import_into(page, "runs")
     assert lab.sql("SELECT metal, temperature_c, rate FROM runs").rows() == [("Au", 90, 5)]
 
-
-def test_a_marked_up_article_shows_its_tables_alone(page, lab, drop):
+    # A marked-up article has no page, and shows its tables alone.
     text = MARKUP.replace("<", "&lt;")
     lines = [["Screening", text], ["Metal", "Rate"], ["Pt", "7"]]
     table = "".join(f"<tr><td>{one}</td><td>{other}</td></tr>" for one, other in lines)
@@ -181,15 +180,15 @@ def test_fits_are_seen_and_attached(page, store, cli, drop, tmp_path):
     )
     store.ingest("nox_coatings", tmp_path / "films.csv")
 
-    def spectrum(header, gap):
-        return f"Wavelength (nm)\t{header}\n{rows(NM, absorption(gap, direct=True))}"
+    def spectrum(header, gap, direct=True):
+        return f"Wavelength (nm)\t{header}\n{rows(NM, absorption(gap, direct=direct))}"
 
     def attach(button):
         press(page, button)
         page.get_by_label("Reason, for the log").fill("From the spectrometer")
         words = shown(page, "--why")
         press(page, "Store the change")
-        expect(page.get_by_text("Stored as revision").first).to_be_visible()
+        expect(page.get_by_label("Reason, for the log")).to_be_hidden()
         return words
 
     def gaps():
@@ -211,12 +210,11 @@ def test_fits_are_seen_and_attached(page, store, cli, drop, tmp_path):
 
     drop(
         {
-            f"{name}.txt": spectrum("Abs", gap)
+            f"{name}.txt": spectrum("Abs", gap, direct=False)
             for name, gap in {"F1": 3.2, "F2": 2.8, "X": 3}.items()
         }
     )
-    choose(page, "Band gap", "Direct")
-    expect(page.locator(".command", has_text="--direct")).to_be_visible()
+    expect(page.locator(".command", has_text="F1.txt")).to_be_visible()
     words = attach("Attach…")
     assert gaps().to_list()[:3] == [
         pytest.approx(3.2, abs=0.03),

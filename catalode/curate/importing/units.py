@@ -39,7 +39,7 @@ def stated_units(units: dict[str, str], table: Table, mapping: Mapping) -> list[
             column = find(source.column) if source and source.column else None
         else:
             continue
-        found.append(StatedUnit(named, field, unit, column and written_unit(column)))
+        found.append(StatedUnit(named, field, unit, written_unit(column) if column else None))
     return found
 
 

@@ -10,13 +10,13 @@ from functools import cached_property
 import polars as pl
 
 from catalode.mapping.cells.numbers import destination
-from catalode.mapping.headers.meaning import REPEAT, outlets, stem
+from catalode.mapping.headers.meaning import outlets, stem
 from catalode.mapping.headers.words import spelled_out, words_of
 from catalode.readers.notation.missing import as_text, missing_text
 from catalode.readers.table import Column, written_unit
 from catalode.schema.collection import Collection
 from catalode.schema.field import Field
-from catalode.schema.mapping import header_key
+from catalode.schema.mapping import REPEAT, header_key
 from catalode.schema.units.convert import conversion, split_header
 from catalode.schema.units.parse import parse_unit
 

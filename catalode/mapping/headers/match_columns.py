@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from catalode.mapping.headers.infer import Inferred, doi_from_links, infer_fields
 from catalode.mapping.headers.likeness import Likeness, Likenesses
-from catalode.mapping.headers.meaning import REPEAT, Headers, Names
+from catalode.mapping.headers.meaning import Headers, Names
 from catalode.mapping.headers.recognise_layout import (
     Needed,
     is_bookkeeping,
@@ -22,7 +22,7 @@ from catalode.mapping.wide.headers import point_columns
 from catalode.readers.doubts import Answer, Doubt, one_of
 from catalode.readers.table import Column, Table
 from catalode.schema.collection import SYSTEM_COLUMNS, Collection
-from catalode.schema.mapping import FieldSource, Mapping, Unpivot, header_key
+from catalode.schema.mapping import REPEAT, FieldSource, Mapping, Unpivot, header_key
 
 _FRAME_INDEX = ("column A", "Unnamed: 0")
 _GARBLED_UNIT = re.compile(r"\s*[(\[][^(\[]*[?\ufffd¡-¬À-Äâ∞][^(\[]*[)\]]$")

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from catalode.mapping.cells.numbers import destination
 from catalode.readers.table import Column, Table, written_unit
 from catalode.schema.collection import Collection
 from catalode.schema.field import Field
-from catalode.schema.mapping import header_key
+from catalode.schema.mapping import REPEAT, header_key
 from catalode.schema.units.convert import header_splits, split_header, suffix
 from catalode.schema.units.parse import parse_unit
 
-REPEAT = re.compile(r" #\d+$")
 """What a reader adds to the second of two equal headers."""
 
 

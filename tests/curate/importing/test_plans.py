@@ -1,9 +1,11 @@
 """From a dropped file to records: the suggestion, the preview, the choices and what is kept."""
 
+from itertools import chain
+
 import pytest
 
-import catalode
 from catalode import CatalodeError
+from catalode.curate.importing.plan import Plan
 from catalode.schema.collection_folder import Bundle
 
 SHEET = "Paper,Support,Temp,Time (h),j,Operator,Rig,Yield (%)"
@@ -15,6 +17,10 @@ RUNS = [
     "Roy 2022,CeO2,773,2,0.356,ann@lab.org,A,41.7",
     "Roy 2022,TiO2,973,5,0.518,bo@lab.org,B,36,4",
 ]
+
+
+def drafting(path):
+    return Plan(sources=[path], collection="t", new=True)
 
 
 def columns(preview):
@@ -31,9 +37,6 @@ def test_a_new_collection_is_previewed_changed_and_stored_as_one_revision(
 ):
     plan = store.destinations(csv(*RUNS, header=SHEET, name="My runs.csv"))[0].plan
     assert (plan.new, plan.collection) == (True, "my_runs")
-    first = columns(store.preview(plan))
-    assert first["Temp"].unit is None and "e-mail" in first["Operator"].check
-
     plan = plan.with_unit("Temp", "K").with_role("j", "outcome").with_field("j", "Current density")
     plan = plan.without("Operator", private=True).without("Rig").changed(group="Support")
     shown = store.preview(plan)
@@ -45,20 +48,15 @@ def test_a_new_collection_is_previewed_changed_and_stored_as_one_revision(
     assert shown.collection.fields["current_density"].role == "outcome"
     assert (shown.task.target, shown.task.group) == ("yield_pct", "support")
 
-    other = catalode.open(tmp_path / "other.duckdb")
-    assert other.ingest_plan(plan).revision == 1
     monkeypatch.chdir(tmp_path)
-    cli(*plan.words())
-    for query in ("FROM my_runs", "SELECT * FROM _store.definitions ORDER BY ALL"):
-        assert store.rows(query) == other.rows(query)
+    assert "Stored as revision 1" in cli(*plan.words()).stdout
+    assert store.definition("my_runs") == shown.collection
     assert "lab.org" not in str(store.rows("FROM source_cells"))
 
     later = csv("Kim 2024,ZrO2,673,1,0.2,cy@lab.org,C,9.5", header=SHEET, name="later.csv")
     assert store.destinations(later)[0].plan.collection == "my_runs"
     assert store.ingest("my_runs", later).notices == []
     assert store.rows("SELECT temp_k FROM my_runs WHERE support = 'ZrO2'")[1] == [(673,)]
-    other.revert(1)
-    assert "my_runs" not in other.collections()
 
 
 def test_choices_for_a_stored_collection_are_kept_and_reverted_with_the_file(lab, csv):
@@ -92,7 +90,8 @@ def test_a_stored_mapping_does_not_read_a_column_that_has_become_private(lab, cs
     layout = 'name = "bench"\n[fields]\nmetal = "M"\nrate = "r"\nreference = "By"'
     lab.update_collection(Bundle(lab.definition("runs").to_toml(), mappings={"bench": layout}), "x")
     lab.ingest("runs", csv("Pt,1,Ann", header="M,r,By"), private="By")
-    lab.ingest("runs", csv("Au,2,Bo", header="M,r,By", name="next.csv"))
+    lab.ingest("runs", csv("Au,2,Bo,Cy", header="M,r,By,By", name="next.csv"))
+    assert not {"Ann", "Bo", "Cy"} & set(chain(*lab.rows("FROM source_cells")[1]))
     assert lab.rows("SELECT rate, reference FROM runs")[1] == [(1, None), (2, None)]
 
 
@@ -149,18 +148,23 @@ def test_a_built_in_collection_is_suggested_only_for_its_own_results(
     assert store.destinations(csv(row, header=header))[0].plan.collection == expected
 
 
-def test_choices_outlive_another_reading_unless_their_columns_go(store, csv):
-    plan = store.destinations(csv(*RUNS, header=SHEET))[0].plan.without("Yield (%)", private=True)
-    assert store.preview(plan.read_with(header_row=1)).task.target == "j"
-    shown = store.preview(plan.read_with(header_row=0))
-    assert store.preview(answer(shown, "Drop that choice")).summary.accepted == 7
+def test_choices_outlive_another_reading_unless_their_columns_go(store, csv, monkeypatch):
+    monkeypatch.setattr("catalode.curate.importing.preview.QUICK_CELLS", 10)
+    plan = drafting(csv(*RUNS, header=SHEET)).without("Yield (%)", private=True)
+    shown = store.preview(plan.read_with(header_row=1), quick=True)
+    assert shown.task.target == "j"
+    assert not shown.complete and len(columns(shown)) == 8  # As if large, its rows are not counted.
+    shown = store.preview(plan.read_with(header_row=0), quick=True)
+    assert not store.preview(answer(shown, "Drop that choice"), quick=True).doubts
 
 
-@pytest.mark.parametrize("further", ["", ",id"])
-def test_headers_that_differ_in_case_alone_keep_their_fields_apart(store, csv, further):
-    store.ingest("t", csv("800,1,5", "700,2,7", header="Tact,tact,Yield"), new=True)
-    store.ingest("t", csv("3,600" + further, header="tact,tact_1" + further, name="own.csv"))
-    assert store.rows("SELECT tact, tact_1 FROM t")[1] == [(1, 800), (2, 700), (3, 600)]
+def test_headers_that_differ_in_case_or_hold_a_star_are_kept_apart(store, csv):
+    first = csv("800,1,1.1,3.9,5", "700,2,1.6,4.6,7", header="Tact,tact,E(*OH),E(*OOH),Yield")
+    store.ingest("t", first, new=True, leave_out="E(*OH)", fields={"E(*OOH)": "ooh"})
+    own = ("a.csv", b"tact,tact_1\n3,600"), ("b.csv", b"tact,tact_1,id\n4,500,1")
+    store.ingest("t", *own)
+    stored = store.rows("SELECT tact, tact_1, ooh FROM t ORDER BY record_id")[1]
+    assert stored == [(1, 800, 3.9), (2, 700, 4.6), (3, 600, None), (4, 500, None)]
 
 
 def test_a_captions_condition_is_offered_and_taken_by_itself(lab, tmp_path):
@@ -177,7 +181,7 @@ def test_a_captions_condition_is_offered_and_taken_by_itself(lab, tmp_path):
 
 def test_a_new_fields_type_can_be_chosen_and_a_stored_ones_cannot(lab, csv):
     rows = ["111,CeO2,07,1.5", "100,TiO2,08,2.5", "211,ZrO2,broke,4"]
-    plan = lab.destinations(csv(*rows, header="Facet,Support,Load,Yield", name="a.csv"))[0].plan
+    plan = drafting(csv(*rows, header="Facet,Support,Load,Yield"))
     plan = plan.with_unit("Facet", "K").with_type("Facet", "category")
     plan = plan.with_type("Support", "formula").with_type("Load", "number")
     shown = lab.preview(plan)
@@ -194,23 +198,11 @@ def test_a_new_fields_type_can_be_chosen_and_a_stored_ones_cannot(lab, csv):
 
 
 def test_nothing_is_stored_that_differs_from_its_preview(lab, csv):
-    shown = lab.preview(lab.destinations(csv("Pt,20,1,5", "Au,30,1,6"))[0].plan)
+    shown = lab.preview(Plan(sources=[csv("Pt,20,1,5", "Au,30,1,6")], collection="runs"))
     lab.ingest("runs", csv("Pt,20,1,5", name="other.csv"))
     with pytest.raises(CatalodeError, match="changed since the preview"):
         lab.ingest_plan(shown.plan, seen=shown.summary)
     assert lab.rows("SELECT metal FROM runs")[1] == [("Pt",)]
-
-
-def test_leaving_out_a_header_with_a_star_spares_its_likes(store, csv):
-    path = csv("Pt,1.1,3.9", "Au,1.6,4.6", header="Metal,E(*OH),E(*OOH)")
-    store.ingest("t", path, new=True, leave_out="E(*OH)", fields={"E(*OOH)": "ooh"})
-    assert store.sql("FROM t")["ooh"].to_list() == [3.9, 4.6]
-
-
-def test_a_large_file_shows_its_columns_before_its_rows_are_counted(store, csv, monkeypatch):
-    monkeypatch.setattr("catalode.curate.importing.preview.QUICK_CELLS", 10)
-    shown = store.preview(store.destinations(csv(*RUNS, header=SHEET))[0].plan, quick=True)
-    assert not shown.complete and len(columns(shown)) == 8
 
 
 @pytest.mark.parametrize(

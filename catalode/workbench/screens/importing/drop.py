@@ -71,7 +71,7 @@ async def _show_files(visit: Visit, body: ui.element, paths: list[Path]) -> None
         async with filling(steps, "Reading the file…"):
             await _first_step(visit, kind, paths)
 
-    steps, kind = None, "table"
+    kind = None
     async with filling(body, "Reading the file…"):
         kind = await visit.ask(lambda store: store.file_kind(paths[0]))
         with ui.row(align_items="center").classes("justify-between no-wrap"):
@@ -82,7 +82,7 @@ async def _show_files(visit: Visit, body: ui.element, paths: list[Path]) -> None
                 switch.props("dense toggle-color=blue-1 toggle-text-color=primary")
                 switch.props("padding='2px 10px'")
         steps = blocks.stack()
-    if steps and not steps.is_deleted:
+    if kind and not steps.is_deleted:
         await show(kind)
 
 

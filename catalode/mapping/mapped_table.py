@@ -15,6 +15,16 @@ from catalode.readers.table import Column, Table
 from catalode.schema.mapping import Mapping, Scalar
 from catalode.validation.batch import SKIPPED
 
+_OF_PREDICTIONS = {"prediction", "lower", "upper"}
+
+
+def unguarded(table: Table, cells: pl.Series) -> pl.Series:
+    """Catalode's own CSV files put a quote before text that a spreadsheet would run."""
+    own = is_export(table) or set(table.frame.columns) >= _OF_PREDICTIONS
+    typed_format = table.content.startswith((b"PK", b"PAR1", b"[", b"{"))
+    guarded = own and cells.dtype == pl.String and not typed_format
+    return cells.str.replace(r"^'('*[-=+@])", "$1") if guarded else cells
+
 
 class Sheet:
     """Series are as long as the table until `take` brings them to the batch's lines."""
@@ -59,11 +69,7 @@ class Sheet:
         raise ColumnFault(f'there is no column "{header}", which the mapping reads. {remedy}')
 
     def cells(self, column: Column, fill_down: bool = False) -> pl.Series:
-        cells = self.table.frame[column.header]
-        typed_format = self.table.content.startswith((b"PK", b"PAR1", b"[", b"{"))
-        if cells.dtype == pl.String and is_export(self.table) and not typed_format:
-            # A CSV export puts a quote before text that a spreadsheet would run as a formula.
-            cells = cells.str.replace(r"^'('*[-=+@])", "$1")
+        cells = unguarded(self.table, self.table.frame[column.header])
         return cells.fill_null(strategy="forward") if fill_down else cells
 
     def filled_from(self, column: Column) -> pl.DataFrame:

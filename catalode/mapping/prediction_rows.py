@@ -6,6 +6,7 @@ import polars as pl
 
 from catalode.errors import CatalodeError
 from catalode.mapping.from_reader import file_notices
+from catalode.mapping.mapped_table import unguarded
 from catalode.mapping.parsed_file import ParsedFile, ReadOptions, visible_cells
 from catalode.readers import Readable
 from catalode.readers.table import Table
@@ -81,6 +82,7 @@ def read_new_rows(
         texts = [name for name, kind in cells.schema.items() if kind == pl.String]
         cells = cells.with_columns(visible_cells(reading)[texts])
         cells = cells[[name for name in cells.columns if not collection.is_private(name)]]
+    cells = cells.with_columns(unguarded(table, column) for column in cells)
     return NewRows(
         table,
         rows.drop("line", "_problem", "_hopeless", "_features"),

@@ -79,3 +79,9 @@ def test_an_export_states_the_units_that_its_fields_names_do_not(store, tmp_path
     giver.export("t", tmp_path / "t.csv")
     holding(store, "kPa").ingest("t", tmp_path / "t.csv")
     assert store.rows("SELECT p, uncertainty FROM t, qualifiers")[1] == [(200, 50)]
+
+
+def test_a_file_of_predictions_is_read_without_its_guarding_quotes(lab, csv):
+    header = "metal,reference,prediction,lower,upper"
+    lab.ingest("runs", csv("Pt,'-OH,2,1,3", header=header))
+    assert lab.rows("SELECT reference FROM runs")[1] == [("-OH",)]

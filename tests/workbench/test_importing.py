@@ -65,7 +65,7 @@ def test_a_strangers_file_becomes_records_and_a_task_in_a_new_store(
     pick(page, "Role of Support", "condition")
     shows_command(page, "=condition")
     page.get_by_label("Name", exact=True).fill("Bench runs")
-    page.get_by_label("Name", exact=True).press("Enter")
+    page.get_by_role("button", name="Import").dispatch_event("click")  # The field is not yet left.
     shows_command(page, "ingest bench_runs")
     page.get_by_role("button", name="The file as read").click()
     expect(page.get_by_role("gridcell", name=MARKUP)).to_be_visible()

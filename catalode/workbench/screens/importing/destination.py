@@ -9,6 +9,7 @@ from catalode.curate.importing.plan import Plan
 from catalode.curate.importing.preview import Preview
 from catalode.workbench.kit import blocks
 from catalode.workbench.kit.wording import counted
+from catalode.workbench.screens.importing.entry import Entry
 
 Adjust = Callable[[Callable[[Plan], Plan]], Awaitable[None]]
 _GUESSED, _NONE = " guessed", ""
@@ -34,7 +35,7 @@ def show_destination(
                 lambda it: send_to(places[it.value])
             )
             if plan.new:
-                _name(plan, adjust)
+                Entry("Name", plan.collection, lambda text: adjust(lambda it: it.named(text)))
                 _task(shown, adjust)
             else:
                 about = shown.collection.description if shown.collection else ""
@@ -49,15 +50,6 @@ def _label(place: Destination) -> str:
     if place.plan.new:
         return "A new collection"
     return place.plan.collection + " (built in)" * (not place.stored)
-
-
-def _name(plan: Plan, adjust: Adjust) -> None:
-    async def rename() -> None:
-        if name.value != plan.collection:
-            await adjust(lambda it: it.named(name.value or ""))
-
-    name = ui.input("Name", value=plan.collection).props("debounce=0")
-    name.on("blur", rename).on("keydown.enter", js_handler="event => event.target.blur()")
 
 
 def _task(shown: Preview, adjust: Adjust) -> None:

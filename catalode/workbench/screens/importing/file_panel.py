@@ -10,6 +10,7 @@ from catalode.workbench.kit import blocks
 from catalode.workbench.kit.tables import grid
 from catalode.workbench.screens.importing.columns import ColumnTable
 from catalode.workbench.screens.importing.destination import Adjust
+from catalode.workbench.screens.importing.entry import Entry
 
 _ENCODINGS = {
     "utf-8": "UTF-8",
@@ -102,14 +103,12 @@ class FilePanel:
             self._choice("Encoding", "encoding", _ENCODINGS, way.encoding, found)
 
     def _gases(self, stated: dict[str, float]) -> None:
-        async def entered() -> None:
-            if (energies := _energies(box.value or "")) != stated:
-                await self.adjust(lambda plan: plan.read_with(gases=energies))
+        async def take(text: str) -> None:
+            await self.adjust(lambda plan: plan.read_with(gases=_energies(text)))
 
         text = ", ".join(f"{gas}={energy}" for gas, energy in stated.items())
-        box = ui.input("Total energies of gases (eV)", value=text, placeholder="H2=-6.77, CO=-14.8")
-        box.props("debounce=0 stack-label").style("width: 280px").on("blur", entered)
-        box.on("keydown.enter", js_handler="event => event.target.blur()")
+        box = Entry("Total energies of gases (eV)", text, take).style("width: 240px")
+        box.props["placeholder"] = "Such as H2=-6.77, CO=-14.8"
 
     def _sheets(self, shown: Preview) -> None:
         """A click reads that sheet alone. Its tick box adds it to the others."""

@@ -13,6 +13,7 @@ from catalode.errors import CatalodeError
 from catalode.workbench.kit import blocks
 from catalode.workbench.kit.wording import without_commands
 from catalode.workbench.screens.importing.destination import show_destination
+from catalode.workbench.screens.importing.entry import Entry
 from catalode.workbench.screens.importing.file_panel import FilePanel
 from catalode.workbench.screens.importing.outcome import show_outcome, show_stored
 from catalode.workbench.visit import Visit
@@ -64,7 +65,7 @@ class TableStep:
         self.root.classes("working")
 
         def outdated() -> bool:
-            return self.plan is not plan or self.root.is_deleted
+            return self.plan is not plan or self.where.is_deleted
 
         # Of the clicks that wait here, only the last is worked out.
         async with self.turn, self._trouble_shown():
@@ -119,6 +120,10 @@ class TableStep:
             show_outcome(shown, self.read_again, self.set_keep, self._store)
 
     async def _store(self) -> None:
+        for entry in self.root.descendants():
+            if isinstance(entry, Entry) and entry.edited:  # Its preview is to be seen first.
+                await entry.enter()
+                return
         shown = self.shown
         if shown is None or shown.plan is not self.plan:  # A newer preview is on its way.
             return

@@ -86,4 +86,4 @@ def _sendable(value: Any) -> Any:
         return value
     if value is None or (type(value) is int and abs(value) < _SAFE_INTEGER):
         return value
-    return str(value)
+    return str(value).lower() if isinstance(value, bool) else str(value)

@@ -8,18 +8,22 @@ ifneq ($(wildcard ../shared/data),)
 export CATALODE_DATA ?= $(abspath ../shared/data)
 endif
 
-.PHONY: demo test bench docs
+.PHONY: demo test lint pytest bench docs
 
 demo: .venv/core
 	$(BIN)/catalode demo
 
-test: .venv/test .venv/duckdb-1.4
-	@command -v chromium >/dev/null || \
-		echo "The browser tests need Chromium (apt-get install chromium), and will skip."
+test: lint pytest
+
+lint: .venv/test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+pytest: .venv/test .venv/duckdb-1.4
+	@command -v chromium >/dev/null || \
+		echo "The browser tests need Chromium (apt-get install chromium), and will skip."
 	CATALODE_OLD_DUCKDB=$(abspath .venv/duckdb-1.4) $(BIN)/pytest -q -rs -n auto --dist loadfile
 
 bench: .venv/test

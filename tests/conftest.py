@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -13,6 +14,11 @@ pytest_plugins = [
     "tests.support.browser",
     "tests.support.modelled",
 ]
+
+gc.set_threshold(200_000, 20, 20)  # As the command line does.
+if "PYTEST_XDIST_WORKER" in os.environ:  # The workers fill every core, so more threads only wait.
+    for pool in ("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ.setdefault(pool, "1")
 
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")

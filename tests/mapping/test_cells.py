@@ -264,3 +264,10 @@ def test_amounts(text, stored):
     reading = read_amounts(pl.Series([text]), measure, None)
     assert values(reading) == [stored]
     assert bool(causes(reading)) == (stored is None)
+
+
+def test_a_percentage_among_plain_numbers_is_a_fraction_only_beside_fractions(lab, csv, column):
+    lab.ingest("runs", csv("Pt,300,1,0.12", "Pt,310,1,15%"))
+    lab.ingest("runs", csv("Au,400,2,12", "Au,410,2,15%", name="other.csv"), add=True)
+    assert column("rate") == [0.12, 0.15, 12, None]
+    assert lab.findings()["cause"].to_list() == ["wrong unit"]

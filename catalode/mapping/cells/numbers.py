@@ -168,6 +168,9 @@ def read_numbers(cells: pl.Series, measure: Measure, decimals: Decimals) -> Cell
                 example = "" if value is None else f"{value:g}"
                 faults[text] = Unreadable("wrong unit", error.explain(text, measure.name, example))
             continue
+        if unit and convert != SAME and not measure.fields[name].unit and (values.abs() > 1).any():
+            faults |= {text: _among_plain_numbers(text, name, unit) for text in group["text"]}
+            continue
         if unit:
             _describe(reading, measure, name, unit, convert)
         lost = _converted(group["value"], convert).is_null() & group["value"].is_not_null()
@@ -182,6 +185,16 @@ def read_numbers(cells: pl.Series, measure: Measure, decimals: Decimals) -> Cell
         if measure.fields[name].type == "integer":
             _make_whole(reading, name, measure.fields[name])
     return reading
+
+
+def _among_plain_numbers(text: str, name: str, unit: str) -> Unreadable:
+    """Beside 12 and 22, `15%` is no more 0.15 than it is 15."""
+    return Unreadable(
+        "wrong unit",
+        f'"{text}" would be read as a fraction, since {name} has no unit, but the other values are '
+        f"no fractions. If all are in {unit}, give the field that unit: "
+        f'catalode collection set COLLECTION {name} --unit "{unit}"',
+    )
 
 
 def _route(measure: Measure, unit: str) -> tuple[str, Conversion]:

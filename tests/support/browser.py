@@ -14,8 +14,9 @@ QUIET = [
 ]
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """Playwright keeps an event loop running, which must not meet the tests of other files."""
     if not (chromium := shutil.which("chromium")):
         pytest.skip("needs Chromium: apt-get install chromium")
     from playwright.sync_api import sync_playwright

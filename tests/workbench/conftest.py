@@ -22,7 +22,7 @@ def store(server):
     return store
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def signed_in(browser, server):
     """One context keeps the scripts cached, which makes each later page far quicker."""
     context = browser.new_context(base_url=server.origin, viewport={"width": 1366, "height": 768})

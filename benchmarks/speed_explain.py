@@ -46,7 +46,7 @@ def measure() -> list[Figure]:
 
     every, x = explainer.training_matrix, predictor.encoder.encode(features[:30])
     background = every[representatives(every, predictor.linked(every)[0], 16)]
-    peer = shap.PermutationExplainer(predictor.linked, background, seed=0)
+    peer = shap.PermutationExplainer(lambda rows: predictor.linked(rows)[0], background, seed=0)
     least = {"max_evals": 2 * x.shape[1] + 1, "silent": True}
     peer(x[:1], **least)
     theirs = len(x) / cpu_seconds(lambda: peer(x, **least))[0]
